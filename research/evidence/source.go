@@ -1,0 +1,87 @@
+// Package evidence holds what a report may cite: sources, the documents read
+// from them, the passages cut from those, and the ranking of passages.
+package evidence
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+// A Source is something that was really retrieved, and so may be cited.
+type Source struct {
+	// URL is a web address, a path within the documents folder, or an attachment's name.
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	// Date is when it was published or last changed: YYYY-MM-DD, or empty if unknown.
+	Date string `json:"date,omitempty"`
+	// Provider names who found it, and so who can read it again.
+	Provider string `json:"provider,omitempty"`
+	// Private text must never reach a search provider or a fetched URL.
+	Private bool `json:"private,omitempty"`
+}
+
+// ID is the same for a web page whoever found it. A folder's file and an
+// attachment stay apart even if they share a name.
+func (s Source) ID() string {
+	if s.Private {
+		return Hash(s.Provider, s.URL)
+	}
+	return Hash(s.URL)
+}
+
+// Hash returns a short, stable name for its arguments.
+func Hash(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+// A Kind says what sort of text a block or passage holds.
+type Kind string
+
+// The kinds of text.
+const (
+	Prose   Kind = ""
+	Heading Kind = "heading"
+	Item    Kind = "item"
+	Row     Kind = "row" // a table row, with " | " between its cells
+	Code    Kind = "code"
+)
+
+// A Block is one paragraph, heading, list item, table row or listing, as plain text.
+type Block struct {
+	Kind Kind `json:"kind,omitempty"`
+	// Level is a heading's depth, from 1. On a Row, 1 marks the table's header.
+	Level int    `json:"level,omitempty"`
+	Page  int    `json:"page,omitempty"` // from 1, where the format has pages
+	Text  string `json:"text"`
+}
+
+// A Document is the main text of a source.
+type Document struct {
+	Source Source  `json:"source"`
+	Blocks []Block `json:"blocks"`
+}
+
+// Text returns the blocks, one to a line. Every passage and quote is a substring of it.
+func (d Document) Text() string {
+	lines := make([]string, len(d.Blocks))
+	for i, b := range d.Blocks {
+		lines[i] = b.Text
+	}
+	return strings.Join(lines, "\n")
+}
+
+// A Passage is a few sentences of a document: the unit that is ranked, shown to a model and cited.
+type Passage struct {
+	// ID depends on the source and the text alone, so it never comes to mean other words.
+	ID       string   `json:"id"`
+	Source   Source   `json:"source"`
+	Headings []string `json:"headings,omitempty"` // the path to it, outermost first
+	// Columns is the header row of the table that the passage is cut from.
+	Columns  string `json:"columns,omitempty"`
+	Kind     Kind   `json:"kind,omitempty"`
+	Page     int    `json:"page,omitempty"`
+	Position int    `json:"position,omitempty"` // its place among the document's passages
+	Text     string `json:"text"`
+}

@@ -1,0 +1,76 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"dossier/research/evidence"
+)
+
+// A Library is every source that the operator has configured.
+type Library interface {
+	// Providers names the public providers, and the private ones.
+	Providers() (public, private []string)
+	// Search asks the providers that the query may reach. Finding nothing is
+	// not an error, and nor is a provider's failure while another answers.
+	Search(ctx context.Context, q Query) (Results, error)
+	// Read fetches a link that a person gave.
+	Read(ctx context.Context, url string) (evidence.Document, error)
+	// Reread fetches a source as it is today, past every cache. It returns
+	// ErrGone only if the source was certainly withdrawn, as a deleted file is.
+	Reread(ctx context.Context, s evidence.Source) (evidence.Document, error)
+}
+
+// ErrGone means that a source no longer exists, as opposed to being out of reach.
+var ErrGone = errors.New("the source is gone")
+
+// A Query is one search.
+type Query struct {
+	Text     string
+	Language string // of Text
+	Sites    []string
+	// Public and Private say which providers may see the query.
+	Public, Private bool
+	// Entity says that Text probably names one thing, which an encyclopaedia has a page for.
+	Entity bool
+	// Optional lets a rationed provider answer from what it has already read, rather than wait.
+	Optional bool
+	// Fresh passes over cached results and pages.
+	Fresh bool
+	Limit int // of passages
+}
+
+// Results are what a search found.
+type Results struct {
+	Passages []evidence.Passage `json:"passages,omitempty"` // best first, with no source crowding out the rest
+	Layouts  []Layout           `json:"layouts,omitempty"`  // of the best documents
+	Gaps     []Gap              `json:"gaps,omitempty"`     // providers that failed, files that could not be read
+}
+
+// A Face is how people see a run and act on it: Slack, or a terminal.
+// Only a run's owner calls it about that run.
+type Face interface {
+	// Admit vets an event before it is applied, and may complete it (a
+	// Request's Place). If it refuses, it tells the sender why. run is empty
+	// but for its ID at EventStart, whose refusal erases the run. After an
+	// error the event is offered again.
+	Admit(ctx context.Context, run Run, event *Event) (bool, error)
+	// Show brings what people see into line with run. Calls never overlap, and
+	// states in between may be skipped. It is called again after an error,
+	// and after the time that it returns, if that is not 0: work that it put off.
+	Show(ctx context.Context, run Run, ledger Ledger) (again time.Duration, err error)
+	// Open reads an attachment.
+	Open(ctx context.Context, a Attachment) (evidence.Document, error)
+}
+
+// A Ledger is a face's own record of one run. It is stored with the run and fenced like it.
+type Ledger interface {
+	// Get returns nil for a key that was never Put.
+	Get(key string) []byte
+	Put(ctx context.Context, key string, value []byte) error
+	// Link makes Store.Lookup find the run by a name, such as its thread's.
+	Link(ctx context.Context, name string) error
+	// Held asks the store whether this worker still owns the run, and returns ErrLeaseLost if not.
+	Held(ctx context.Context) error
+}

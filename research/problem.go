@@ -1,0 +1,55 @@
+package research
+
+import "errors"
+
+// A Cause is a kind of failure that people can do something about.
+type Cause string
+
+// The causes, each with what a Problem's Subject is.
+const (
+	CauseInput       Cause = "input"       // none; Detail is a whole sentence with the next step
+	CauseEmpty       Cause = "empty"       // none: there is no topic
+	CauseTooLong     Cause = "too-long"    // the limit, in characters
+	CauseNoEvidence  Cause = "no-evidence" // the sources searched; Detail lists the queries tried
+	CauseUnverified  Cause = "unverified"  // none: there was evidence, but no claim passed the check
+	CauseKey         Cause = "key"         // the service that refused the key
+	CauseQuota       Cause = "quota"       // the service whose account is empty
+	CauseUnreachable Cause = "unreachable" // the service that is down, or keeps failing
+	CauseBlocked     Cause = "blocked"     // the service that blocks or throttles us
+	CauseNoModel     Cause = "no-model"    // the model that the server does not have
+	CauseBadReply    Cause = "bad-reply"   // the model that refused, or whose replies cannot be used
+	CauseUnreadable  Cause = "unreadable"  // the link or file
+	CauseBudget      Cause = "budget"      // "tokens", "searches", "time" or "dollars": the run's cap
+	CauseDailyCap    Cause = "daily-cap"   // "person" or "workspace"
+	CauseNoPrice     Cause = "no-price"    // none: a dollar budget needs the model's price
+	CauseStopped     Cause = "stopped"     // none: somebody stopped an exchange
+	CauseNoReport    Cause = "no-report"   // none: there is no report to change
+	CauseCrashed     Cause = "crashed"     // none: the run kept killing its worker
+	CauseStore       Cause = "store"       // none: the store is down
+	CauseInternal    Cause = "internal"    // none; the log has the error
+)
+
+// A Problem is an error that is safe to store and to show: it holds no secret.
+type Problem struct {
+	Cause   Cause  `json:"cause"`
+	Subject string `json:"subject,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+}
+
+func (p *Problem) Error() string {
+	text := string(p.Cause)
+	for _, part := range []string{p.Subject, p.Detail} {
+		if part != "" {
+			text += ": " + part
+		}
+	}
+	return text
+}
+
+// ProblemOf returns the Problem in err's chain. Any other error is internal, and its words are left out.
+func ProblemOf(err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p
+	}
+	return &Problem{Cause: CauseInternal}
+}

@@ -1,0 +1,197 @@
+package research
+
+import (
+	"slices"
+
+	"dossier/research/check"
+	"dossier/research/evidence"
+)
+
+// A Report is checked text with the sources that it cites.
+type Report struct {
+	// Version is 0 while sections are still arriving, and rises with every patch.
+	Version int    `json:"version"`
+	Title   string `json:"title"`
+	// Summary opens with the answer. It, AlsoFound and Conclusion have no
+	// title of their own, and any of them may be empty.
+	Summary Section `json:"summary,omitzero"`
+	// Sections are in reading order. One may appear between two others later on.
+	Sections   []Section   `json:"sections,omitempty"`
+	AlsoFound  Section     `json:"also_found,omitzero"`
+	Conclusion Section     `json:"conclusion,omitzero"`
+	Gaps       []Gap       `json:"gaps,omitempty"`
+	Sources    References  `json:"sources,omitempty"`
+	Tally      check.Tally `json:"tally"`
+}
+
+// The IDs of the sections that are not in the outline.
+const (
+	SummaryID    = "summary"
+	AlsoFoundID  = "also-found"
+	ConclusionID = "conclusion"
+)
+
+// All returns the sections that have text, in reading order, from the summary to the conclusion.
+func (r Report) All() []Section {
+	all := slices.Concat([]Section{r.Summary}, r.Sections, []Section{r.AlsoFound, r.Conclusion})
+	return slices.DeleteFunc(all, func(s Section) bool { return len(s.Blocks) == 0 })
+}
+
+// Claims returns every claim of the report, in reading order.
+func (r Report) Claims() (claims []check.Claim) {
+	for _, s := range r.All() {
+		claims = append(claims, s.Claims()...)
+	}
+	return claims
+}
+
+// A Section is a titled run of checked blocks.
+type Section struct {
+	ID     string        `json:"id"`
+	Title  string        `json:"title,omitempty"`
+	Blocks []check.Block `json:"blocks,omitempty"`
+	// WrongLanguage is true if the writer twice failed to use the report's language.
+	WrongLanguage bool `json:"wrong_language,omitempty"`
+}
+
+// Claims returns the section's claims in order, without its unknown cells.
+func (s Section) Claims() []check.Claim { return claimsOf(s.Blocks) }
+
+func claimsOf(blocks []check.Block) (claims []check.Claim) {
+	for _, b := range blocks {
+		for _, c := range b.Claims {
+			if c.Text != "" {
+				claims = append(claims, c)
+			}
+		}
+	}
+	return claims
+}
+
+// References numbers sources from 1. It only grows, so a number never
+// changes, and a source may stay in it after a patch took its last citation.
+type References []evidence.Source
+
+// Find returns the number and the source with this ID. The number is 0 if there is none.
+func (refs References) Find(id string) (int, evidence.Source) {
+	for i, s := range refs {
+		if s.ID() == id {
+			return i + 1, s
+		}
+	}
+	return 0, evidence.Source{}
+}
+
+// A GapKind is a way in which a result falls short.
+type GapKind string
+
+// The kinds of gap, each with what its Subject is.
+const (
+	GapUnanswered GapKind = "unanswered" // a point or section that no evidence was found for
+	GapAngle      GapKind = "angle"      // a perspective whose interview failed
+	GapProvider   GapKind = "provider"   // a search provider that failed
+	GapUnreadable GapKind = "unreadable" // a link or file
+	GapUnwritten  GapKind = "unwritten"  // a section that was not finished
+	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
+	GapBudget     GapKind = "budget"     // none: a cap ended the research early
+)
+
+// A Gap is something that a result lacks, and says it lacks.
+type Gap struct {
+	Kind    GapKind `json:"kind"`
+	Subject string  `json:"subject,omitempty"`
+	Detail  string  `json:"detail,omitempty"` // the cause, if one is known
+}
+
+// An Answer is the result of a question.
+type Answer struct {
+	// Answered is false if a link of the chain is Missing. Short is then empty.
+	Answered bool        `json:"answered"`
+	Short    check.Claim `json:"short,omitzero"`
+	Hops     []Hop       `json:"hops,omitempty"`
+	Missing  string      `json:"missing,omitempty"`
+	Gaps     []Gap       `json:"gaps,omitempty"`
+	Sources  References  `json:"sources,omitempty"`
+	Tally    check.Tally `json:"tally"`
+}
+
+// A Hop is one link of an answer's chain.
+type Hop struct {
+	Question string      `json:"question"`
+	Finding  check.Claim `json:"finding"`
+}
+
+// A Ruling is what the evidence says of a claim.
+type Ruling string
+
+// The rulings.
+const (
+	Supported    Ruling = "supported"
+	Contradicted Ruling = "contradicted"
+	Unsupported  Ruling = "unsupported"
+)
+
+// A Verdict is a ruling with the quotes behind it.
+type Verdict struct {
+	Ruling  Ruling        `json:"ruling"`
+	Quotes  []check.Quote `json:"quotes,omitempty"`
+	Gaps    []Gap         `json:"gaps,omitempty"`
+	Sources References    `json:"sources,omitempty"`
+}
+
+// An Exchange is a request made under a report, and what came of it.
+// Exchanges are worked through in order, once the report is finished.
+type Exchange struct {
+	ID   string `json:"id"`
+	By   string `json:"by,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Refresh marks a refresh, which has no Text.
+	Refresh bool `json:"refresh,omitempty"`
+	// Early is true if it arrived while the report was being written, and so had to wait.
+	Early bool `json:"early,omitempty"`
+
+	// Once it is Settled, exactly one of Answer, Patch and Problem is set.
+	Answer  *Answer  `json:"answer,omitempty"`
+	Patch   *Patch   `json:"patch,omitempty"`
+	Problem *Problem `json:"problem,omitempty"`
+	Usage   Usage    `json:"usage,omitzero"`
+}
+
+// Settled reports whether the exchange has its outcome.
+func (e Exchange) Settled() bool { return e.Answer != nil || e.Patch != nil || e.Problem != nil }
+
+// A Patch says what a change, a challenge or a refresh did to the report.
+// Its quotes resolve in the report's Sources.
+type Patch struct {
+	// Version is the report's new version, or 0 if nothing changed.
+	Version  int             `json:"version,omitempty"`
+	Sections []SectionChange `json:"sections,omitempty"`
+	Claims   []ClaimChange   `json:"claims,omitempty"`
+	// Gaps names what could not be read or found.
+	Gaps []Gap `json:"gaps,omitempty"`
+}
+
+// A Change is what happened to a section or a claim.
+type Change string
+
+// The changes.
+const (
+	Added   Change = "added"
+	Changed Change = "changed"
+	Removed Change = "removed" // of a claim: it is no longer supported
+	Upheld  Change = "upheld"  // of a challenged claim: it stands
+)
+
+// A SectionChange is a section that was added, rewritten or removed.
+type SectionChange struct {
+	Change Change `json:"change"`
+	ID     string `json:"id"`
+	Title  string `json:"title,omitempty"`
+}
+
+// A ClaimChange is one claim as it was and as it is. Added has no Before; Removed and Upheld have no After.
+type ClaimChange struct {
+	Change Change      `json:"change"`
+	Before check.Claim `json:"before,omitzero"`
+	After  check.Claim `json:"after,omitzero"`
+}

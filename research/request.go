@@ -1,0 +1,120 @@
+package research
+
+import "time"
+
+// A Kind is the job that a run does.
+type Kind string
+
+// The kinds of run.
+const (
+	KindResearch Kind = "research" // an outline, then a report
+	KindAsk      Kind = "ask"      // a short answer, reached in hops
+	KindCheck    Kind = "check"    // a verdict on one claim
+)
+
+// A Depth says how much work a report gets.
+type Depth string
+
+// The depths. The empty one means Standard.
+const (
+	Quick    Depth = "quick"
+	Standard Depth = "standard"
+	Deep     Depth = "deep"
+)
+
+// Limits on what people send, well above what they really type.
+const (
+	MaxTopicChars    = 2000
+	MaxFeedbackChars = 4000
+	MaxAttachments   = 20
+)
+
+// A Request is what somebody asked for.
+type Request struct {
+	Kind Kind `json:"kind"`
+	// Topic is the topic, question or claim, as plain text.
+	Topic       string       `json:"topic"`
+	Depth       Depth        `json:"depth,omitempty"`
+	Language    string       `json:"language,omitempty"` // ISO 639-1; empty means the topic's
+	Sites       []string     `json:"sites,omitempty"`
+	BudgetUSD   float64      `json:"budget_usd,omitempty"`
+	AutoApprove bool         `json:"auto_approve,omitempty"`
+	Requester   string       `json:"requester,omitempty"`
+	Place       Place        `json:"place,omitzero"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// Unaddressed marks a Topic that is somebody's message rather than words
+	// put to Dossier. It is private, so it is looked up in private sources alone.
+	Unaddressed bool `json:"unaddressed,omitempty"`
+	// Card is set on a question under a shared report. The answer may draw
+	// on that version of the report and on public sources, and nothing else.
+	Card *Card `json:"card,omitempty"`
+	// Docs and Sources record a terminal's flags, so that resuming reads the same sources.
+	Docs    string   `json:"docs,omitempty"`
+	Sources []string `json:"sources,omitempty"`
+}
+
+// A Card names one share of a run's report.
+type Card struct {
+	Run   string `json:"run"`
+	Share string `json:"share"`
+}
+
+// A Place is where a run is shown. A terminal's run has none.
+type Place struct {
+	Channel string `json:"channel,omitempty"`
+	// Thread is set if the run lives in a thread that a person began.
+	Thread string `json:"thread,omitempty"`
+	// Private is true of private channels and direct messages.
+	Private bool `json:"private,omitempty"`
+}
+
+// An Attachment is a private source of one run, which its Face can open.
+type Attachment struct {
+	Name string `json:"name"`
+	Ref  string `json:"ref"` // meaningful to the Face alone
+	// Conversation marks the messages around a question, which say what it is about.
+	Conversation bool `json:"conversation,omitempty"`
+}
+
+// An EventKind is something that a person can do to a run.
+type EventKind string
+
+// The kinds of event.
+const (
+	// EventStart carries the Request. Engine.Start sends it.
+	EventStart EventKind = "start"
+	// EventMessage is anything typed. Before approval it is feedback, unless
+	// it is nothing but approval. Afterwards it counts only if Addressed.
+	EventMessage EventKind = "message"
+	// EventRevise is feedback, whatever its words.
+	EventRevise EventKind = "revise"
+	// EventApprove starts the writing, if Version is that of the newest outline.
+	EventApprove EventKind = "approve"
+	// EventStop cancels an outline, or ends the work and keeps what is checked.
+	EventStop EventKind = "stop"
+	// EventRetry goes on with a failed run.
+	EventRetry EventKind = "retry"
+	// EventShare shares the report into Channel, with Text as the note.
+	EventShare EventKind = "share"
+	// EventRefresh reads a finished report's sources again.
+	EventRefresh EventKind = "refresh"
+	// EventDelete removes everything of the run, if its requester sends it.
+	EventDelete EventKind = "delete"
+	// EventLook changes nothing. It has the owner show the run again.
+	EventLook EventKind = "look"
+)
+
+// An Event is one entry of a run's inbox.
+type Event struct {
+	// ID is the same for every delivery of one action; later ones are dropped.
+	ID          string       `json:"id"`
+	Kind        EventKind    `json:"kind"`
+	By          string       `json:"by,omitempty"`
+	At          time.Time    `json:"at"` // the engine sets it if it is zero
+	Text        string       `json:"text,omitempty"`
+	Addressed   bool         `json:"addressed,omitempty"`
+	Version     int          `json:"version,omitempty"`
+	Channel     string       `json:"channel,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Request     *Request     `json:"request,omitempty"`
+}

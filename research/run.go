@@ -1,0 +1,174 @@
+package research
+
+import (
+	"slices"
+	"time"
+
+	"dossier/research/check"
+	"dossier/research/evidence"
+)
+
+// A Status is where a run stands.
+type Status string
+
+// The statuses.
+const (
+	Planning  Status = "planning" // the first outline, or a revision, is being made
+	Reviewing Status = "reviewing"
+	Working   Status = "working"
+	Done      Status = "done"
+	Stopped   Status = "stopped"   // while working; the Report holds what was checked, if anything
+	Cancelled Status = "cancelled" // before approval
+	Failed    Status = "failed"    // see Problem; EventRetry goes on
+	Deleted   Status = "deleted"   // shown once, so that the face can clear up, then erased
+)
+
+// A Run is all that people may see of one request. It is a snapshot: the
+// engine never changes one that it has handed out, and nor may its callers.
+type Run struct {
+	ID      string  `json:"id"`
+	Request Request `json:"request"`
+	Status  Status  `json:"status"`
+	// Language is the script's best guess until the first outline settles it.
+	Language string `json:"language"`
+	// Digest is true if the author quotes rather than writes.
+	Digest bool `json:"digest,omitempty"`
+	// Searched names the sources that the run searches.
+	Searched []string  `json:"searched,omitempty"`
+	Created  time.Time `json:"created"`
+	Approved time.Time `json:"approved,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
+	// ApprovedBy and StoppedBy are empty if nobody had to, or did.
+	ApprovedBy string `json:"approved_by,omitempty"`
+	StoppedBy  string `json:"stopped_by,omitempty"`
+
+	// Attachments are those of the request and of every later message.
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// Outlines holds every version. Feedback[i] led, or will lead, to Outlines[i+1].
+	Outlines     []Outline     `json:"outlines,omitempty"`
+	Feedback     []Feedback    `json:"feedback,omitempty"`
+	Perspectives []Perspective `json:"perspectives,omitempty"`
+	Interviews   []Interview   `json:"interviews,omitempty"` // filled in when the report is finished
+
+	// Report gains sections while the run is Working, and is finished once its Version is above 0.
+	Report Report `json:"report,omitzero"`
+	// Answer is the result of a KindAsk run, and Verdict of a KindCheck one.
+	Answer  *Answer  `json:"answer,omitempty"`
+	Verdict *Verdict `json:"verdict,omitempty"`
+
+	// Problem says why the run Failed, and Failures how often it has.
+	Problem  *Problem `json:"problem,omitempty"`
+	Failures int      `json:"failures,omitempty"`
+
+	Exchanges []Exchange `json:"exchanges,omitempty"`
+	Shares    []Share    `json:"shares,omitempty"`
+
+	// Receipt is what the first result cost. Usage goes on counting through later exchanges.
+	Receipt Usage `json:"receipt,omitzero"`
+	Usage   Usage `json:"-"`
+	// Queries lists what was sent to public search providers.
+	Queries []string `json:"-"`
+	// Progress is known only to the run's owner.
+	Progress Progress `json:"-"`
+}
+
+// Outline returns the newest outline, which is empty before the first is made.
+func (r Run) Outline() Outline {
+	if len(r.Outlines) == 0 {
+		return Outline{}
+	}
+	return r.Outlines[len(r.Outlines)-1]
+}
+
+// Private reports whether the run is in a private place or drew on private sources.
+func (r Run) Private() bool {
+	return r.Request.Place.Private || r.Outline().Tainted || len(r.Attachments) > 0 ||
+		slices.ContainsFunc(r.Report.Sources, func(s evidence.Source) bool { return s.Private })
+}
+
+// Progress is how far the work has come.
+type Progress struct {
+	Queued          int // the run's place in the queue, from 1; 0 once it is being worked on
+	Turns, AllTurns int // of all interviews together
+	Sources         int // read so far
+	Parts, AllParts int // subsections written and checked
+	PausedUntil     time.Time
+	Finishing       bool // the summary and conclusion are under way
+}
+
+// Feedback is one person's wish for the outline.
+type Feedback struct {
+	By   string `json:"by,omitempty"`
+	Text string `json:"text"`
+}
+
+// A Shape is the form of report that a request calls for.
+type Shape string
+
+// The shapes.
+const (
+	Article    Shape = "article"
+	Comparison Shape = "comparison" // its first section is a table, and its summary a recommendation
+	Briefing   Shape = "brief"      // short, with no conclusion
+)
+
+// An Outline is a report's plan. The summary and the conclusion are not in it: every report gets them.
+type Outline struct {
+	Version  int     `json:"version"` // from 1
+	Title    string  `json:"title"`
+	Shape    Shape   `json:"shape"`
+	Words    int     `json:"words"` // of the whole report
+	Sections []Topic `json:"sections"`
+	// Tainted is true if the planner saw private text.
+	Tainted  bool     `json:"tainted,omitempty"`
+	Estimate Estimate `json:"estimate"`
+}
+
+// A Topic is a planned section.
+type Topic struct {
+	// ID lasts through revisions for as long as the section is unchanged.
+	ID          string `json:"id"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	// Research is false for a section that is written from the finished others.
+	Research bool `json:"research"`
+}
+
+// An Estimate is a rough forecast of the work after approval. USD is 0 if no price is known.
+type Estimate struct {
+	Time   time.Duration `json:"time"`
+	Tokens int           `json:"tokens"`
+	USD    float64       `json:"usd,omitempty"`
+}
+
+// A Perspective is one interviewer's angle on the topic.
+type Perspective struct {
+	Name  string `json:"name"`
+	Focus string `json:"focus"`
+	// Private marks the interview that a mixed run holds with its private
+	// sources. It has no name or focus: faces call it "your documents".
+	Private bool `json:"private,omitempty"`
+}
+
+// An Interview is one perspective's questions and their cited answers.
+type Interview struct {
+	Perspective Perspective `json:"perspective"`
+	Turns       []Turn      `json:"turns"`
+}
+
+// A Turn is a question and its answer, which has had the mechanical check only and is never evidence.
+type Turn struct {
+	Question string        `json:"question"`
+	Answer   []check.Claim `json:"answer"`
+}
+
+// A Share is the report posted into another channel.
+type Share struct {
+	ID      string    `json:"id"`
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Channel string    `json:"channel"`
+	Note    string    `json:"note,omitempty"`
+	// Report is the version that was shared. Later patches do not reach it.
+	Report Report `json:"report"`
+}

@@ -1,0 +1,83 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// FormatVersion is the version of all that is stored. A store records it, and refuses data from a higher one.
+const FormatVersion = 1
+
+// The errors of a Store. Any other means that it is out of reach, and the call may be made again.
+var (
+	// ErrNotFound means that there is no such run, name or key.
+	ErrNotFound = errors.New("not found")
+	// ErrLeaseLost means that another worker now owns the run. Stop without posting.
+	ErrLeaseLost = errors.New("lease lost")
+	// ErrBusy means that another worker holds the run.
+	ErrBusy = errors.New("the run is being worked on elsewhere")
+	// ErrNewerFormat means that a later release wrote the data. Touch nothing.
+	ErrNewerFormat = errors.New("the data was written by a newer release of Dossier")
+)
+
+// A Lease is the right to change one run. Its Fence rises with every new owner.
+type Lease struct {
+	Run   string
+	Fence int64
+}
+
+// A Store keeps runs as opaque facts, and hands each run to one owner at a
+// time. Every method but Add may be repeated after an error with no harm.
+// Those that take a Lease return ErrLeaseLost once the run has another owner,
+// or has been released or deleted. An expired lease that nobody took is still good.
+type Store interface {
+	// Create makes a run whose inbox holds one event, unless it exists. Next
+	// hands out a run only if it is queued; the others are taken with Claim.
+	Create(ctx context.Context, run string, queued bool, eventID string, event []byte) error
+	// Append adds an event to the inbox, unless that holds its ID, and wakes the run.
+	Append(ctx context.Context, run, eventID string, event []byte) error
+	// Inbox returns the events after the first skip, oldest first.
+	Inbox(ctx context.Context, run string, skip int) ([][]byte, error)
+
+	// Next waits for a queued run that is awake and has no owner, or whose lease has run out, and takes it.
+	Next(ctx context.Context, ttl time.Duration) (Lease, error)
+	// Claim takes a run by name, or returns ErrBusy.
+	Claim(ctx context.Context, run string, ttl time.Duration) (Lease, error)
+	Renew(ctx context.Context, lease Lease, ttl time.Duration) error
+	// Release gives up a run whose first seen events are dealt with. The run
+	// stays awake if its inbox holds more, so 0 hands it over at once.
+	Release(ctx context.Context, lease Lease, seen int) error
+
+	// Put writes facts, all or none. A nil value deletes one. Writing
+	// EntryKey also puts its value into the catalogue.
+	Put(ctx context.Context, lease Lease, facts map[string][]byte) error
+	// Facts returns those of the named facts that exist, or with no keys all of them.
+	Facts(ctx context.Context, run string, keys ...string) (map[string][]byte, error)
+	// Link gives the run a name for Lookup, taking it from any other run.
+	Link(ctx context.Context, lease Lease, name string) error
+	Lookup(ctx context.Context, name string) (run string, err error)
+	// Delete removes the run's inbox, facts, names and catalogue entry.
+	Delete(ctx context.Context, lease Lease) error
+
+	// Catalogue returns the entries written since cursor, by run, and the
+	// cursor for next time. A deleted run's is nil. The first cursor is 0.
+	Catalogue(ctx context.Context, cursor int64) (entries map[string][]byte, next int64, err error)
+
+	Commons
+}
+
+// EntryKey is the fact that describes a run in lists.
+const EntryKey = "entry"
+
+// Commons is the short-lived state that all workers of an installation share.
+type Commons interface {
+	// Cached returns ErrNotFound for a key that is missing or has expired.
+	Cached(ctx context.Context, key string) ([]byte, error)
+	Cache(ctx context.Context, key string, value []byte, ttl time.Duration) error
+	// Add changes a counter and returns its total. It expires ttl after it was made.
+	Add(ctx context.Context, key string, delta int64, ttl time.Duration) (int64, error)
+	// Take draws on an allowance that holds burst and regains one every
+	// interval. If that is empty, it takes nothing and returns how long to wait.
+	Take(ctx context.Context, key string, interval time.Duration, burst int) (wait time.Duration, err error)
+}
