@@ -42,9 +42,6 @@ type Request struct {
 	Requester   string       `json:"requester,omitempty"`
 	Place       Place        `json:"place,omitzero"`
 	Attachments []Attachment `json:"attachments,omitempty"`
-	// Unaddressed marks a Topic that is somebody's message rather than words
-	// put to Dossier. It is private, so it is looked up in private sources alone.
-	Unaddressed bool `json:"unaddressed,omitempty"`
 	// Card is set on a question under a shared report. The answer may draw
 	// on that version of the report and on public sources, and nothing else.
 	Card *Card `json:"card,omitempty"`
