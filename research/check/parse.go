@@ -1,0 +1,214 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"dossier/research/evidence"
+)
+
+// longestHeading is in words. Anything longer is a statement, and is checked as one.
+const longestHeading = 12
+
+var (
+	headingLine = regexp.MustCompile(`^#{1,6}\s+(.*?)(?:\s+#+)?$`)
+	boldLine    = regexp.MustCompile(`^\*\*([^*]+?)[:：]?\*\*[:：]?$`)
+	itemLine    = regexp.MustCompile(`^(?:[-*+]\s+|[•・●]\s*)(.*)`)
+	stepLine    = regexp.MustCompile(`^[0-9０-９]{1,2}(?:[.)]\s+|[．）]\s*)([^0-9０-９].*|[0-9].*\s.*)`)
+	ruleLine    = regexp.MustCompile(`^(?:[-*_=] ?){3,}$`)
+	sourcesLine = regexp.MustCompile(`(?i)^[#*_(（【\s]*(?:references?|sources?(?: cited| used)?|bibliography|citations|works cited|further reading|footnotes|quellen|fuentes|références|参考(?:文献|資料)?|引用(?:文献|元)?|出典|情報源)[*_】\s]*(?:[:：](.*))?$`)
+	entryLine   = regexp.MustCompile(`^(?:[-*+] |[0-9]+\. )?\[\^?S?[0-9]+\][:\s]*(.*)`)
+	midSentence = regexp.MustCompile(`(?:\bal|etc|vs|Inc|Ltd|\.[A-Za-z])\.$`)
+)
+
+// Parse takes a model's Markdown apart. Labels become Quotes that have no
+// Text yet. Invented labels, URLs, bibliographies, listings and markup go.
+func Parse(markdown string, shown []evidence.Passage) []Block {
+	p := parser{cleaner: cleaner{shown: shown}}
+	lines := withoutListings(strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(markdown), "\n"))
+	lines = p.withoutBibliography(lines)
+	for len(lines) > 0 {
+		if n := tableLength(lines); n > 0 {
+			p.flush()
+			p.blocks = append(p.blocks, p.table(lines[:n])...)
+			lines = lines[n:]
+			continue
+		}
+		p.line(lines[0])
+		lines = lines[1:]
+	}
+	p.flush()
+	return p.blocks
+}
+
+type parser struct {
+	cleaner
+	blocks []Block
+	kind   Kind     // of the open block
+	open   []string // its lines
+}
+
+func (p *parser) line(raw string) {
+	line := strings.TrimSpace(raw)
+	for strings.HasPrefix(line, "> ") {
+		line = strings.TrimSpace(line[1:])
+	}
+	if line == "" || ruleLine.MatchString(line) {
+		p.flush()
+	} else if m := headingLine.FindStringSubmatch(line); m != nil {
+		p.heading(m[1])
+	} else if m := boldLine.FindStringSubmatch(line); m != nil {
+		p.heading(m[1])
+	} else if m := itemLine.FindStringSubmatch(line); m != nil {
+		p.start(Item, m[1])
+	} else if m := stepLine.FindStringSubmatch(line); m != nil {
+		p.start(Step, m[1])
+	} else if len(p.open) > 0 && (p.kind == Paragraph || raw != line || labels.FindString(line) == line) {
+		p.open = append(p.open, line)
+	} else {
+		p.start(Paragraph, line)
+	}
+}
+
+func (p *parser) heading(text string) {
+	p.flush()
+	switch title := p.claim(text).Text; {
+	case evidence.Words(title) > longestHeading || labels.MatchString(text) && endsSentence(title):
+		p.start(Paragraph, text)
+		p.flush()
+	case title != "":
+		p.blocks = append(p.blocks, Block{Kind: Heading, Title: title})
+	}
+}
+
+func (p *parser) start(kind Kind, line string) {
+	p.flush()
+	p.kind, p.open = kind, []string{line}
+}
+
+func (p *parser) flush() {
+	var text strings.Builder
+	for i, line := range p.open {
+		line = p.clean(line)
+		text.WriteString(line)
+		if last, _ := utf8.DecodeLastRuneInString(line); strings.HasSuffix(line, markClose) {
+			text.WriteByte('\n') // a line that ends in a label is complete
+		} else if i < len(p.open)-1 && !unspaced(last) {
+			text.WriteByte(' ')
+		}
+	}
+	if claims := p.sentences(text.String()); len(claims) > 0 {
+		p.blocks = append(p.blocks, Block{Kind: p.kind, Claims: claims})
+	}
+	p.open = nil
+}
+
+// sentences splits marked text, and gives each citation to the sentence that it is in or follows.
+func (p *parser) sentences(marked string) (claims []Claim) {
+	type cite struct {
+		at     int
+		quotes []Quote
+	}
+	var cites []cite
+	var plain strings.Builder
+	done := 0
+	for _, at := range mark.FindAllStringIndex(marked, -1) {
+		plain.WriteString(marked[done:at[0]])
+		cites = append(cites, cite{plain.Len(), p.cited(marked[at[0]:at[1]])})
+		// A label beside a full stop settles what the splitter could only guess.
+		before, after := marked[done:at[0]], marked[at[1]:]
+		done = at[1]
+		if strings.HasPrefix(after, ". ") {
+			plain.WriteString(".\n")
+			done++
+		} else if next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, " ")); endsSentence(before) && !continues(before, next) {
+			plain.WriteByte('\n')
+		}
+	}
+	text := plain.String() + marked[done:]
+
+	var starts []int
+	done = 0
+	for _, sentence := range evidence.Sentences(text) {
+		start := done + strings.Index(text[done:], sentence)
+		done = start + len(sentence)
+		if sentence = tidyText(sentence); strings.ContainsFunc(sentence, isAlphanumeric) {
+			claims, starts = append(claims, Claim{Text: sentence}), append(starts, start)
+		}
+	}
+	if len(claims) == 0 {
+		return nil
+	}
+	for _, c := range cites {
+		i, _ := slices.BinarySearch(starts, c.at)
+		claim := &claims[max(i-1, 0)]
+		claim.Quotes = withQuotes(claim.Quotes, c.quotes...)
+	}
+	return claims
+}
+
+func endsSentence(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `"”’)`))
+	return strings.ContainsRune(".!?。！？", last)
+}
+
+// continues reports whether a sentence goes on past a full stop, as after "et al.".
+func continues(before string, next rune) bool {
+	return strings.ContainsRune(",;:.)」』）", next) || next >= 'a' && next <= 'z' && (midSentence.MatchString(before) || !strings.HasSuffix(before, "."))
+}
+
+// withoutListings drops fenced code, which is not made of claims. A fence around cited prose only loses its marks.
+func withoutListings(lines []string) (kept []string) {
+	for len(lines) > 0 {
+		if !isFence(lines[0]) {
+			kept, lines = append(kept, lines[0]), lines[1:]
+			continue
+		}
+		end := 1 + slices.IndexFunc(lines[1:], isFence)
+		if end == 0 {
+			end = len(lines)
+		}
+		kept = append(kept, "")
+		if slices.ContainsFunc(lines[1:end], labels.MatchString) {
+			kept = append(append(kept, lines[1:end]...), "")
+		}
+		lines = lines[min(end+1, len(lines)):]
+	}
+	return kept
+}
+
+func isFence(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")
+}
+
+// withoutBibliography drops a list of sources. "Sources" may also head real text, which stays.
+func (p *parser) withoutBibliography(lines []string) (kept []string) {
+	inside := false
+	for _, raw := range lines {
+		line := strings.TrimSpace(raw)
+		if m := sourcesLine.FindStringSubmatch(line); m != nil && !p.isCitedSentence(m[1]) {
+			inside = strings.Trim(m[1], "*_ ") == ""
+			continue
+		}
+		inside = inside && !headingLine.MatchString(line)
+		if m := entryLine.FindStringSubmatch(line); m != nil && m[1] != "" && (inside || bareURL.MatchString(line) || p.isTitle(m[1])) {
+			continue
+		}
+		if !inside || line == "" || p.isCitedSentence(line) {
+			kept = append(kept, raw)
+		}
+	}
+	return kept
+}
+
+func (p *parser) isCitedSentence(line string) bool {
+	c := p.claim(line)
+	return len(c.Quotes) > 0 && endsSentence(c.Text) && evidence.Words(c.Text) > 3 && !bareURL.MatchString(line)
+}
+
+func (p *parser) isTitle(text string) bool {
+	return slices.ContainsFunc(p.shown, func(s evidence.Passage) bool { return squeeze(s.Source.Title) == squeeze(text) })
+}
