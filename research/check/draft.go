@@ -156,3 +156,11 @@ func countClaims(blocks []Block) (n int) {
 	}
 	return n
 }
+
+// Standalone returns the blocks' claims in reading order, each cell with its row and column in front.
+func Standalone(blocks []Block) (claims []Claim) {
+	for _, s := range newDraft(blocks).slots {
+		claims = append(claims, Claim{Text: s.subject + s.Text, Quotes: s.Quotes})
+	}
+	return claims
+}
