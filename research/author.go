@@ -50,7 +50,9 @@ type Author interface {
 type Brief struct {
 	Topic    string
 	Language string // ISO 639-1
-	Today    time.Time
+	// Guessed is true if Language comes from the topic's script alone, and the author may know better.
+	Guessed bool
+	Today   time.Time
 }
 
 // A Layout is how a page is organised.
@@ -62,8 +64,6 @@ type Layout struct {
 // A PlanTask asks for an outline.
 type PlanTask struct {
 	Brief
-	// Guessed is true if Language comes from the topic's script alone, and the author may know better.
-	Guessed bool
 	// MinSections and MaxSections hold unless the request or the feedback says otherwise.
 	MinSections, MaxSections int
 	Passages                 []evidence.Passage // best first

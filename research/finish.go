@@ -1,0 +1,142 @@
+package research
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"dossier/research/check"
+	"dossier/research/evidence"
+)
+
+// maxEdits keeps mending small: the article is never rewritten whole.
+const maxEdits = 6
+
+// finish writes all that rests on the checked sections, side by side, and completes the report.
+func (j *job) finish(ctx context.Context, interviews []Interview, extra checked) error {
+	j.advance(func(p *Progress) { p.Finishing = true })
+	rec := j.record()
+	outline, report := rec.Outline(), rec.Report
+	topics := outline.distilled()
+	var revisions []revision
+	texts, err := each(topics, func(i int, t Topic) (text checked, err error) {
+		if len(report.Sections) == 0 {
+			return checked{}, nil
+		}
+		d, err := j.distil(ctx, rec, t, i == 0)
+		if err == nil {
+			err = together(
+				func() (err error) {
+					text, err = j.verify(ctx, "section/"+t.ID, d)
+					return err
+				},
+				func() (err error) {
+					if i == 0 {
+						revisions, err = j.mend(ctx, report, d)
+					}
+					return err
+				})
+		}
+		return text, j.tolerate(err)
+	})
+	if err != nil {
+		return err
+	}
+
+	report = report.revised(revisions)
+	report.Tally.Removed += len(rec.Report.Claims()) - len(report.Claims())
+	extra = extra.withoutRepeats(report.Claims())
+	report.AlsoFound, report.Tally = extra.section(Topic{ID: AlsoFoundID}), report.Tally.Plus(extra.tally)
+	var distilled []check.Claim // these restate the body, but not each other
+	for i, t := range topics {
+		text := texts[i].withoutRepeats(distilled)
+		distilled = append(distilled, claimsOf(text.blocks)...)
+		report.Tally = report.Tally.Plus(text.tally)
+		report = report.with(text.section(t), outline.before(t))
+	}
+	report.Gaps = withGaps(report.Gaps, j.takeGaps()...)
+	if len(report.Sections) > 0 {
+		report.Version = 1
+		if wordsOf(report.Claims()) < outline.Words/2 && !rec.Stopping {
+			report.Gaps = withGaps(report.Gaps, Gap{Kind: GapThin})
+		}
+	}
+	report.Sources = j.number(report.Sources, report.Claims()...)
+	return j.update(func(r *record) {
+		r.Report, r.Interviews = report, interviews
+		r.conclude(j.readBooks().Usage)
+	}, append(report.Claims(), findingsOf(interviews)...)...)
+}
+
+// distilled lists what is written from the finished sections, the summary first.
+func (o Outline) distilled() []Topic {
+	topics := []Topic{{ID: SummaryID}}
+	for _, t := range o.Sections {
+		if !t.Research {
+			topics = append(topics, t)
+		}
+	}
+	if o.Shape != Briefing && o.Sections[len(o.Sections)-1].Research { // else the outline ends with its own
+		topics = append(topics, Topic{ID: ConclusionID})
+	}
+	return topics
+}
+
+// before returns the IDs of the sections that come before t.
+func (o Outline) before(t Topic) (ids []string) {
+	for _, other := range o.Sections[:max(slices.Index(o.Sections, t), 0)] {
+		ids = append(ids, other.ID)
+	}
+	return ids
+}
+
+// distil drafts one such section. Only the one that mends reads every sentence; the others read each paragraph's lead.
+func (j *job) distil(ctx context.Context, rec *record, t Topic, mend bool) (draft, error) {
+	const leadSentences = 2
+	outline := rec.Outline()
+	task := DistilTask{Brief: j.brief(), Shape: outline.Shape, Section: t, Words: outline.summaryWords(), Wishes: rec.wishes(), Mend: mend}
+	if t.Title != "" {
+		task.Words = outline.distilledWords()
+	}
+	shown := j.citedBy(rec.Report.Claims())
+	for _, s := range rec.Report.Sections {
+		finished := Finished{Title: s.Title}
+		for _, at := range s.spots() {
+			if mend || t.Title != "" || at.index < leadSentences || at.isCell() {
+				finished.Sentences = append(finished.Sentences, check.Labelled(check.Claim{Text: at.statement(), Quotes: at.claim.Quotes}, shown))
+			}
+		}
+		task.Finished = append(task.Finished, finished)
+	}
+	return j.compose(spending(ctx, summaryShare), "section/"+t.ID+"/distil", shown, func(ctx context.Context, again bool) (Distilled, error) {
+		task.Again = again
+		return j.config.Author.Distil(ctx, task)
+	})
+}
+
+// mend turns a draft's edits into revisions of the body. A rewording that fails the check leaves its sentence alone.
+func (j *job) mend(ctx context.Context, report Report, d draft) ([]revision, error) {
+	spots := report.spots()
+	edits := slices.DeleteFunc(slices.Clone(d.Edits), func(e Edit) bool {
+		return e.Sentence < 0 || e.Sentence >= len(spots) || spots[e.Sentence].isCell()
+	})
+	return each(first(edits, min(maxEdits, len(spots)/5)), func(i int, e Edit) (revision, error) {
+		at := spots[e.Sentence]
+		if strings.TrimSpace(e.Text) == "" {
+			return revision{at: at}, nil
+		}
+		text, err := j.verify(ctx, fmt.Sprint("edit/", i), draft{Blocks: check.Parse(e.Text, d.Shown), Shown: d.Shown})
+		if claims := claimsOf(text.blocks); len(claims) == 1 {
+			return revision{at, claims[0]}, nil
+		}
+		return revision{at, at.claim}, j.tolerate(err)
+	})
+}
+
+func wordsOf(claims []check.Claim) (words int) {
+	for _, c := range claims {
+		words += evidence.Words(c.Text)
+	}
+	return words
+}

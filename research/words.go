@@ -1,0 +1,114 @@
+package research
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxLinks is how many links of one run are read.
+const maxLinks = 20
+
+var (
+	languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
+	domainName   = regexp.MustCompile(`^[\pL\d-]+(\.[\pL\d-]+)*$`)
+	// A link ends at white space or at CJK punctuation, since Japanese puts no space after it.
+	linkPattern = regexp.MustCompile(`(?i)https?://[^\s<>"|\x{3000}-\x{303f}\x{ff00}-\x{ffef}]+`)
+	// "page.htmlを要約" has ended its link; "wiki/茶の湯" has not.
+	gluedParticle = regexp.MustCompile(`([!-.0-~])\p{Hiragana}.*$`)
+	onlyTheLinks  = regexp.MustCompile(`(?i)\b(?:only|just|solely) (?:(?:use|from|on|read) )?(?:th(?:is|ese|ose)\b|the (?:\w+ )?(?:link|page|url|source)|https?:)` +
+		`|\b(?:links?|pages?|urls?|sources?) (?:only|alone)\b|(?:リンク|ページ|URL|資料|記事|サイト|これら?|つ)(?:だけ|のみ)`)
+
+	approvals = []string{"approve", "approved", "lgtm", "ok", "okay", "yes", "go", "goahead", "looksgood", "looksgoodtome", "shipit",
+		"👍", "+1", "thumbsup", "承認", "承認します", "承認です", "了解", "了解です", "はい", "okです", "お願いします", "これでお願いします", "進めてください"}
+	stops = []string{"stop", "cancel", "停止", "中止", "キャンセル", "ストップ", "止めて", "やめて"}
+)
+
+// IsApproval reports whether a reply is nothing but approval. "ok but cut part 2" is not, and nor is "ok?".
+func IsApproval(text string) bool { return slices.Contains(approvals, bareWords(text)) }
+
+func isStop(text string) bool { return slices.Contains(stops, bareWords(text)) }
+
+func bareWords(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsPunct(r) && r != '?' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(text))
+}
+
+// linksIn returns the distinct links in what people typed.
+func linksIn(text string) (links []string) {
+	for _, link := range linkPattern.FindAllString(text, -1) {
+		link = strings.TrimRight(gluedParticle.ReplaceAllString(link, "$1"), ".,;:!?'’”")
+		if !strings.Contains(link, "(") {
+			link = strings.TrimRight(link, ").")
+		}
+		if !slices.Contains(links, link) {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+// withoutLinks makes people's words fit for a search.
+func withoutLinks(text string) string {
+	links := linksIn(text)
+	slices.SortFunc(links, func(a, b string) int { return len(b) - len(a) }) // one may begin another
+	for _, link := range links {
+		text = strings.ReplaceAll(text, link, " ")
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// wantsLinksOnly reports whether text gives links and rules out other sources.
+// Code decides, because the first search goes out before any model is asked.
+func wantsLinksOnly(text string) bool {
+	return linkPattern.MatchString(text) && onlyTheLinks.MatchString(norm.NFKC.String(text))
+}
+
+// Validate returns a *Problem if the request cannot be worked on.
+func (r Request) Validate() error {
+	wrong := func(format string, args ...any) error {
+		return &Problem{Cause: CauseInput, Detail: fmt.Sprintf(format, args...)}
+	}
+	if err := withinLimits(r.Topic, MaxTopicChars, r.Attachments); err != nil {
+		return err
+	}
+	for _, site := range r.Sites {
+		if !domainName.MatchString(site) {
+			return wrong("%q is not a domain; write it like --site example.com.", site)
+		}
+	}
+	switch {
+	case !strings.ContainsFunc(r.Topic, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }):
+		return &Problem{Cause: CauseEmpty}
+	case len(linksIn(r.Topic)) > maxLinks:
+		return wrong("That is more than %d links; keep the ones that matter most.", maxLinks)
+	case !slices.Contains([]Depth{"", Quick, Standard, Deep}, r.Depth):
+		return wrong("%q is not a depth; use quick, standard or deep.", r.Depth)
+	case r.Language != "" && !languageCode.MatchString(r.Language):
+		return wrong("%q is not a language code; use one like en or ja.", r.Language)
+	case r.BudgetUSD < 0 || math.IsNaN(r.BudgetUSD) || math.IsInf(r.BudgetUSD, 0):
+		return wrong("A budget is an amount in dollars, like --budget 0.50.")
+	}
+	return nil
+}
+
+func withinLimits(text string, chars int, attachments []Attachment) error {
+	if utf8.RuneCountInString(text) > chars {
+		return &Problem{Cause: CauseTooLong, Subject: strconv.Itoa(chars)}
+	}
+	if len(attachments) > MaxAttachments {
+		return &Problem{Cause: CauseInput, Detail: fmt.Sprintf("That is more than %d files; send the ones that matter most.", MaxAttachments)}
+	}
+	return nil
+}
