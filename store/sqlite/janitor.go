@@ -1,0 +1,54 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const (
+	sweepEvery = time.Minute
+	// sweepRows is small because a row may be a whole page, and other writes wait meanwhile.
+	sweepRows = 16
+	// scrubPatience is short because writes also wait while a scrub waits for readers.
+	scrubPatience = 250 * time.Millisecond
+)
+
+// sweepExpired starts at once, since a terminal command may not live for a minute.
+// What fails is left for the next round: readers already pass over expired rows.
+func (s *Store) sweepExpired(life context.Context) {
+	tick := time.NewTicker(sweepEvery)
+	defer tick.Stop()
+	for {
+		for s.anyExpired(life) {
+			err := s.write(life, s.routine, func(t transaction) error {
+				return t.exec("DELETE FROM commons WHERE rowid IN (SELECT rowid FROM commons WHERE expires <= ? LIMIT ?)", now(), sweepRows)
+			})
+			if err != nil {
+				break
+			}
+		}
+		select {
+		case <-tick.C:
+			s.scrub(life)
+		case <-life.Done():
+			return
+		}
+	}
+}
+
+func (s *Store) anyExpired(ctx context.Context) (found bool) {
+	err := s.readers.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM commons WHERE expires <= ?)", now()).Scan(&found)
+	return err == nil && found
+}
+
+// scrub empties the write-ahead log, which holds old copies of deleted rows.
+// If a long reader such as a back-up is in the way, a later sweep does it.
+func (s *Store) scrub(ctx context.Context) {
+	if s.Ping(ctx) != nil {
+		return
+	}
+	_, _ = s.writer.ExecContext(context.WithoutCancel(ctx), fmt.Sprintf(
+		"PRAGMA busy_timeout = %d; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
+		scrubPatience.Milliseconds(), lockPatience.Milliseconds()))
+}
