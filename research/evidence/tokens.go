@@ -16,7 +16,7 @@ func Tokens(text string) (tokens []string) {
 	return tokens
 }
 
-// IndexTokens returns Tokens and then every kanji by itself. An index holds
+// IndexTokens returns Tokens and then finer terms for each kanji. An index holds
 // these, so that a query of one character finds it inside longer words.
 func IndexTokens(text string) []string {
 	tokens := Tokens(text)
@@ -157,10 +157,17 @@ func scanPairs(text string, emit func(string)) int {
 	return end
 }
 
+// scanKanji emits every kanji alone and, where kana follow, with the first of
+// them: that is the stem of a verb (読み), or a noun and its role (茶を).
 func scanKanji(text string, emit func(string)) {
 	for i, r := range text {
-		if r > unicode.MaxLatin1 && scriptOf(r) == kanji {
-			emit(text[i : i+utf8.RuneLen(r)])
+		if r <= unicode.MaxLatin1 || scriptOf(r) != kanji {
+			continue
+		}
+		end := i + utf8.RuneLen(r)
+		emit(text[i:end])
+		if next, size := utf8.DecodeRuneInString(text[end:]); scriptOf(next) == hiragana || scriptOf(next) == katakana {
+			emit(text[i : end+size])
 		}
 	}
 }

@@ -1,0 +1,128 @@
+package evidence
+
+import (
+	"slices"
+	"sync"
+)
+
+// An Index is passages made ready for Rank. It never changes, so one page's
+// index can serve many searches at once.
+//
+// Most passages meet a few queries and are thrown away, so nothing is inverted:
+// a search reads through every passage's terms, which take four bytes each.
+type Index struct{ shelves []*shelf }
+
+// A shelf holds the passages of one source.
+type shelf struct {
+	Source
+	primary bool
+	entries []*entry
+	phrases int // runs of three tokens, in all entries
+	sketch  func() sketch
+}
+
+type entry struct {
+	Passage
+	// terms holds the text's tokens in order, then its kanji, then the terms of its labels.
+	terms  []term
+	tokens int // how many are the text's tokens
+}
+
+// NewIndex returns an index of the passages. Of those that share an ID, it keeps the first.
+func NewIndex(passages []Passage) *Index {
+	return new(Index).with(newEntries(passages, map[string]*entry{}))
+}
+
+// Size returns about how many bytes the index keeps alive, its passages included.
+func (x *Index) Size() (bytes int) {
+	const entrySize = 240
+	for _, s := range x.shelves {
+		bytes += 2 * s.phrases
+		for _, e := range s.entries {
+			bytes += entrySize + len(e.Text) + 4*len(e.terms)
+		}
+	}
+	return bytes
+}
+
+// newEntries returns entries for the passages that are not yet known by ID, and makes them known.
+func newEntries(passages []Passage, known map[string]*entry) (entries []*entry) {
+	var terms, labelTerms []term
+	var labels []string
+	for _, p := range passages {
+		if known[p.ID] != nil {
+			continue
+		}
+		// A first heading that repeats the title counts once.
+		if next := slices.Compact(slices.Concat([]string{p.Source.Title}, p.Headings, []string{p.Columns})); !slices.Equal(next, labels) {
+			labels, labelTerms = next, labelTerms[:0]
+			for _, label := range labels {
+				labelTerms = appendTerms(appendTerms(labelTerms, label, scan), label, scanKanji)
+			}
+		}
+		terms = appendTerms(terms[:0], p.Text, scan)
+		e := &entry{Passage: p, tokens: len(terms)}
+		terms = appendTerms(terms, p.Text, scanKanji)
+		e.terms = slices.Concat(terms, labelTerms)
+		known[p.ID] = e
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// with returns an index of x's entries and these. Shelves that gain nothing are shared with x.
+func (x *Index) with(entries []*entry) *Index {
+	added := map[sourceKey][]*entry{}
+	for _, e := range entries {
+		added[e.Source.key()] = append(added[e.Source.key()], e)
+	}
+	shelves := slices.Clone(x.shelves)
+	for i, s := range shelves {
+		if more := added[s.key()]; more != nil {
+			shelves[i] = newShelf(slices.Concat(s.entries, more))
+			delete(added, s.key())
+		}
+	}
+	for _, entries := range added {
+		shelves = append(shelves, newShelf(entries))
+	}
+	return &Index{shelves}
+}
+
+func newShelf(entries []*entry) *shelf {
+	s := &shelf{Source: entries[0].Source, primary: entries[0].Source.primary(), entries: entries}
+	for _, e := range entries {
+		s.phrases += max(0, e.tokens-2)
+	}
+	s.sketch = sync.OnceValue(s.newSketch)
+	return s
+}
+
+// A sourceKey tells sources apart as Source.ID does, without hashing.
+type sourceKey struct {
+	url, provider string
+	private       bool
+}
+
+func (s Source) key() sourceKey {
+	if s.Private {
+		return sourceKey{s.URL, s.Provider, true}
+	}
+	return sourceKey{url: s.URL}
+}
+
+// A term is a token's hash. The lowest bit marks a figure.
+type term uint32
+
+func termOf(token string) term {
+	t := term(hashToken(token)) &^ 1
+	if isDigit(token[0]) {
+		t |= 1
+	}
+	return t
+}
+
+func appendTerms(terms []term, text string, scanner func(string, func(string))) []term {
+	scanner(text, func(token string) { terms = append(terms, termOf(token)) })
+	return terms
+}
