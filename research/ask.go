@@ -77,7 +77,7 @@ func (j *job) readCard(ctx context.Context, card Card, question string) (title s
 		return "", nil, &Problem{Cause: CauseNoReport}
 	}
 	if run.Private() {
-		j.note(func(b *books) { b.Tainted = true })
+		j.taint()
 	}
 	report := run.Shares[i].Report
 	for _, claim := range report.nearestClaims(question, hopPassages) {

@@ -110,7 +110,7 @@ func (j *job) apply(r *record, e Event) {
 			r.Exchanges = append(r.Exchanges, Exchange{ID: e.ID, By: e.By, Refresh: true})
 		}
 	case EventStop:
-		r.stop(e.By)
+		r.stop(e.By, j.readBooks().Usage)
 	case EventRetry:
 		r.retry(j.readBooks().Usage)
 	case EventShare:
@@ -133,7 +133,7 @@ func (j *job) begin(r *record, e Event) {
 	}
 }
 
-func (r *record) stop(by string) {
+func (r *record) stop(by string, spent Usage) {
 	for i := range r.Exchanges {
 		if !r.Exchanges[i].Settled() {
 			r.Exchanges[i].Problem = errStopped
@@ -141,6 +141,7 @@ func (r *record) stop(by string) {
 	}
 	switch {
 	case !r.Finished.IsZero():
+		r.Baseline = spent
 	case r.Request.Kind == KindResearch && r.Approved.IsZero():
 		r.Status, r.StoppedBy, r.Problem = Cancelled, by, nil
 	default:

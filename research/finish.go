@@ -55,6 +55,11 @@ func (j *job) finish(ctx context.Context, interviews []Interview, extra checked)
 		report.Tally = report.Tally.Plus(text.tally)
 		report = report.with(text.section(t), outline.before(t))
 	}
+	for _, interview := range interviews {
+		if interview.Failed {
+			j.lack(Gap{Kind: GapAngle, Subject: interview.Perspective.Name})
+		}
+	}
 	report.Gaps = withGaps(report.Gaps, j.takeGaps()...)
 	if len(report.Sections) > 0 {
 		report.Version = 1

@@ -63,6 +63,7 @@ func (j *job) readGiven(ctx context.Context, private bool) (Results, error) {
 }
 
 func (j *job) openAttachment(ctx context.Context, a Attachment) (Results, error) {
+	j.taint()
 	return j.open(ctx, a.Ref, a.Name, j.given.files, func(ctx context.Context) (evidence.Document, error) {
 		doc, err := j.face.Open(ctx, a)
 		doc.Source.Private, doc.Source.Provider = true, attachmentProvider

@@ -2,7 +2,6 @@ package research
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -39,7 +38,7 @@ func (j *job) perspectives(ctx context.Context, layouts []Layout) ([]Perspective
 	return chosen, j.update(func(r *record) { r.Perspectives = chosen })
 }
 
-// interviews holds them all side by side. One that fails leaves a gap, and what it had found.
+// interviews holds them all side by side. One that fails keeps what it had found.
 func (j *job) interviews(ctx context.Context, layouts []Layout) ([]Interview, error) {
 	perspectives, err := j.perspectives(ctx, layouts)
 	if err != nil {
@@ -48,11 +47,10 @@ func (j *job) interviews(ctx context.Context, layouts []Layout) ([]Interview, er
 	j.advance(func(p *Progress) { p.AllTurns = len(perspectives) * j.workload().turns })
 	return each(perspectives, func(i int, p Perspective) (Interview, error) {
 		turns, err := j.interview(ctx, fmt.Sprint("interview/", i), p)
-		if err != nil && !errors.Is(err, errNotApproved) && isCause(err, CauseUnreachable, CauseBlocked, CauseBadReply) {
-			j.lack(Gap{Kind: GapAngle, Subject: p.Name})
-			err = nil
+		if isCause(err, CauseUnreachable, CauseBlocked, CauseBadReply) {
+			return Interview{p, turns, true}, nil
 		}
-		return Interview{p, turns}, j.tolerate(err)
+		return Interview{p, turns, false}, j.tolerate(err)
 	})
 }
 

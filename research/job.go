@@ -139,6 +139,7 @@ func (j *job) update(change func(*record), cited ...check.Claim) error {
 		return err
 	}
 	change(&next)
+	next.Tainted = j.readBooks().Tainted
 	facts := map[string][]byte{recordKey: encode(next)}
 	if next.Status != "" {
 		facts[EntryKey] = encode(listingOf(next.Run))

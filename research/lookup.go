@@ -133,6 +133,9 @@ func (j *job) search(ctx context.Context, l lookup, q Query) (Results, error) {
 	if !l.vital && isCause(err, CauseBudget) {
 		return Results{Gaps: []Gap{{Kind: GapBudget}}}, nil
 	}
+	if q.Private && len(found.Layouts) > 0 {
+		j.taint()
+	}
 	return found, err
 }
 
@@ -151,10 +154,13 @@ func (j *job) lookupAll(ctx context.Context, lookups ...lookup) (Results, error)
 	return merge(found...), err
 }
 
-// admit adds passages to the pool. The taint is noted first, so it is stored no later than anything made from them.
+// taint is called before private text is handed to anyone, so the flag is stored no later than anything made from that text.
+func (j *job) taint() { j.note(func(b *books) { b.Tainted = true }) }
+
+// admit adds passages to the pool.
 func (j *job) admit(passages []evidence.Passage) {
 	if anyPrivate(passages) {
-		j.note(func(b *books) { b.Tainted = true })
+		j.taint()
 	}
 	j.pool.Add(passages...)
 	j.advance(func(p *Progress) { p.Sources = j.pool.Sources() })

@@ -54,7 +54,7 @@ func (j *job) plan(ctx context.Context) error {
 				err = j.noEvidence()
 			}
 		}
-		return planned{plan, previous.Tainted || anyPrivate(found.Passages) || j.informed() == tainted}, err
+		return planned{plan, j.informed() == tainted}, err
 	})
 	if err != nil {
 		return err

@@ -1,11 +1,9 @@
 package research
 
 import (
-	"slices"
 	"time"
 
 	"dossier/research/check"
-	"dossier/research/evidence"
 )
 
 // A Status is where a run stands.
@@ -33,6 +31,8 @@ type Run struct {
 	Language string `json:"language"`
 	// Digest is true if the author quotes rather than writes.
 	Digest bool `json:"digest,omitempty"`
+	// Tainted is true once the run has read private text.
+	Tainted bool `json:"tainted,omitempty"`
 	// Searched names the sources that the run searches.
 	Searched []string  `json:"searched,omitempty"`
 	Created  time.Time `json:"created"`
@@ -81,10 +81,7 @@ func (r Run) Outline() Outline {
 }
 
 // Private reports whether the run is in a private place or drew on private sources.
-func (r Run) Private() bool {
-	return r.Request.Place.Private || r.Outline().Tainted || len(r.Attachments) > 0 ||
-		slices.ContainsFunc(r.Report.Sources, func(s evidence.Source) bool { return s.Private })
-}
+func (r Run) Private() bool { return r.Request.Place.Private || r.Tainted || len(r.Attachments) > 0 }
 
 // Progress is how far the work has come.
 type Progress struct {
@@ -154,6 +151,8 @@ type Perspective struct {
 type Interview struct {
 	Perspective Perspective `json:"perspective"`
 	Turns       []Turn      `json:"turns"`
+	// Failed is true if an error ended it early.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // A Turn is a question and its answer, which has had the mechanical check only and is never evidence.

@@ -48,15 +48,14 @@ func (j *job) surveyRelated(ctx context.Context) (Results, error) {
 }
 
 // tolerate lets through what costs the report a part but need not end it: a
-// cap, a stop, or a model that cannot do one task. Gaps say so. An outage is
-// not among them, because a retry can mend that.
-func (j *job) tolerate(err error, gaps ...Gap) error {
+// cap, a stop, or a model that cannot do one task. An outage is not among
+// them, because a retry can mend that.
+func (j *job) tolerate(err error) error {
 	if !isCause(err, CauseBudget, CauseStopped, CauseBadReply) {
 		return err
 	}
 	if isCause(err, CauseBudget) {
 		j.lack(Gap{Kind: GapBudget})
 	}
-	j.lack(gaps...)
 	return nil
 }
