@@ -1,0 +1,219 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/provider"
+)
+
+const (
+	// maxBadReplies bounds the replies that are paid for and cannot be used.
+	maxBadReplies = 4
+	// maxAdaptations is one for each part of a dialect, and a few to find the window.
+	maxAdaptations = 8
+	// maxGrowth bounds the room given to a model that keeps running on.
+	maxGrowth = 4
+)
+
+// A job is one task, ready to be put to a model.
+type job struct {
+	name  string // of its template and its schema
+	model *model
+	room  int // tokens for the reply
+	// data returns what the template shows, cut down to the best keep of its items.
+	data  func(keep int) any
+	items int
+	// uncut forbids shortening the prompt's lines to make it fit.
+	uncut bool
+}
+
+// whole is the data of a job with nothing to drop.
+func whole(data any) func(int) any { return func(int) any { return data } }
+
+// call puts a job to its model until a reply is an R that is usable, which may be nil to accept any.
+func call[R any](ctx context.Context, a *Author, j job, usable func(R) bool) (R, error) {
+	var (
+		none    R
+		schema  = schemaFor[R]()
+		maxRoom = maxGrowth * j.room
+		fault   string
+		remind  bool
+	)
+	for bad, adapted := 0, 0; bad < maxBadReplies; {
+		p, err := a.prompts.fit(j, schema, remind)
+		if err != nil {
+			return none, err
+		}
+		settle, err := research.AccountOf(ctx).Reserve(ctx, j.model.usage(p.tokens, p.outputCap))
+		if err != nil {
+			return none, err
+		}
+		reply, err := a.send(ctx, j, p, schema)
+		settle(reply.usage)
+		if err != nil {
+			if r, refused := refusalOf(err); refused && adapted < maxAdaptations && j.model.adapt(r, p) {
+				adapted++
+				a.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", research.AccountOf(ctx).Run())
+				continue
+			}
+			return none, a.explain(ctx, err, j.model.name)
+		}
+
+		bad++
+		switch {
+		case reply.refused:
+			return none, badReply(j.model.name, "it declined the request")
+		case a.promptWasCut(ctx, j.model, p, reply):
+			fault = "the server cuts its prompts short"
+		case reply.cutOff:
+			fault = "its replies keep running past the output limit"
+			if reply.spentThinking(p) {
+				j.model.learn(func(d *dialect) { d.headroom = max(d.headroom, min(max(2*p.headroom, minHeadroom), maxHeadroom)) })
+			} else {
+				j.room = min(2*j.room, maxRoom)
+			}
+		default:
+			value, ok := decode[R](reply.text, schema)
+			if ok && (usable == nil || usable(value)) {
+				return value, nil
+			}
+			fault, remind = "its replies leave out what was asked for", true
+			if !ok {
+				fault = "it does not reply in the JSON that is asked for"
+				j.model.learn(func(d *dialect) { d.spellSchema = true })
+			}
+		}
+	}
+	return none, badReply(j.model.name, fault)
+}
+
+// promptWasCut notices a server that read far less than it was sent, as Ollama
+// does past its window, and keeps later prompts within what it did read.
+func (a *Author) promptWasCut(ctx context.Context, m *model, p prompt, r completion) bool {
+	// Ollama keeps about half of its window. Our estimate errs high, but not by this much.
+	window := max(2*r.usage.PromptTokens, ollamaWindow)
+	if 5*r.usage.PromptTokens > 2*p.tokens || p.size() <= window {
+		return false
+	}
+	a.log.WarnContext(ctx, "the model server cut a prompt short; set DOSSIER_CONTEXT_TOKENS to its window", "model", m.name, "sent", p.tokens, "read", r.usage.PromptTokens)
+	m.learn(func(d *dialect) { d.window = min(d.window, window) })
+	return true
+}
+
+// A completion is what matters of a server's reply.
+type completion struct {
+	text            string // without thinking
+	cutOff, refused bool
+	usage           research.Usage
+}
+
+// spentThinking reports whether the output cap was used up, mostly on what is not shown.
+func (c completion) spentThinking(p prompt) bool {
+	spent := c.usage.CompletionTokens
+	return 10*spent >= 9*p.outputCap && 2*evidence.EstimateTokens(c.text) < spent
+}
+
+// send makes one request, under a span that holds none of its text.
+func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completion, error) {
+	ctx, span := a.startSpan(ctx, "chat", j.model.name)
+	defer span.End()
+	span.SetAttributes(
+		attribute.String("dossier.task", j.name),
+		attribute.String("gen_ai.output.type", "json"),
+		attribute.Int("gen_ai.request.max_tokens", p.outputCap),
+	)
+	if a.timeout == 0 {
+		// A minute and a half, or less if a slow 15 tokens a second would fill the cap sooner.
+		ctx = provider.Expect(ctx, min(90*time.Second, 20*time.Second+time.Duration(p.outputCap)*time.Second/15))
+	}
+	resp, err := a.chat.CreateChatCompletion(ctx, p.request(j, s))
+	if err != nil {
+		failSpan(span, a.explain(ctx, err, j.model.name))
+		return completion{}, err
+	}
+
+	var choice openai.ChatCompletionChoice
+	if len(resp.Choices) > 0 {
+		choice = resp.Choices[0]
+	}
+	text := textOf(choice.Message)
+	c := completion{
+		text:    withoutThinking(text),
+		cutOff:  choice.FinishReason == openai.FinishReasonLength,
+		refused: choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter,
+		// A server that reports no usage is not free. Gemini counts thinking in the total alone.
+		usage: j.model.usage(
+			cmp.Or(resp.Usage.PromptTokens, p.tokens),
+			cmp.Or(max(resp.Usage.CompletionTokens, resp.Usage.TotalTokens-resp.Usage.PromptTokens), evidence.EstimateTokens(text)),
+		),
+	}
+	span.SetAttributes(
+		attribute.String("gen_ai.response.id", resp.ID),
+		attribute.String("gen_ai.response.model", resp.Model),
+		attribute.StringSlice("gen_ai.response.finish_reasons", []string{string(choice.FinishReason)}),
+		attribute.Int("gen_ai.usage.input_tokens", c.usage.PromptTokens),
+		attribute.Int("gen_ai.usage.output_tokens", c.usage.CompletionTokens),
+	)
+	return c, nil
+}
+
+// request sends nothing optional, not even a temperature: some server refuses each such thing.
+func (p prompt) request(j job, s *schema) openai.ChatCompletionRequest {
+	req := openai.ChatCompletionRequest{
+		Model:           j.model.name,
+		ReasoningEffort: p.effort,
+		Messages: []openai.ChatCompletionMessage{
+			{Role: openai.ChatMessageRoleSystem, Content: p.system},
+			{Role: openai.ChatMessageRoleUser, Content: p.user},
+		},
+	}
+	if p.completionCap {
+		req.MaxCompletionTokens = p.outputCap
+	} else {
+		req.MaxTokens = p.outputCap
+	}
+	if !p.noSchema {
+		req.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: j.name, Schema: s.json, Strict: true},
+		}
+	}
+	return req
+}
+
+func textOf(m openai.ChatCompletionMessage) string {
+	parts := []string{m.Content}
+	for _, part := range m.MultiContent {
+		if part.Type == openai.ChatMessagePartTypeText {
+			parts = append(parts, part.Text)
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+func (a *Author) startSpan(ctx context.Context, operation, model string) (context.Context, trace.Span) {
+	return otel.Tracer("dossier/research/llm").Start(ctx, operation+" "+model,
+		trace.WithSpanKind(trace.SpanKindClient),
+		trace.WithAttributes(
+			attribute.String("gen_ai.operation.name", operation),
+			attribute.String("gen_ai.provider.name", strings.ToLower(a.service)),
+			attribute.String("gen_ai.request.model", model),
+		))
+}
+
+func failSpan(span trace.Span, err error) {
+	cause := string(research.ProblemOf(err).Cause)
+	span.SetAttributes(attribute.String("error.type", cause))
+	span.SetStatus(codes.Error, cause)
+}

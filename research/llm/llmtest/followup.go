@@ -1,0 +1,104 @@
+package llmtest
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"dossier/research/evidence"
+)
+
+var (
+	properName   = regexp.MustCompile(`(?:\b(?:The|An?|When|Who|What|Where|Which|How|Is|Does|Did) )?(\p{Lu}\pL+(?: \p{Lu}\pL+)+)?`)
+	asksFigure   = regexp.MustCompile(`(?i)\b(when|year|how (many|much))\b|いつ|何年|いくつ|いくら`)
+	questionWord = regexp.MustCompile(`(?i)\b(when|who|what|where|which|how|many|much)\b|いつ|何年|いくつ|いくら|ですか|ますか`)
+)
+
+// newName returns the first name of two or more words in text that seen lacks.
+func newName(text, seen string) string {
+	for _, m := range properName.FindAllStringSubmatch(text, -1) {
+		if !strings.Contains(seen, m[1]) {
+			return m[1]
+		}
+	}
+	return ""
+}
+
+// unsettled returns the question's words that text lacks. "Designed" settles "designer".
+func unsettled(question, text string) []string {
+	have := evidence.Tokens(text)
+	return slices.DeleteFunc(distinct(evidence.Tokens(questionWord.ReplaceAllString(question, " "))), func(word string) bool {
+		return slices.Contains(have, word)
+	})
+}
+
+// hop follows names: each finding is the sentence about the last name that settles most of the question.
+func hop(p *prompt) object {
+	question := p.field("Question")
+	chain, name := "", newName(question, "")
+	var last sentence
+	follow := func(s sentence) {
+		name = newName(s.text, question+chain)
+		chain, last = chain+s.text+"\n", s
+	}
+	for _, s := range cited(strings.Join(p.list("Known:"), "\n")) {
+		follow(s)
+	}
+	findings := []object{}
+	for chain == "" || name != "" {
+		best, open := sentence{}, len(unsettled(question, chain+name))
+		for _, s := range p.sentences() {
+			if n := len(unsettled(question, chain+s.text)); n < open && strings.Contains(s.text, name) {
+				best, open = s, n
+			}
+		}
+		if best.text == "" || name == "" && 2*open > len(unsettled(question, "")) {
+			break
+		}
+		findings = append(findings, object{"question": cmp.Or(name, question), "fact": best.String()})
+		follow(best)
+	}
+
+	if chain == "" || name != "" && len(unsettled(question, chain)) > 0 {
+		next := object{"question": cmp.Or(name, question), "query": p.leak(cmp.Or(name, question))}
+		return object{"findings": findings, "answered": false, "answer": "", "next": []object{next}}
+	}
+	short := name
+	if asksFigure.MatchString(question) {
+		short = figure.FindString(last.text)
+	}
+	return object{"findings": findings, "answered": true, "answer": sentence{cmp.Or(short, last.text), last.labels}.String(), "next": []object{}}
+}
+
+var doubting = regexp.MustCompile(`(?i)come from|out of date|outdated|wrong|are you sure|really|根拠|古い|間違|本当`)
+
+func route(p *prompt) object {
+	message := p.field("Message")
+	reply := object{"kind": "question", "question": p.leak(message), "flagged": []int{}, "edits": []object{}}
+	var edits []object
+	for _, w := range wishesIn(message, itemsOf(p.fenced("sections"))) {
+		edit := object{"action": w.action, "section": w.section, "title": "", "about": "", "scale": w.scale, "queries": []string{}}
+		if w.action == "add" {
+			edit["section"], edit["title"], edit["about"] = 0, w.subject, p.section(w.subject).About
+		}
+		if w.action == "add" || w.scale > 1 {
+			edit["queries"] = []string{p.leak(p.topic + " " + w.subject)}
+		}
+		edits = append(edits, edit)
+	}
+	claims := itemsOf(p.fenced("claims"))
+	switch {
+	case len(edits) > 0:
+		reply["kind"], reply["edits"] = "change", edits
+	case doubting.MatchString(message) && len(claims) > 0:
+		// A figure that the message quotes outweighs its words.
+		weight := func(claim string) float64 {
+			return share(message, claim) + float64(boolInt(slices.Contains(figure.FindAllString(claim, -1), figure.FindString(message))))
+		}
+		claim := slices.MaxFunc(claims, func(a, b string) int { return cmp.Compare(weight(a), weight(b)) })
+		reply["kind"], reply["flagged"] = "doubt", []int{slices.Index(claims, claim) + 1}
+		reply["question"] = p.leak(figure.ReplaceAllString(claim, ""))
+	}
+	return reply
+}

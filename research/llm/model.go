@@ -1,0 +1,108 @@
+package llm
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"sync"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"dossier/research"
+)
+
+const (
+	// defaultWindow is a guess that an overflow corrects.
+	defaultWindow = 128_000
+	// ollamaWindow is its default on most machines. It cuts a longer prompt without a word.
+	ollamaWindow = 4096
+	ollamaPort   = "11434"
+	// minWindow holds the longest instructions, a passage and a short reply.
+	minWindow = 1024
+	// The output cap counts hidden reasoning too, so a model that reasons gets this much more.
+	minHeadroom, maxHeadroom = 2048, 16384
+)
+
+// knownPrices are OpenAI's list prices.
+var knownPrices = map[string]research.Price{
+	"gpt-6.2-astra":       {In: 8, Out: 40},
+	"gpt-6.2-sol":         {In: 2, Out: 10},
+	"gpt-6.1-terra":       {In: 1, Out: 5},
+	"gpt-6-luna":          {In: 0.10, Out: 0.50},
+	DefaultEmbeddingModel: {In: 0.02},
+}
+
+var reasoningModel = regexp.MustCompile(`^(gpt-[5-9]|o[1-9])`)
+
+// A model is a name, a price and what has been learnt of its server's ways.
+type model struct {
+	name  string
+	price research.Price
+
+	mu      sync.Mutex
+	dialect dialect
+}
+
+// A dialect is how a request must be put.
+type dialect struct {
+	noSchema      bool   // response_format is refused
+	spellSchema   bool   // it is refused or ignored, so the prompt carries the schema
+	completionCap bool   // the output cap is max_completion_tokens, not max_tokens
+	effort        string // of reasoning; empty is not sent
+	headroom      int    // tokens for reasoning
+	window        int    // the most tokens of prompt and output together
+}
+
+func newModel(name string, price research.Price, base *url.URL, window int) *model {
+	d := dialect{window: cmp.Or(window, defaultWindow), completionCap: isOpenAI(base)}
+	if window == 0 && base.Port() == ollamaPort {
+		d.window = ollamaWindow
+	}
+	// The tasks are small and people are waiting, so ask for the least reasoning that the model allows.
+	switch {
+	case name == DefaultFastModel:
+		d.completionCap, d.effort = true, openai.ReasoningEffortNone
+	case reasoningModel.MatchString(name):
+		d.completionCap, d.effort, d.headroom = true, openai.ReasoningEffortLow, minHeadroom
+	}
+	return &model{name: name, price: cmp.Or(price, knownPrices[name]), dialect: d}
+}
+
+func (m *model) speaks() dialect {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.dialect
+}
+
+// learn changes the dialect for all later calls.
+func (m *model) learn(change func(*dialect)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.dialect)
+}
+
+// adapt learns from the refusal of a request, and reports whether another try could differ.
+func (m *model) adapt(r refusal, sent prompt) bool {
+	switch kind := r.kind(); {
+	case kind == tooLarge && sent.size() > minWindow:
+		// Our count of tokens is only an estimate, so go below it even if the stated limit is higher.
+		window := max(min(cmp.Or(r.statedLimit(), sent.size()*2/3), sent.size()*7/8), minWindow)
+		m.learn(func(d *dialect) { d.window = min(d.window, window) })
+	case kind == badSchema && !sent.noSchema:
+		m.learn(func(d *dialect) { d.noSchema, d.spellSchema = true, true })
+	case kind == badEffort && sent.effort != "":
+		m.learn(func(d *dialect) { d.effort, d.headroom = "", max(d.headroom, minHeadroom) })
+	case kind == badCapName:
+		m.learn(func(d *dialect) { d.completionCap = !sent.completionCap })
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *model) usage(promptTokens, completionTokens int) research.Usage {
+	return research.Usage{
+		Calls: 1, PromptTokens: promptTokens, CompletionTokens: completionTokens,
+		USD: (float64(promptTokens)*m.price.In + float64(completionTokens)*m.price.Out) / 1e6,
+	}
+}

@@ -1,0 +1,147 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"dossier/research"
+)
+
+// A refusal is a server's error reply. Its words may quote the key or the prompt, so they are matched and never shown.
+type refusal struct {
+	status int
+	words  string // in lower case
+}
+
+type refusalKind int
+
+const (
+	other refusalKind = iota
+	badKey
+	noCredit
+	tooLarge
+	badSchema
+	badEffort
+	badCapName
+	filtered
+	noModel
+)
+
+// wordings tells refusals apart, in order, since servers agree on no codes.
+var wordings = []struct {
+	kind  refusalKind
+	words *regexp.Regexp
+}{
+	{noCredit, regexp.MustCompile(`insufficient_quota|credit.balance|(spend|usage)_limit_exceeded`)},
+	{tooLarge, regexp.MustCompile(`context[_ ](length|size|window)|(request|input|prompt|tokens'?) (is )?too (large|long)|exceeds the maximum number of tokens`)},
+	{badKey, regexp.MustCompile(`api.key.(not valid|invalid)|(invalid|valid|incorrect).api.key`)},
+	{badSchema, regexp.MustCompile(`response_format|json_schema|response_schema|structured output`)},
+	{badEffort, regexp.MustCompile(`reasoning.effort`)},
+	{badCapName, regexp.MustCompile(`max_(completion_)?tokens`)},
+	{filtered, regexp.MustCompile(`content_filter|content_policy`)},
+	{noModel, regexp.MustCompile(`model_not_found|deploymentnotfound|(model|endpoint).{0,100}(not found|not exist)|(invalid|unknown) model`)},
+}
+
+var statedLimit = regexp.MustCompile(`(?:context length is|context size \(|\blimit:?|tokens >) ?(\d{3,9})\b`)
+
+func refusalOf(err error) (refusal, bool) {
+	if e, ok := errors.AsType[*openai.RequestError](err); ok {
+		return refusal{e.HTTPStatusCode, strings.ToLower(string(e.Body))}, true
+	}
+	e, ok := errors.AsType[*openai.APIError](err)
+	if !ok {
+		return refusal{}, false
+	}
+	words := fmt.Sprintln(e.Type, e.Code, e.Message)
+	if e.Param != nil {
+		words += *e.Param
+	}
+	return refusal{e.HTTPStatusCode, strings.ToLower(words)}, true
+}
+
+func (r refusal) kind() refusalKind {
+	switch r.status {
+	case http.StatusUnauthorized:
+		return badKey
+	case http.StatusPaymentRequired:
+		return noCredit
+	case http.StatusRequestEntityTooLarge:
+		return tooLarge
+	}
+	for _, w := range wordings {
+		// A throttled or failing server says all sorts of things, and is believed only about credit and size.
+		passing := r.status == http.StatusTooManyRequests || r.status >= 500
+		believed := !passing || w.kind == noCredit || w.kind == tooLarge && strings.Contains(r.words, "too large")
+		if believed && w.words.MatchString(r.words) {
+			return w.kind
+		}
+	}
+	return other
+}
+
+// statedLimit returns the most tokens that the server says it takes, or 0.
+func (r refusal) statedLimit() (tokens int) {
+	if m := statedLimit.FindStringSubmatch(r.words); m != nil {
+		tokens, _ = strconv.Atoi(m[1]) // the pattern is all digits
+	}
+	return tokens
+}
+
+// hopeless is the [provider.Policy]'s: a refusal with a known cause is not mended by waiting.
+func hopeless(status int, body []byte) bool {
+	return refusal{status, strings.ToLower(string(body))}.kind() != other
+}
+
+// explain turns a failed request's error into one that is safe to show.
+func (a *Author) explain(ctx context.Context, err error, model string) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if p, ok := errors.AsType[*research.Problem](err); ok {
+		return p
+	}
+	r, refused := refusalOf(err)
+	p := &research.Problem{Cause: research.CauseUnreachable, Subject: a.service, Detail: fmt.Sprintf("HTTP %d", r.status)}
+	switch kind := r.kind(); {
+	case !refused:
+		p.Detail = "it does not answer as an OpenAI-compatible server does; check OPENAI_BASE_URL"
+	case kind == noCredit:
+		p.Cause = research.CauseQuota
+	case kind == noModel:
+		p.Cause, p.Subject = research.CauseNoModel, model
+	case kind == badKey, r.status == http.StatusForbidden:
+		p.Cause = research.CauseKey
+		if a.key == "" {
+			p.Detail = "OPENAI_API_KEY is not set"
+		}
+	case kind == tooLarge:
+		return errTooLarge(model)
+	case kind == filtered:
+		return badReply(model, "the server's content filter refused the request")
+	case r.status == http.StatusTooManyRequests:
+		p.Cause = research.CauseBlocked
+	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed:
+		p.Detail += "; check OPENAI_BASE_URL, which usually ends in /v1"
+	case r.status < 500:
+		return badReply(model, "the server refused the request with "+p.Detail)
+	}
+	return p
+}
+
+func badReply(model, detail string) error {
+	return &research.Problem{Cause: research.CauseBadReply, Subject: model, Detail: detail}
+}
+
+// errNoFit marks a request that was too large even at its smallest. A caller that can split it should.
+var errNoFit = errors.New("the request does not fit")
+
+func errTooLarge(model string) error {
+	return fmt.Errorf("%w: %w", errNoFit, badReply(model, "its context window or per-minute allowance is too small for one request"))
+}
