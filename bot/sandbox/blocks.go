@@ -32,19 +32,17 @@ type Node struct {
 	ActionID string `json:"action_id"`
 	URL      string `json:"url"`
 	UserID   string `json:"user_id"`
-	Status   string `json:"status"`
 	Optional bool   `json:"optional"`
 	// Literal is all that a bare string has.
 	Literal string `json:"-"`
 
-	Value, Title, Subtitle, Label, Text, Body, Details, Output, Element, Accessory, Hint *Node
+	Value, Label, Text, Element, Accessory, Hint *Node
 
-	Fields, Elements, Tasks, Actions, Options []*Node
-	Children                                  []*Node `json:"child_blocks"`
-	Rows                                      [][]*Node
+	Fields, Elements, Options []*Node
+	Rows                      [][]*Node
 }
 
-// UnmarshalJSON accepts a string or a number too, since "text" and "title" are objects in some blocks and strings in others.
+// UnmarshalJSON accepts a string or a number too, since "text" is an object in some places and a string in others.
 func (n *Node) UnmarshalJSON(data []byte) error {
 	type object Node
 	switch data[0] {
@@ -58,8 +56,7 @@ func (n *Node) UnmarshalJSON(data []byte) error {
 }
 
 func (n *Node) parts() []*Node {
-	parts := slices.Concat([]*Node{n.Title, n.Subtitle, n.Label, n.Text, n.Body}, n.Fields, n.Elements, n.Tasks,
-		slices.Concat(n.Rows...), n.Children, n.Options, n.Actions, []*Node{n.Details, n.Output, n.Element, n.Accessory, n.Hint})
+	parts := slices.Concat([]*Node{n.Label, n.Text}, n.Fields, n.Elements, slices.Concat(n.Rows...), n.Options, []*Node{n.Element, n.Accessory, n.Hint})
 	return slices.DeleteFunc(parts, func(part *Node) bool { return part == nil })
 }
 
@@ -122,8 +119,8 @@ const (
 	viewBlocks    = 100
 )
 
-var blockTypes = strings.Fields(`actions alert card container context context_actions divider header
-	input markdown plan rich_text section table task_card`)
+// blockTypes are those that the page can draw. Slack has more.
+var blockTypes = []string{"actions", "context", "divider", "header", "input", "rich_text", "section", "table"}
 
 // check refuses what Slack would.
 func (b Blocks) check(most int) error {
@@ -135,7 +132,7 @@ func (b Blocks) check(most int) error {
 	}
 	length := func(n *Node) int { return utf8.RuneCountInString(n.String()) }
 	within("the number of blocks", len(b.Nodes), 0, most)
-	var markdown, tables int
+	var tables int
 	seen := map[[2]any]bool{}
 	for block, n := range b.All() {
 		if n == block && !slices.Contains(blockTypes, n.Type) {
@@ -168,8 +165,6 @@ func (b Blocks) check(most int) error {
 		case "button":
 			within("a button's label", length(n.Text), 1, 75)
 			within("a button's value", length(n.Value), 0, 2000)
-		case "markdown":
-			markdown += length(n)
 		case "table":
 			tables++
 			within("a table's rows", len(n.Rows), 1, 100)
@@ -178,7 +173,6 @@ func (b Blocks) check(most int) error {
 			}
 		}
 	}
-	within("the length of all Markdown", markdown, 0, 12000)
 	within("the number of tables", tables, 0, 1)
 	if len(faults) > 0 {
 		return errors.Join(refusal("invalid_blocks"), faults[0])

@@ -8,6 +8,7 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -40,6 +41,7 @@ type Slack struct {
 	serial    int
 	lastTS    int64
 	command   string
+	shortcuts []shortcut
 	scopes    []string
 	hook      func(Call) Fault
 	calls     []Call
@@ -84,6 +86,7 @@ func Listen(addr string) (*Slack, error) {
 	mux.HandleFunc("POST /respond/{id}", s.serveResponse)
 	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
 	mux.HandleFunc("GET /files/{id}", s.serveDownload)
+	mux.Handle("/", s.pageHandler())
 	s.server = &http.Server{Handler: loopbackOnly(mux), ReadHeaderTimeout: 10 * time.Second}
 	s.tasks.Go(func() { _ = s.server.Serve(listener) }) // it ends with Close
 	return s, nil
@@ -112,10 +115,31 @@ func loopbackOnly(next http.Handler) http.Handler {
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-// SetCommand renames the slash command.
-func (s *Slack) SetCommand(name string) {
+// A shortcut is an entry that the app adds to every message's menu.
+type shortcut struct {
+	Name       string `json:"name"`
+	CallbackID string `json:"callback_id"`
+}
+
+// Install takes the command's name, the shortcuts and the scopes from an app manifest.
+// Until then the command is /research, and the bot has every scope.
+func (s *Slack) Install(manifest []byte) error {
+	var app struct {
+		Features struct {
+			Commands  []struct{ Command string } `json:"slash_commands"`
+			Shortcuts []shortcut
+		}
+		OAuth struct{ Scopes struct{ Bot []string } } `json:"oauth_config"`
+	}
+	if err := json.Unmarshal(manifest, &app); err != nil {
+		return fmt.Errorf("reading the app manifest: %w", err)
+	}
 	defer s.edit()()
-	s.command = name
+	for _, c := range app.Features.Commands {
+		s.command = c.Command
+	}
+	s.shortcuts, s.scopes = app.Features.Shortcuts, app.OAuth.Scopes.Bot
+	return nil
 }
 
 // SetScopes replaces the bot token's scopes. A method that lacks its scope is refused.
