@@ -51,23 +51,22 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-var thinkingTag = regexp.MustCompile(`</?(?:think|thinking|thought)>`)
+var (
+	thinkingStart = regexp.MustCompile(`^<(?:think|thinking|thought)>`)
+	thinkingEnd   = regexp.MustCompile(`</(?:think|thinking|thought)>`)
+)
 
 // withoutThinking drops the reasoning ahead of a reply. Its opening tag may have been part of the prompt.
 func withoutThinking(text string) string {
 	text = strings.TrimSpace(text)
-	if json.Valid([]byte(text)) {
-		return text // any tag is within a string
-	}
-	for _, at := range thinkingTag.FindAllStringIndex(text, 2) {
-		if text[at[0]+1] == '/' {
-			return text[at[1]:]
-		}
-	}
-	if at := thinkingTag.FindStringIndex(text); at != nil && at[0] == 0 {
+	began, end := thinkingStart.MatchString(text), thinkingEnd.FindStringIndex(text)
+	switch {
+	case end == nil && began:
 		return "" // it never stopped thinking
+	case end == nil, !began && slices.ContainsFunc(objects(text), thinkingEnd.MatchString): // the reply only speaks of the tag
+		return text
 	}
-	return text
+	return text[end[1]:]
 }
 
 // decode reads the last object in text that has any of the schema's fields.

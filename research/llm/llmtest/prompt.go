@@ -39,7 +39,7 @@ var (
 
 func readPrompt(r Request) *prompt {
 	p := &prompt{Request: r, orders: fence.ReplaceAllString(r.User, "")}
-	p.topic = strings.TrimSpace(strings.ReplaceAll(p.field("Topic"), "(link)", ""))
+	p.topic = clip(strings.TrimSpace(strings.ReplaceAll(p.field("Topic"), "(link)", "")), 120)
 	language, _ := evidence.GuessLanguage(p.topic)
 	p.japanese = p.field("Language") == "Japanese" || p.field("Language") != "English" && language == "ja"
 	for line := range strings.Lines(p.fenced("sources")) {
