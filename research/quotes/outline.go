@@ -1,0 +1,135 @@
+package quotes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/evidence"
+	"dossier/research/phrase"
+)
+
+var (
+	overview = phrase.Text{En: "Overview", Ja: "概要"}
+	// A description is also its section's query, so its own words are all stop words.
+	fromSource = phrase.Text{En: "%s, from “%s”", Ja: "%s（「%s」より）"}
+)
+
+// Plan makes an outline of the headings over the best passages, or applies the newest feedback to the last one.
+func (Author) Plan(_ context.Context, task research.PlanTask) (research.Plan, error) {
+	plan := research.Plan{Title: titleOf(task.Topic), Language: task.Language, Shape: research.Article, Words: wordsAsked(task.Topic)}
+	if len(task.Previous) == 0 || len(task.Feedback) == 0 {
+		plan.Sections = outline(task)
+		return plan, nil
+	}
+	feedback := task.Feedback[len(task.Feedback)-1]
+	plan.Sections, plan.Words = revise(task, feedback), wordsAsked(feedback)
+	return plan, nil
+}
+
+func titleOf(topic string) string {
+	title := strings.TrimSpace(check.Plain(instruction().ReplaceAllString(topic, "")))
+	first, size := utf8.DecodeRuneInString(title)
+	// A name such as pg_dump or iOS keeps its case.
+	if word, _, _ := strings.Cut(title, " "); title == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+		return title
+	}
+	return string(unicode.ToUpper(first)) + title[size:]
+}
+
+// A candidate is a heading that could be a section.
+type candidate struct {
+	title  string
+	first  evidence.Passage // the best under it
+	terms  terms            // of the title
+	weight float64
+}
+
+func outline(task research.PlanTask) (sections []research.Topic) {
+	if len(task.Passages) == 0 {
+		return nil
+	}
+	topic, th := titleOf(task.Topic), themeOf(task.Topic)
+	candidates := candidatesIn(task)
+	var chosen []candidate
+	for len(chosen) < task.MaxSections && len(candidates) > 0 {
+		top := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.weight, b.weight) })
+		if len(chosen) >= task.MinSections && top.weight < chosen[0].weight/6 {
+			break
+		}
+		chosen = append(chosen, top)
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.title == top.title })
+		for i, c := range candidates {
+			// Each subject of the topic gets its turn.
+			if len(th) > 1 && slices.ContainsFunc(th, func(s terms) bool { return s.share(c.terms) > 0.5 && s.share(top.terms) > 0.5 }) {
+				candidates[i].weight *= 0.6
+			}
+		}
+	}
+	// Sections from one source stand together, in its order.
+	rank := func(c candidate) int {
+		if c.title == "" {
+			return -1
+		}
+		return slices.IndexFunc(chosen, func(o candidate) bool { return o.title != "" && o.first.Source == c.first.Source })
+	}
+	for _, c := range slices.SortedStableFunc(slices.Values(chosen), func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.first.Position, b.first.Position))
+	}) {
+		section := research.Topic{Title: cmp.Or(c.title, overview.In(task.Language)), Description: topic, Research: true}
+		if source := tidy(c.first.Source.Title); source != "" && !same(source, topic) {
+			section.Description = fromSource.In(task.Language, topic, source)
+		}
+		sections = append(sections, section)
+	}
+	if len(sections) == 0 {
+		return []research.Topic{{Title: overview.In(task.Language), Description: topic, Research: true}}
+	}
+	return sections
+}
+
+// candidatesIn weighs each heading by how much there is to quote on the topic under it. The empty title is the overview.
+func candidatesIn(task research.PlanTask) (candidates []candidate) {
+	th, topic := themeOf(task.Topic), titleOf(task.Topic)
+	worth := make([]float64, len(task.Passages))
+	for _, q := range quotesOf(task.Language, task.Passages) {
+		share := th.share(q.terms, termsIn(pathOf(task.Passages[q.passage])...))
+		worth[q.passage] += share * share * float64(len(q.sentences))
+	}
+	for i, p := range task.Passages {
+		if worth[i] == 0 {
+			continue
+		}
+		title := headingFor(p, topic)
+		k := slices.IndexFunc(candidates, func(c candidate) bool { return same(c.title, title) })
+		if k < 0 {
+			k, candidates = len(candidates), append(candidates, candidate{title: title, first: p, terms: termsIn(title)})
+		}
+		// The search has weighed the topic's words by their rarity, which cannot be known here.
+		candidates[k].weight += min(worth[i], 3) * (1 + 2*th.share(candidates[k].terms)) / float64(i+6)
+	}
+	return candidates
+}
+
+// Refine divides a section that is a whole page by that page's headings on the topic.
+// Layouts do not say which headings are under which, so other sections stay in one piece.
+func (Author) Refine(_ context.Context, task research.RefineTask) (subsections []research.Subsection, _ error) {
+	th, taken := themeOf(task.Topic), append([]string{task.Section.Title, task.Topic}, task.Others...)
+	for _, layout := range task.Layouts {
+		if !same(tidy(layout.Title), task.Section.Title) {
+			continue
+		}
+		for _, heading := range layout.Headings {
+			heading = tidy(heading)
+			if len(subsections) < task.Count && canHead(heading) && !among(taken, heading) && th.share(termsIn(heading)) > 0.5 {
+				subsections, taken = append(subsections, research.Subsection{Title: heading, Query: heading}), append(taken, heading)
+			}
+		}
+	}
+	return subsections, nil
+}

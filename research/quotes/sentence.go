@@ -1,0 +1,198 @@
+package quotes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"dossier/research/check"
+	"dossier/research/evidence"
+)
+
+// A quote is a sentence that stands alone, with those after it that need it.
+type quote struct {
+	sentences []string
+	passage   int // its index in the task
+	place     int // of its first sentence in the passage
+	terms     terms
+	score     float64
+}
+
+func (q quote) text() string { return strings.Join(q.sentences, " ") }
+
+func (q quote) cited() string {
+	var cited []string
+	for _, s := range q.sentences {
+		cited = append(cited, cite(s, q.passage))
+	}
+	return strings.Join(cited, " ")
+}
+
+// longestQuote is in sentences.
+const longestQuote = 3
+
+// quotesIn returns what can be quoted from the i-th passage, in order.
+func quotesIn(p evidence.Passage, i int) (quotes []quote) {
+	if p.Kind == evidence.Row || slices.ContainsFunc(p.Headings, isApparatus) {
+		return nil
+	}
+	open := false // whether the sentence before was taken
+	for place, s := range evidence.Sentences(p.Text) {
+		s = withoutFootnotes(s)
+		switch {
+		case !isWhole(s) || pointsAway(s):
+			open = false
+		case !leansBack(s):
+			quotes, open = append(quotes, quote{sentences: []string{s}, passage: i, place: place}), true
+		case open:
+			last := &quotes[len(quotes)-1]
+			last.sentences = append(last.sentences, s)
+			open = len(last.sentences) < longestQuote
+		}
+	}
+	for k := range quotes {
+		quotes[k].terms = termsIn(quotes[k].sentences...)
+	}
+	return quotes
+}
+
+var footnote = pattern(`([^\w\]])(?:\[(?:注釈? ?|note )?[0-9]{1,3}\]|\[citation needed\]|\[要出典\])+`)
+
+// withoutFootnotes drops a source's own citation marks, which readers would take for ours.
+func withoutFootnotes(s string) string {
+	if !strings.Contains(s, "[") {
+		return s
+	}
+	return strings.TrimSpace(footnote().ReplaceAllString(s, "$1"))
+}
+
+// Bounds on a sentence, in words. Shorter ones are captions and asides; longer ones are lists run together.
+const shortestSentence, longestSentence = 7, 75
+
+// isWhole reports whether s is a complete statement in prose.
+func isWhole(s string) bool {
+	if words := evidence.Words(s); words < shortestSentence || words > longestSentence {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”’`))
+	if !strings.ContainsRune(".。．।", last) || strings.Contains(s, "...") || strings.Contains(s, "…") {
+		return false
+	}
+	for _, pair := range [][2]string{{"(", ")"}, {"（", "）"}, {"「", "」"}, {"“", "”"}, {"[", "]"}} {
+		if strings.Count(s, pair[0]) != strings.Count(s, pair[1]) {
+			return false
+		}
+	}
+	return strings.Count(s, `"`)%2 == 0 && startsWell(s) && !listing().MatchString(s)
+}
+
+// startsWell allows a small first letter only in a name, such as pg_dump or iOS, or in Japanese.
+func startsWell(s string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(s, "\"“'「『`"))
+	if !unicode.IsLower(first) {
+		return unicode.IsLetter(first) || unicode.IsDigit(first)
+	}
+	word, _, _ := strings.Cut(s, " ")
+	return strings.HasSuffix(s, "。") || strings.ContainsFunc(word, func(r rune) bool { return r == '_' || r == '`' || unicode.IsUpper(r) })
+}
+
+var (
+	listing = pattern(`[{}|\t]|:=|==|//|/\*| = |\$ |^[0-9.]+ [A-Z]|^[0-9]+[.)]`)
+
+	// elsewhere finds words about the page itself, or about a part of it that is not quoted.
+	elsewhere = pattern(`(?i)\b(?:the following|as follows|(?:this|these|that|next|previous|preceding|above|our|first|second|last) (?:\w+ )?` +
+		`(?:examples?|sections?|chapters?|documents?|pages?|articles?|guide|manual|tutorial|post|tables?|figures?|programs?|code|listing|snippet|list|appendix)|` +
+		`the examples?|(?:above|below|here|earlier)(?:[.,;:)]| (?:is|are|for|we)\b)|(?:shown|described|discussed|listed|mentioned|noted|explained|given|defined) (?:above|below|earlier|later|previously|in (?:more )?detail)|` +
+		`(?:section|chapter|table|figure|fig\.|example|appendix) [A-Z]?[0-9.]*[0-9]|see|refer to|let['’]s|let us|suppose|consider|` +
+		`click|cookies? (?:policy|settings)|we use cookies|subscribe to our|newsletter|sign (?:in|up) (?:to|for)|all rights reserved|read more|learn more|for more (?:information|details))(?:\b|$| )|©|` +
+		`次の|次に示|以下[のにはでを、]|上記|下記|左記|右記|[前後上]述|参照|ご覧|この(?:例|章|節|項|記事|ページ|文書)|本(?:章|節|項|稿|書|記事|文書)|[表図] ?[0-9０-９]|クリック|ここ[でにはを]|の通り|のとおり`)
+	// variable finds the x of a listing or formula that is not quoted.
+	variable = pattern(`(?:^| )(?:[b-z]|[a-z][0-9'])[ ,.]| a(?:[,.]| (?:is|and|to|in) )`)
+
+	backward = pattern(`^(?:It|Its|They|Their|That|Those|He|She|His|Her|Such|Both|Neither|Either|Each of|Another|Others?|Otherwise|Then|Here|Now|Next|Finally|First|Second|Third|Again|Later|Afterwards?|Thereafter|Subsequently|` +
+		`However|Moreover|Furthermore|Further|Additionally|Also|Similarly|Likewise|Conversely|Nevertheless|Nonetheless|Meanwhile|Still|Instead,|Rather|Therefore|Thus|Hence|So|And|But|Or|Yet|Consequently|Accordingly|Alternatively|Specifically|Indeed|Yes|No,|Doing so|` +
+		`In (?:addition,|contrast,|particular|other words|fact|turn|either case|both cases|any case)|By contrast|On the other hand|As a result,|At the same time|For (?:example|instance)|The (?:former|latter|same|other|rest|result|reason|difference|default))\b|` +
+		`\b(?:[Tt]his|[Tt]hese|such an?|the (?:former|latter))\b|^(?:\w+ ){1,3}(?:it|they|them|those|that (?:case|time|way|point)|so|also|however|therefore)[ ,]|^[^,]{1,60}, (?:it|its|they|their|he|she|his|her|however)\b|` +
+		`^(?:これ|それ|そこ|そう|こう|彼|同[年月日じ時様社氏国書]|翌|前者|後者|両者|いずれ|しかし|ただし|但し|だが|けれど|ところが|でも|したがって|従って|よって|さらに|更に|たとえば|例えば|つまり|すなわち|即ち|また|なお|尚|一方|他方|加えて|逆に|そして|次に|最後に|後に|のち|以[後降来]|もう|他に|ほかに|もっとも|あるいは|ちなみに|結果)|` +
+		`この|これら|これ[はがをにでもと]|^.{0,12}(?:その|それ)`)
+	// dummySubject only looks as if it referred back.
+	dummySubject = pattern(`^It is (?:\w+ ){1,2}(?:to|that)\b`)
+)
+
+func pointsAway(s string) bool { return elsewhere().MatchString(s) || variable().MatchString(s) }
+
+// leansBack reports whether s needs the sentence before it.
+func leansBack(s string) bool {
+	return backward().MatchString(s[len(dummySubject().FindString(s)):])
+}
+
+// survives reports whether the engine, which distrusts every author's markup, would keep the quote's words as they are.
+func (q quote) survives(p evidence.Passage) bool {
+	return !slices.ContainsFunc(q.sentences, func(s string) bool {
+		blocks := check.Parse(cite(s, 0), []evidence.Passage{p})
+		return len(blocks) != 1 || blocks[0].Kind != check.Paragraph || len(blocks[0].Claims) != 1 || bare(blocks[0].Claims[0].Text) != bare(s)
+	})
+}
+
+// repeats reports whether two quotes say much the same.
+func (q quote) repeats(other quote) bool {
+	const muchTheSame = 0.75
+	return q.terms.share(other.terms) > muchTheSame || other.terms.share(q.terms) > muchTheSame && len(other.terms) > shortestSentence
+}
+
+var definition = pattern(`^((?:[^ ,]+ ){1,6}?)(?:\([^)]*\),? )?(?:(?:is|are|was|were) (?:an?|the|one of)|refers to|means|provides|specifies|allows|lets|consists of)\b|` +
+	`^([^、。（(]{1,24}?)(?:[（(][^）)]*[）)])? ?(?:とは|は、?.*(?:である|です|のこと|をいう|を指す|指します|の一つ)。$)`)
+
+// defined returns the terms of what a sentence defines, if it does.
+func defined(s string) terms {
+	m := definition().FindStringSubmatch(s)
+	if m == nil {
+		return nil
+	}
+	return termsIn(m[1], m[2])
+}
+
+// isIn reports whether text is in the script of the report's language.
+func isIn(language, text string) bool {
+	want := language
+	if !slices.Contains([]string{"ja", "zh", "ko"}, language) {
+		want = ""
+	}
+	got, _ := evidence.GuessLanguage(text)
+	if !slices.Contains([]string{"ja", "zh", "ko"}, got) {
+		got = ""
+	}
+	return got == want
+}
+
+// inLanguage keeps the quotes that are in the report's language, unless none is.
+func inLanguage(language string, quotes []quote) []quote {
+	foreign := func(q quote) bool { return !isIn(language, q.sentences[0]) }
+	if native := slices.DeleteFunc(slices.Clone(quotes), foreign); len(native) > 0 {
+		return native
+	}
+	return quotes
+}
+
+// quotesOf returns what can be quoted from a task's passages.
+func quotesOf(language string, passages []evidence.Passage) (quotes []quote) {
+	for i, p := range passages {
+		quotes = append(quotes, quotesIn(p, i)...)
+	}
+	return inLanguage(language, quotes)
+}
+
+// best returns the highest-scoring quotes that say different things, until they come to about so many words.
+func best(quotes []quote, passages []evidence.Passage, words int) (chosen []quote) {
+	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(b.score, a.score) })
+	for _, q := range quotes {
+		length := evidence.Words(q.text())
+		if q.score <= 0 || len(chosen) > 0 && length/2 > words || slices.ContainsFunc(chosen, q.repeats) || !q.survives(passages[q.passage]) {
+			continue
+		}
+		chosen, words = append(chosen, q), words-length
+	}
+	return chosen
+}
