@@ -93,9 +93,9 @@ func (s *Store) doAs(ctx context.Context, lease research.Lease, operation string
 
 // readRun sends the commands that read queues up, and returns ErrNotFound if there is no such run.
 func (s *Store) readRun(ctx context.Context, run string, read func(redis.Pipeliner)) error {
-	pipe := s.client.TxPipeline()
-	exists := pipe.Exists(ctx, s.key("run", run))
+	pipe := s.client.Pipeline() // not a transaction, which a full Redis refuses
 	read(pipe)
+	exists := pipe.Exists(ctx, s.key("run", run))
 	if _, err := pipe.Exec(ctx); err != nil {
 		return err
 	}

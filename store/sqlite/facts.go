@@ -92,6 +92,7 @@ func (s *Store) Delete(ctx context.Context, lease research.Lease) error {
 		return t.list(lease.Run, nil)
 	})
 	if err == nil {
+		s.rebuild(ctx)
 		s.scrub(ctx)
 	}
 	return err

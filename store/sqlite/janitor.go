@@ -12,6 +12,8 @@ const (
 	sweepRows = 16
 	// scrubPatience is short because writes also wait while a scrub waits for readers.
 	scrubPatience = 250 * time.Millisecond
+	// rebuildUnder keeps a rebuild, which stops all writes, to a fraction of a second.
+	rebuildUnder = 32 << 20
 )
 
 // sweepExpired starts at once, since a terminal command may not live for a minute.
@@ -40,6 +42,16 @@ func (s *Store) sweepExpired(life context.Context) {
 func (s *Store) anyExpired(ctx context.Context) (found bool) {
 	err := s.readers.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM commons WHERE expires <= ?)", now()).Scan(&found)
 	return err == nil && found
+}
+
+// rebuild writes a small file afresh. SQLite zeroes a deleted row, but now and
+// then leaves a piece of it where it lay before a page was split or merged.
+func (s *Store) rebuild(ctx context.Context) {
+	var size int64
+	err := s.readers.QueryRowContext(ctx, "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size").Scan(&size)
+	if err == nil && size < rebuildUnder {
+		_, _ = s.writer.ExecContext(ctx, "VACUUM") // the run is deleted even if this fails
+	}
 }
 
 // scrub empties the write-ahead log, which holds old copies of deleted rows.

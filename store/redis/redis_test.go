@@ -1,0 +1,203 @@
+package redis_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"dossier/research"
+	"dossier/store/redis"
+	"dossier/store/storetest"
+)
+
+const long = time.Minute
+
+func TestMain(m *testing.M) {
+	redis.LogTo(nil)
+	os.Exit(m.Run())
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, url, prefix string) *redis.Store {
+	t.Helper()
+	s, err := redis.Open(t.Context(), url, prefix)
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+// operator returns a plain client, for what redis-cli would do.
+func operator(t *testing.T, server *storetest.RedisServer) *goredis.Client {
+	client := goredis.NewClient(&goredis.Options{Addr: server.Addr()})
+	t.Cleanup(func() { must(t, client.Close()) })
+	return client
+}
+
+func eventually(t *testing.T, what string, try func() error) {
+	t.Helper()
+	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		err := try()
+		if err == nil {
+			return
+		}
+		if time.Since(start) > 40*time.Second {
+			t.Fatalf("%s: %v", what, err)
+		}
+	}
+}
+
+func queue(t *testing.T, s research.Store, run string) {
+	t.Helper()
+	must(t, s.Create(t.Context(), run, true, "start", []byte("start")))
+}
+
+func next(t *testing.T, s research.Store, run string) research.Lease {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	lease, err := s.Next(ctx, long)
+	if err != nil || lease.Run != run {
+		t.Fatalf("Next = %v, %v; want %s", lease, err, run)
+	}
+	return lease
+}
+
+func TestKeysAreReadableAndGoWithTheirRun(t *testing.T) {
+	t.Parallel()
+	server, ctx := storetest.StartRedis(t), t.Context()
+	s, other, cli := open(t, server.URL(), "team:"), open(t, server.URL(), ""), operator(t, server)
+	wantKeys := func(want string) {
+		t.Helper()
+		if got := strings.Join(slices.Sorted(slices.Values(cli.Keys(ctx, "*").Val())), " "); got != want {
+			t.Errorf("keys = %s\nwant   %s", got, want)
+		}
+	}
+	queue(t, s, "r")
+	lease := next(t, s, "r")
+	must(t, s.Put(ctx, lease, map[string][]byte{research.EntryKey: []byte("{}")}))
+	must(t, s.Link(ctx, lease, "thread"))
+	wantKeys("dossier:format team:catalogue team:changes team:clock team:events:r team:facts:r team:format " +
+		"team:inbox:r team:leases team:names team:names:r team:run:r team:wakeups")
+	if _, err := other.Facts(ctx, "r"); !errors.Is(err, research.ErrNotFound) {
+		t.Errorf("under another prefix, Facts = %v", err)
+	}
+	must(t, s.Delete(ctx, lease))
+	wantKeys("dossier:format team:changes team:clock team:format team:wakeups")
+}
+
+func TestTheStreamHoldsOneEntryForEachWaitingRun(t *testing.T) {
+	t.Parallel()
+	server, ctx := storetest.StartRedis(t), t.Context()
+	s, cli := open(t, server.URL(), ""), operator(t, server)
+	queue(t, s, "a")
+	queue(t, s, "b")
+	for i := range 20 {
+		must(t, s.Append(ctx, "b", fmt.Sprint(i), nil))
+	}
+	for waiting, run := range []string{"a", "b"} {
+		if n := cli.XLen(ctx, "dossier:wakeups").Val(); n != int64(2-waiting) {
+			t.Errorf("%d entries for %d runs", n, 2-waiting)
+		}
+		next(t, s, run)
+	}
+	pending, err := cli.XPending(ctx, "dossier:wakeups", "workers").Result()
+	must(t, err)
+	if n := cli.XLen(ctx, "dossier:wakeups").Val(); n != 0 || pending.Count != 0 {
+		t.Errorf("%d entries and %d pending are left", n, pending.Count)
+	}
+}
+
+func TestAWakeUpOutlivesItsReaderAndItsGroup(t *testing.T) {
+	t.Parallel()
+	server, ctx := storetest.StartRedis(t), t.Context()
+	s, cli := open(t, server.URL(), ""), operator(t, server)
+	queue(t, s, "first")
+	next(t, s, "first")
+	readAndDie := func(run string) {
+		queue(t, s, run)
+		must(t, cli.XReadGroup(ctx, &goredis.XReadGroupArgs{Streams: []string{"dossier:wakeups", ">"}, Group: "workers", Consumer: "dead"}).Err())
+	}
+	readAndDie("reclaimed")
+	next(t, s, "reclaimed")
+
+	readAndDie("regrouped")
+	must(t, cli.XGroupDestroy(ctx, "dossier:wakeups", "workers").Err())
+	must(t, cli.ScriptFlush(ctx).Err())
+	next(t, s, "regrouped")
+}
+
+func TestANewerFormatIsRefusedAndUntouched(t *testing.T) {
+	t.Parallel()
+	server, ctx := storetest.StartRedis(t), t.Context()
+	running, cli := open(t, server.URL(), ""), operator(t, server)
+	queue(t, running, "held")
+	lease := next(t, running, "held")
+	queue(t, running, "waiting")
+	must(t, cli.Incr(ctx, "dossier:format").Err())
+	dump := func() map[string]string {
+		all := map[string]string{}
+		for _, key := range cli.Keys(ctx, "*").Val() {
+			all[key] = cli.Dump(ctx, key).Val()
+		}
+		return all
+	}
+	before := dump()
+	_, opening := redis.Open(ctx, server.URL(), "")
+	_, taking := running.Next(ctx, long)
+	for i, err := range []error{opening, taking, running.Ping(ctx), running.Delete(ctx, lease), running.Cache(ctx, "k", nil, long)} {
+		if !errors.Is(err, research.ErrNewerFormat) {
+			t.Errorf("call %d = %v, want ErrNewerFormat", i, err)
+		}
+	}
+	if !maps.Equal(before, dump()) {
+		t.Error("the data was changed")
+	}
+}
+
+func TestSettingsThatLoseWorkAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ settings, want []string }{
+		"sound":          {[]string{"appendonly yes", "maxmemory 50mb"}, nil},
+		"never full":     {[]string{"appendonly yes", "maxmemory-policy allkeys-lru"}, nil},
+		"stock":          {nil, []string{"set appendonly yes"}},
+		"evicts caches":  {[]string{"appendonly yes", "maxmemory 50mb", "maxmemory-policy volatile-lru"}, []string{"daily caps"}},
+		"refuses CONFIG": {[]string{`rename-command CONFIG ""`, "maxmemory 50mb", "maxmemory-policy allkeys-lru"}, []string{"set appendonly yes", "drops runs"}},
+		"refuses INFO":   {[]string{`rename-command INFO ""`}, []string{"check that appendonly", "check that maxmemory-policy"}},
+	} {
+		got := open(t, storetest.StartRedis(t, c.settings...).URL(), "").Warnings(t.Context())
+		if !slices.EqualFunc(got, c.want, strings.Contains) {
+			t.Errorf("%s: warnings = %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAFullRedisRefusesAWholePutAndStillDeletes(t *testing.T) {
+	t.Parallel()
+	server, ctx := storetest.StartRedis(t), t.Context()
+	s := open(t, server.URL(), "")
+	queue(t, s, "r")
+	lease := next(t, s, "r")
+	must(t, s.Put(ctx, lease, map[string][]byte{"old": {1}}))
+	must(t, operator(t, server).ConfigSet(ctx, "maxmemory", "1").Err())
+	if err := s.Put(ctx, lease, map[string][]byte{"a": {1}, "b": {2}}); !goredis.IsOOMError(err) {
+		t.Errorf("Put = %v, want it to say that Redis is full", err)
+	}
+	if facts, err := s.Facts(ctx, "r"); err != nil || len(facts) != 1 {
+		t.Errorf("Facts = %v, %v; want only the old one", facts, err)
+	}
+	must(t, s.Delete(ctx, lease))
+}
