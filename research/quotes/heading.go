@@ -11,7 +11,7 @@ import (
 var (
 	numbering = pattern(`^(?:(?i:chapter|part|section|appendix|step)[\s\p{Zs}]+(?:[0-9]+|[IVX]+|[A-Z])\b[0-9.]*:?|第[0-9０-９一二三四五六七八九十]+[章節部条]|付録 ?[A-Z]\.?|` +
 		`(?:[0-9０-９]{1,2}|[A-Z])(?:[.．][0-9０-９]+)*[.．)]|[0-9]{1,2}(?:\.[0-9]+)+[\s\p{Zs}]|[(（][0-9０-９]+[)）])[\s\p{Zs}]*`)
-	trimmings = pattern(`(?:[\s\p{Zs}]*(?:[¶#§:：]|\[(?:edit|編集)\]|\.(?i:md|txt|html?|pdf|docx))| [-–—|] .*)+$`)
+	trimmings = pattern(`(?:[\s\p{Zs}]*(?:[¶§:：]| #|\[(?:edit|編集)\]|\.(?i:md|txt|html?|pdf|docx))| [-–—|] .*)+$`)
 
 	// apparatus heads what is about a page and not about its subject.
 	apparatus = pattern(`(?i)^(?:see also|references?|footnotes?|notes and references|bibliography|further reading|external links?|sources|citations|(?:table of )?contents|index|` +

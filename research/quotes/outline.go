@@ -59,7 +59,7 @@ func outline(task research.PlanTask) (sections []research.Topic) {
 	var chosen []candidate
 	for len(chosen) < task.MaxSections && len(candidates) > 0 {
 		top := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.weight, b.weight) })
-		if len(chosen) >= task.MinSections && top.weight < chosen[0].weight/6 {
+		if len(chosen) >= max(task.MinSections, 1) && top.weight < chosen[0].weight/6 {
 			break
 		}
 		chosen = append(chosen, top)

@@ -39,6 +39,8 @@ var (
 	japaneseWish = pattern(`([^、。,\n]+?)(?:について|を|は|も|の|が|に)+\s*(?:もっと|もう少し)?(?:` +
 		`(追加|加え|足し|入れ|含め)|(削除|削っ|消し|外し|省い|除い|カット|不要|いらない|要らない)|(短く|簡潔に|短縮)|(詳しく|長く)|(変更|変え|置き換え))` +
 		`(?:して|し|て|です|で|を)?(?:ください|下さい|ほしい|欲しい|お願い(?:します)?|(?:もらえ|くれ)ますか\??)?(?:[、。,.!\s]+|$)`)
+	// runOn finds where one Japanese request runs into the next with no comma.
+	runOn = pattern(`([^いっ]て|削って)([^\p{Hiragana}、。])`)
 
 	padding = pattern(`(?i)^(?:(?:an?|the|some|new|another|one|something|anything|more)\s+)*(?:(?:sections?|parts?|chapters?|bits?)\s+(?:on|about|for|covering)\s+(?:the\s+)?|(?:on|about)\s+)?|^(?:それと|あと|また|そして)|` +
 		`(?:\s+(?:section|part|chapter|please|too|yet|as well|thanks|thank you))+$|(?:について|に関する)?の?(?:セクション|部分)$|(?:について|に関する|の)(?:章|節|項目|話)$`)
@@ -72,7 +74,7 @@ func wishesIn(message string) (wishes []wish) {
 		}
 		wishes = append(wishes, w)
 	}
-	for _, m := range japaneseWish().FindAllStringSubmatch(message, -1) {
+	for _, m := range japaneseWish().FindAllStringSubmatch(runOn().ReplaceAllString(message, "$1、$2"), -1) {
 		wishes = append(wishes, wish{verb(slices.IndexFunc(m[2:], func(group string) bool { return group != "" })), m[1]})
 	}
 	for i, w := range wishes {
