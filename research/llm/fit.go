@@ -85,3 +85,6 @@ func clip(text string, length int) string {
 
 // first returns at most the first n items.
 func first[T any](items []T, n int) []T { return items[:max(min(n, len(items)), 0)] }
+
+// last returns at most the last n items.
+func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }

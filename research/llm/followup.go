@@ -15,8 +15,8 @@ const maxLookups = 3
 
 type hopReply struct {
 	Findings []struct {
-		Question string `json:"question"`
-		Fact     string `json:"fact"`
+		Settles string `json:"settles" jsonschema:"at most 8 words"`
+		Fact    string `json:"fact"`
 	} `json:"findings"`
 	Answered bool     `json:"answered"`
 	Answer   string   `json:"answer"`
@@ -37,7 +37,7 @@ func (a *Author) Hop(ctx context.Context, t research.HopTask) (research.Step, er
 	var step research.Step
 	for _, f := range r.Findings {
 		if fact := strings.TrimSpace(f.Fact); fact != "" {
-			step.Findings = append(step.Findings, research.Finding{Question: strings.TrimSpace(f.Question), Text: fact})
+			step.Findings = append(step.Findings, research.Finding{Question: strings.TrimSpace(f.Settles), Text: fact})
 		}
 	}
 	if r.Answered {
@@ -48,9 +48,6 @@ func (a *Author) Hop(ctx context.Context, t research.HopTask) (research.Step, er
 	}
 	return step, err
 }
-
-// last returns at most the last n items.
-func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
 
 type ruleReply struct {
 	Reason     string          `json:"reason" jsonschema:"at most 20 words"`

@@ -7,17 +7,19 @@ import (
 	"strings"
 	"text/template"
 
+	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
 )
 
-// titleLength, in characters, is enough to tell what a page is about.
-const titleLength = 80
+// A title of this many characters, and this many headings, tell what a page is about.
+const titleLength, maxHeadings = 80, 8
 
 var (
 	// fenceTag matches the tags that the prompts put around data.
-	fenceTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier)\s*)>`)
-	label    = regexp.MustCompile(` ?\[(S\d+)\]`)
+	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier)\s*)>`)
+	label     = regexp.MustCompile(` ?\[(S\d+)\]`)
+	numbering = regexp.MustCompile(`^(\d+\.)+[\s\pZ]+`)
 )
 
 var languageNames = map[string]string{
@@ -30,6 +32,7 @@ func functions(structure string) template.FuncMap {
 	return template.FuncMap{
 		"structure":  func() string { return structure },
 		"sources":    sources,
+		"pages":      pages,
 		"line":       line,
 		"lines":      lines,
 		"join":       func(items []string) string { return line(strings.Join(items, "; ")) },
@@ -55,8 +58,8 @@ func sources(passages []evidence.Passage) string {
 	b.WriteString("<sources>\n")
 	for i, p := range passages {
 		head := clip(p.Source.Title, titleLength)
-		if n := len(p.Headings); n > 0 && !strings.Contains(p.Source.Title, p.Headings[n-1]) {
-			head += " > " + clip(p.Headings[n-1], titleLength)
+		if heading := numbering.ReplaceAllString(strings.Join(last(p.Headings, 1), ""), ""); !strings.Contains(p.Source.Title, heading) {
+			head += " > " + clip(heading, titleLength)
 		}
 		if p.Source.Date != "" {
 			head += " (" + p.Source.Date + ")"
@@ -66,6 +69,24 @@ func sources(passages []evidence.Passage) string {
 		fmt.Fprintf(&b, "[%s] %s\n", check.Label(i), text)
 	}
 	return b.String() + "</sources>"
+}
+
+// pages shows how the first n pages are organised.
+func pages(n int, layouts []research.Layout) string {
+	if len(layouts) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	for _, l := range first(layouts, n) {
+		headings := []string{l.Title}
+		for _, h := range l.Headings {
+			headings = append(headings, clip(numbering.ReplaceAllString(h, ""), titleLength))
+		}
+		if headings = tidy(headings, 1+maxHeadings); len(headings) > 0 {
+			fmt.Fprintln(&b, line(clip(headings[0], titleLength)+": "+strings.Join(headings[1:], "; ")))
+		}
+	}
+	return "<pages>\n" + b.String() + "</pages>"
 }
 
 // length states a number of words as the language counts them.
