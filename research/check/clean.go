@@ -8,8 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
-
 	"dossier/research/evidence"
 )
 
@@ -29,13 +27,13 @@ const (
 var (
 	codeSpan  = regexp.MustCompile("``.+?``|`[^`]+`")
 	escaped   = regexp.MustCompile(`\\[!-/:-@\[-` + "`" + `{-~]`)
-	labels    = regexp.MustCompile(`[\[［【〔]{1,2}\^?\s*` + labelList + `\s*(?:†[^】]*)?[\]］】〕]{1,2}(?:\((?:https?:|#)[^\s)]*\))?`)
+	labels    = regexp.MustCompile(`\\?[\[［【〔]{1,2}\^?\s*` + labelList + `\s*(?:†[^】]*)?\\?[\]］】〕]{1,2}(?:\((?:https?:|#)[^\s)]*\))?`)
 	looseCite = regexp.MustCompile(`[(（]` + labelList + `[)）]|[\[［【]\^?[0-9０-９]{1,4}(?:\s*[-–,、]\s*[0-9０-９]{1,4})*[\]］】](?:\(https?:[^\s)]*\))?`)
 	labelPart = regexp.MustCompile(`[0-9]+|[-–]`)
 	link      = regexp.MustCompile(`!?\[([^\[\]]*)\]` + linkTarget)
-	bareURL   = regexp.MustCompile(`\s*[(（<](?:(?i:see|source|from|at):? )?` + urlPattern + `[)）>]|` + urlPattern)
+	bareURL   = regexp.MustCompile(`\s*[(（<](?:(?i:see|source|from|at):? )?` + urlPattern + `[)）>]| ?` + urlPattern)
 	slackLink = regexp.MustCompile(`<(?:https?://|mailto:)[^\s|>]*\|([^>]*)>`)
-	slackCode = regexp.MustCompile(`<(?:!(?:channel|here|everyone|group|subteam\^|date\^)|[@#][A-Z][A-Z0-9]+)[^<>]*>`)
+	slackCode = regexp.MustCompile(` ?<(?:!(?:channel|here|everyone|group|subteam\^|date\^)|[@#][A-Z][A-Z0-9]+)[^<>]*>`)
 	htmlCode  = regexp.MustCompile(`(?i)<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->`)
 	htmlTag   = regexp.MustCompile(`(?i)</?(?:a|b|i|u|s|p|em|strong|br|hr|div|span|img|sup|sub|code|pre|ul|ol|li|h[1-6]|table|t[rdh]|cite|mark|small|font|script|style|iframe|svg|details|summary|blockquote)(?:\s+[a-z-]+=[^<>]*)?\s*/?>`)
 	strong    = regexp.MustCompile(`\*\*\*?([^\s*](?:.*?[^\s*])??)\*\*\*?|~~(\S.*?)~~|\b__([^\s_](?:.*?[^\s_])??)__\b`)
@@ -76,7 +74,6 @@ func (c *cleaner) clean(text string) string {
 		}
 		return ""
 	})
-	text = strings.NewReplacer(`\[S`, "[S", `\]`, "]", `\[`, "[").Replace(text)
 	text = replace(labels, text, func(m match) string { return markFor(m.text) })
 	text = replace(looseCite, text, c.looseCitation)
 	text = replace(escaped, text, func(m match) string {
@@ -108,24 +105,6 @@ func (c *cleaner) clean(text string) string {
 	return withoutAddresses(c.restore(text))
 }
 
-// looseCitation decides whether "(S2)" or "[2]" is a citation written carelessly.
-func (c *cleaner) looseCitation(m match) string {
-	round := strings.HasPrefix(m.text, "(") || strings.HasPrefix(m.text, "（")
-	index := !round && (isWordByte(m.before) || m.before == ']' || isWordByte(m.after))
-	switch copied := c.copied(m.text); {
-	case round && (copied || c.shown == nil), index && (copied || c.shown == nil), copied && strings.ContainsAny(m.text, ",-"):
-		return c.keep(m.text)
-	case copied && m.before != ' ':
-		return "" // the source's own footnote, which readers would take for ours
-	}
-	if n, _ := strconv.Atoi(m.text[1 : len(m.text)-1]); n > 999 || n == 0 && copiedZero(m.text) {
-		return c.keep(m.text) // a year, or a range from zero
-	}
-	return markFor(m.text)
-}
-
-func copiedZero(brackets string) bool { return strings.HasPrefix(brackets, "[0") }
-
 // withoutAddresses removes what could become a link or a mention, until removing makes no more.
 func withoutAddresses(text string) string {
 	for strings.Contains(text, "<") || strings.Contains(text, ":") || strings.Contains(strings.ToLower(text), "www.") {
@@ -138,56 +117,10 @@ func withoutAddresses(text string) string {
 	return text
 }
 
-// markFor turns "[S1, S3-S5]" into a mark that lists 1, 3, 4 and 5.
-func markFor(citation string) string {
-	const longestRange = 10
-	citation, _, _ = strings.Cut(citation, "](")
-	citation, _, _ = strings.Cut(citation, "†")
-	var numbers []string
-	last, ranged := 0, false
-	for _, part := range labelPart.FindAllString(width.Fold.String(citation), -1) {
-		n, err := strconv.Atoi(part)
-		if err != nil {
-			ranged = true
-			continue
-		}
-		for last++; ranged && last < n && n-last < longestRange; last++ {
-			numbers = append(numbers, strconv.Itoa(last))
-		}
-		numbers, last, ranged = append(numbers, part), n, false
-	}
-	return markOpen + strings.Join(numbers, " ") + markClose
-}
-
-// cited returns the passages that a text's marks name. Invented labels name none.
-func (c *cleaner) cited(marked string) (quotes []Quote) {
-	for _, m := range mark.FindAllString(marked, -1) {
-		for _, part := range labelPart.FindAllString(m, -1) {
-			if n, _ := strconv.Atoi(part); n >= 1 && n <= len(c.shown) {
-				quotes = withQuotes(quotes, citation(c.shown[n-1]))
-			}
-		}
-	}
-	return quotes
-}
-
 // claim makes one claim of the text, however many sentences it has.
 func (c *cleaner) claim(text string) Claim {
 	marked := c.clean(text)
 	return Claim{Text: tidyText(mark.ReplaceAllString(marked, "")), Quotes: c.cited(marked)}
-}
-
-func citation(p evidence.Passage) Quote {
-	return Quote{Passage: p.ID, Source: p.Source.ID(), Page: p.Page}
-}
-
-func withQuotes(quotes []Quote, more ...Quote) []Quote {
-	for _, q := range more {
-		if !slices.Contains(quotes, q) {
-			quotes = append(quotes, q)
-		}
-	}
-	return quotes
 }
 
 func (c *cleaner) copied(text string) bool {
@@ -211,9 +144,6 @@ func (c *cleaner) restore(text string) string {
 func tidyText(text string) string {
 	text = withoutAddresses(strings.Map(printable, text))
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\n' }), " ")
-	if body, ok := strings.CutSuffix(text, " ."); ok {
-		text = body + "."
-	}
 	return strings.TrimSpace(text)
 }
 
@@ -231,6 +161,7 @@ func printable(r rune) rune {
 // A match is a pattern's text, its first group that took part, and the bytes on either side.
 type match struct {
 	text, inner   string
+	inContext     string // with the few bytes before it
 	before, after byte
 }
 
@@ -247,6 +178,7 @@ func replace(pattern *regexp.Regexp, text string, with func(match) string) strin
 		if at[0] > 0 {
 			m.before = text[at[0]-1]
 		}
+		m.inContext = text[max(at[0]-8, 0):at[1]]
 		if at[1] < len(text) {
 			m.after = text[at[1]]
 		}

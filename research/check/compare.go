@@ -130,6 +130,9 @@ func misquotes(claim, text string) bool {
 		if strings.ContainsAny(quoted, "「『") && evidence.Words(quoted) <= longestTerm && !reported.MatchString(claim[at[1]:]) {
 			continue
 		}
+		if isName(quoted) {
+			continue
+		}
 		squeezed := squeeze(text)
 		for _, part := range ellipsis.Split(quoted, -1) {
 			if !strings.Contains(squeezed, squeeze(part)) && !isTerm(part, text) {
@@ -138,6 +141,15 @@ func misquotes(claim, text string) bool {
 		}
 	}
 	return false
+}
+
+// isName reports whether quotation marks only set off a title in capitals, which sources shorten freely.
+func isName(quoted string) bool {
+	const longestParticle = 3 // "of", "the", "v."
+	words := strings.FieldsFunc(quoted, func(r rune) bool { return !unicode.IsLetter(r) })
+	startsUpper := func(word string) bool { return strings.IndexFunc(word, unicode.IsUpper) == 0 }
+	return len(words) > 1 && slices.ContainsFunc(words[1:], startsUpper) &&
+		!slices.ContainsFunc(words, func(word string) bool { return len(word) > longestParticle && !startsUpper(word) })
 }
 
 // isTerm allows a word or two to be quoted in another inflection.

@@ -32,7 +32,7 @@ type derivation struct {
 
 func newDerivation(claim string, stated []figure, passages []evidence.Passage) derivation {
 	const perPassage = 3 // sentences
-	d := derivation{claim: strings.ToValidUTF8(normal(claim), ""), stated: stated}
+	d := derivation{claim: normal(claim), stated: stated}
 	wanted := termsOf(claim)
 	for _, p := range passages {
 		sentences := evidence.Sentences(p.Text)

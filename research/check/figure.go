@@ -37,6 +37,8 @@ type figure struct {
 	soft bool
 	// spelled is true of a number in words.
 	spelled bool
+	// inName is true of the 6 in IPv6.
+	inName bool
 	// bare is true if no word follows, so that a table's header may hold its unit.
 	bare bool
 	// scale is the "million" in its readings.
@@ -51,8 +53,7 @@ var (
 	moneyBefore = regexp.MustCompile(`(?:[$€£¥]|\b(?:usd|eur|gbp|jpy)) ?$`)
 	counter     = regexp.MustCompile(`^(?:[人名件個回台社本冊枚点位種歳月代基隻棟校頭匹羽つ]|か[国所]|[カヵヶ箇][国所])`)
 	fractionOf  = regexp.MustCompile(`^(?:[ -](half|thirds?|quarters?|fourths?|fifths?|sixths?|eighths?|tenths?)\b|( and a half))`)
-	rangeWord   = regexp.MustCompile(`^ ?(?:-|~|〜|to|and|or|から|,|、|, and|, or) ?[$€£¥]?$`)
-	tableScale  = regexp.MustCompile(`(?:\bin |\(|[$€£¥] ?)(thousand|million|billion)s?\b|[(:] ?(千|万|百万|億)[円人ド]`)
+	fractionJa  = regexp.MustCompile(`^分の[0-9一二三四五六七八九]`)
 	afternoon   = regexp.MustCompile(`^(?::[0-9]{2})? ?p\.?m\b`)
 )
 
@@ -70,8 +71,7 @@ func figuresOf(text string) []figure {
 			return lower
 		}
 		return r
-	}, strings.ToValidUTF8(s.cased, ""))
-	s.cased = strings.ToValidUTF8(s.cased, "")
+	}, s.cased)
 	for at := 0; at < len(s.text); {
 		at = s.scan(at)
 	}
@@ -86,24 +86,35 @@ func (s *scanner) scan(at int) int {
 	text := s.text[at:]
 	r, size := utf8.DecodeRuneInString(text)
 	switch {
-	case isDigit(r), r == '.' && len(text) > 1 && isDigit(rune(text[1])) && (at == 0 || s.text[at-1] == ' '):
+	case isDigit(r), r == '.' && len(text) > 1 && isDigit(rune(text[1])) && (at == 0 || s.follows(at, " ", "\n")):
 		return s.scanDigits(at)
 	case isKanjiNumeral(r):
 		a, rest := readKanji(text)
 		units, _ := readUnit(rest)
 		written := text[:len(text)-len(rest)]
 		// Kanji numerals are also in names and idioms (千葉, 一方, 十分), and 数百 is no figure.
-		counts := units != nil || counter.MatchString(rest) || len(written) > 2*size && !startsWithKanji(rest)
+		counts := units != nil || s.follows(at, "分の") || counter.MatchString(rest) || len(written) > 2*size && !startsWithKanji(rest)
 		soft := !counts || written == "一" || written == "十" && strings.HasPrefix(rest, "分") || kanjiScales[r] >= 1e4 || s.follows(at, "数", "何", "幾")
 		return s.add(figure{readings: []amount{a}, soft: soft, spelled: true, start: at}, rest)
 	case r == '元' && strings.HasPrefix(text, "元年"):
 		return s.add(figure{readings: []amount{whole(1)}, soft: true, start: at}, text[size:])
+	case strings.HasPrefix(text, "半年"):
+		s.hint(at, size, amount{0.5, 0.1, unit{duration, year, 0}})
+	case r == '半' && s.follows(at, "年", "時間"):
+		if last := len(s.figures) - 1; last >= 0 && s.figures[last].tail == at && len(s.figures[last].readings) > 0 {
+			s.figures[last].readings[0].value += 0.5
+		}
 	case r == '半':
-		s.hint(at, size, amount{50, 1, percentUnit}, amount{6, 1, unit{duration, year / 12, 0}})
+		s.hint(at, size, amount{50, 1, percentUnit})
 	case isSpacedLetter(r):
 		return s.scanWord(at)
 	}
 	return at + size
+}
+
+func opensLine(before string) bool {
+	before = strings.TrimRight(before, " ")
+	return before == "" || strings.HasSuffix(before, "\n")
 }
 
 func startsWithKanji(text string) bool {
@@ -146,8 +157,10 @@ func (s *scanner) scanDigits(at int) int {
 	if f.scale > 0 {
 		f.readings, f.digits, rest = scaled(readings, f.scale), "", strings.TrimLeft(rest, " -")[len(word):]
 	}
-	// Neither a source's footnote mark nor the minutes of 9:00 is a figure.
-	f.soft = s.follows(at, ":") && f.digits == "00" || s.follows(at, "[") && strings.HasPrefix(rest, "]")
+	// Neither the number of a list's entry nor the minutes of 9:00 is a figure.
+	f.soft = len(f.digits) <= 2 && opensLine(s.text[:at]) && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) ||
+		s.follows(at, ":") && f.digits == "00"
+	f.inName = at > 0 && isWordByte(s.text[at-1])
 	if len(f.readings) == 1 && f.readings[0].value < 12 && (afternoon.MatchString(rest) || s.follows(at, "午後")) {
 		f.readings = append(f.readings, whole(f.readings[0].value+12))
 	}
@@ -176,6 +189,9 @@ func (s *scanner) scanWord(at int) int {
 		s.hint(at, len(word), amount{50, 1, percentUnit}, amount{0.5, 0.1, unit{}})
 	case isHint:
 		s.hint(at, len(word), whole(value))
+		if strings.HasPrefix(word, "doubl") || strings.HasPrefix(word, "tripl") || strings.HasSuffix(word, "ice") {
+			s.hint(at+len(word), 0, amount{value, 1, unit{multiple, 1, 0}})
+		}
 	case lexicon().months[word] > 0 && (s.cased[at] != s.text[at] || len(word) > 3 && word != "march" || s.language != "en"):
 		end := at + len(word)
 		s.figures = append(s.figures, figure{dates: []date{{month: lexicon().months[word]}}, soft: true, start: at, end: end, tail: end})
@@ -213,7 +229,7 @@ func (s *scanner) hint(at, size int, readings ...amount) {
 func (s *scanner) add(f figure, rest string) int {
 	f.end = len(s.text) - len(rest)
 	units, after := readUnit(rest)
-	if strings.HasPrefix(rest, "s") && wordAt(rest) == "s" && len(f.digits) == 4 { // the 1990s
+	if wordAt(rest) == "s" && len(f.digits) == 4 || fractionJa.MatchString(rest) { // the 1990s, 3分の1
 		units, after = nil, rest
 	}
 	before := s.behind(f.start)
@@ -241,9 +257,6 @@ func (s *scanner) add(f figure, rest string) int {
 		}
 	}
 	s.figures = append(s.figures, f)
-	if strings.HasPrefix(rest, "分の") {
-		return f.end
-	}
 	return f.tail
 }
 
@@ -252,60 +265,6 @@ func (s *scanner) behind(at int) string { return s.text[max(at-24, 0):at] }
 
 func (s *scanner) follows(at int, words ...string) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return strings.HasSuffix(s.text[:at], w) })
-}
-
-// gap returns what stands between figure i's number and the next figure.
-func (s *scanner) gap(i int) string {
-	if i < 0 || i+1 >= len(s.figures) {
-		return "\n"
-	}
-	return s.text[s.figures[i].end:s.figures[i+1].start]
-}
-
-// joinFractions lets 1/4, "one in four" and 4分の1 also be read as 25%.
-func (s *scanner) joinFractions() {
-	for i := range len(s.figures) - 1 {
-		count, parts := &s.figures[i], &s.figures[i+1]
-		switch s.gap(i) {
-		case "分の", "人に":
-			count, parts = parts, count
-		case "/", " in ", " out of ", " in every ":
-		default:
-			continue
-		}
-		if len(count.readings) > 0 && len(parts.readings) > 0 && count.value() < parts.value() && parts.value() <= 20 {
-			a := share(count.value(), parts.value())
-			count.readings, parts.readings = append(count.readings, a), append(parts.readings, a, whole(parts.value()))
-		}
-	}
-}
-
-// shareUnits gives the 3 of "3 to 5 million tonnes" its scale and unit, and a table's numbers those of its header.
-func (s *scanner) shareUnits() {
-	for i := len(s.figures) - 2; i >= 0; i-- {
-		f, next := &s.figures[i], s.figures[i+1]
-		if len(f.readings) == 0 || len(next.readings) == 0 || f.scale > 0 || f.tail > f.end || f.isYear() || !rangeWord.MatchString(s.gap(i)) {
-			continue
-		}
-		a := f.readings[0]
-		if next.scale > 0 {
-			a, f.scale = scaled([]amount{a}, next.scale)[0], next.scale
-		}
-		if a.unit = next.readings[0].unit; a.unit.measure != "" || next.scale > 0 {
-			f.readings = slices.Insert(f.readings, 0, a)
-		}
-	}
-	if !strings.Contains(s.text, "|") {
-		return
-	}
-	if m := tableScale.FindStringSubmatch(s.text); m != nil {
-		kanji, _ := readKanji(m[2])
-		for i := range s.figures {
-			if f := &s.figures[i]; f.scale == 0 {
-				f.readings = append(f.readings, scaled(f.readings, max(lexicon().scales[m[1]], kanji.value))...)
-			}
-		}
-	}
 }
 
 // value is the likeliest reading.

@@ -49,6 +49,9 @@ func (f figure) matches(g figure) bool {
 	if len(f.readings) == 0 { // a version
 		return strings.HasPrefix(g.digits+".", f.digits+".")
 	}
+	if f.inName && g.digits == "" && g.scale == 0 {
+		return false
+	}
 	if f.years > 0 && (g.isYear() || g.years > 0) && g.years <= f.years && g.value() >= f.value() && g.value() < f.value()+f.years {
 		return true
 	}
@@ -73,8 +76,10 @@ func (f figure) reads(a, b amount, g figure) bool {
 		}
 	case a.unit.measure != "" && b.unit.measure != "":
 		return false
+	case a.unit.measure != "" && g.soft: // "both" is no evidence for 2 GB
+		return false
 	case a.unit.measure == percent:
-		return g.bare && !g.soft && a.unit == percentUnit && (f.gives(a, b.value, false) || b.value < 1 && f.gives(a, 100*b.value, false))
+		return g.bare && a.unit == percentUnit && (f.gives(a, b.value, false) || b.value < 1 && f.gives(a, 100*b.value, false))
 	case a.unit.measure == b.unit.measure && !g.isYear() && !f.isYear():
 		return f.gives(a, b.value, false)
 	}

@@ -28,7 +28,7 @@ func normal(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return text
 	}
-	text = strings.NewReplacer("½", " 1/2", "¼", " 1/4", "¾", " 3/4").Replace(raised.ReplaceAllString(text, "^$0"))
+	text = strings.NewReplacer("½", " 1/2", "¼", " 1/4", "¾", " 3/4").Replace(raised.ReplaceAllString(strings.ToValidUTF8(text, ""), "^$0"))
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '−' || r == '–' || r == '‐':

@@ -52,6 +52,11 @@ type parser struct {
 
 func (p *parser) line(raw string) {
 	line := strings.TrimSpace(raw)
+	// A quoted shell prompt or comment is neither a heading nor a block quote.
+	if at := labels.FindStringIndex(line); at != nil && strings.IndexAny(line, "#>") == 0 && p.copied(strings.TrimSpace(line[:at[0]])) {
+		p.start(Paragraph, line)
+		return
+	}
 	for strings.HasPrefix(line, "> ") {
 		line = strings.TrimSpace(line[1:])
 	}

@@ -78,8 +78,8 @@ var caps = map[string]struct {
 	"searches":  {phrase.Text{En: "searches", Ja: "検索回数"}, "DOSSIER_MAX_SEARCHES"},
 	"time":      {phrase.Text{En: "time", Ja: "実行時間"}, "DOSSIER_MAX_TIME"},
 	"dollars":   {phrase.Text{En: "dollars", Ja: "費用"}, "--budget / DOSSIER_MAX_USD"},
-	"person":    {phrase.Text{En: "one person", Ja: "1人あたり"}, "DOSSIER_PERSON_DAILY_TOKENS"},
-	"workspace": {phrase.Text{En: "the workspace", Ja: "ワークスペース"}, "DOSSIER_WORKSPACE_DAILY_TOKENS"},
+	"person":    {phrase.Text{En: "one person", Ja: "1人あたり"}, "DOSSIER_DAILY_TOKENS_PERSON"},
+	"workspace": {phrase.Text{En: "the workspace", Ja: "ワークスペース"}, "DOSSIER_DAILY_TOKENS_WORKSPACE"},
 }
 
 // Advice names a problem's cause and the next step, as plain text that suits Slack and the terminal alike.
@@ -102,7 +102,7 @@ func Advice(p *research.Problem, lang string) string {
 		}
 	}
 	text := cmp.Or(advice[p.Cause], advice[research.CauseInternal]).In(lang)
-	return strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text)
+	return oneLine(strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text))
 }
 
 // settingFor names the setting behind a service's trouble. Any service that is not a search provider is the model server.

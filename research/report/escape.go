@@ -26,6 +26,10 @@ func escapeSpans(spans []check.Span) string {
 	// Code spans that touch are written as one, or their backticks would pair up wrongly.
 	plain := func(text string) {
 		if code.Len() > 0 {
+			// Some renderers read a backtick as part of an email address. A word joiner stops that.
+			if strings.Contains(code.String(), "@") && out.Len() > 0 && lastRune(out.String()) != ' ' {
+				out.WriteRune('\u2060')
+			}
 			out.WriteString(codeSpan(code.String()))
 			code.Reset()
 		}

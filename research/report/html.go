@@ -43,6 +43,7 @@ type page struct {
 	Quotes                                       []pageQuote
 	Sections                                     []pageSection
 	Sources                                      []Citation
+	ContentsAt                                   int // the section that the contents go above: the answer comes first
 }
 
 type pageSection struct {
@@ -91,6 +92,9 @@ func HTML(run research.Run) ([]byte, error) {
 		section := pageSection{ID: fmt.Sprint("section-", i+1), Title: SectionTitle(s, r.lang), Groups: r.pageGroups(s.Blocks)}
 		if s.WrongLanguage {
 			section.Notice = WrongLanguage.In(r.lang)
+		}
+		if s.ID == research.SummaryID {
+			p.ContentsAt = i + 1
 		}
 		p.Sections = append(p.Sections, section)
 	}

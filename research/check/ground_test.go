@@ -1,0 +1,96 @@
+package check
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestGroundFindsThePassagesAndTheirWords(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		fault      Fault
+		quotes     []string
+	}{
+		{"the sentence that matters", "Seals avoid rotors [S2].", Sound, []string{"Seals avoid the rotors."}},
+		{"a pronoun's subject", "It has 24 turbines [S1].", Sound, []string{"The Orlen barrage opened in 1966. It has 24 turbines."}},
+		{"an invented label", "Entry is free on Sundays [S9].", Sound, []string{"Entry is free on Sundays."}},
+		{"the wrong passage", "Seals avoid the rotors [S3].", Sound, []string{"Seals avoid the rotors."}},
+		{"an idle citation", "Seals avoid the rotors [S2][S3].", Sound, []string{"Seals avoid the rotors."}},
+		{"a figure from a second passage", "The Orlen barrage opened in 1966, and Skarra output rose 12% [S1].", Sound, []string{tides[0].Text, tides[1].Text}},
+		{"a figure that is elsewhere by chance", "Output at the Skarra array rose 24% [S2].", Figure, []string{"Output at the Skarra array rose 12% in 2023."}},
+		{"another language", "The Naruto prototype has delivered 500 kW since 2021 [S4].", Sound, []string{tides[3].Text}},
+		{"nothing to cite", "Wind is cheaper than coal.", Uncited, nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			claim, fault := Ground(Parse(c.text, tides)[0].Claims[0], tides)
+			var quotes []string
+			for _, q := range claim.Quotes {
+				quotes = append(quotes, q.Text)
+			}
+			if fault != c.fault || !slices.Equal(quotes, c.quotes) {
+				t.Errorf("got %q with %q, want %q with %q", fault, quotes, c.fault, c.quotes)
+			}
+		})
+	}
+}
+
+func TestWhatAPassageIsReadUnderCountsForFigures(t *testing.T) {
+	shown := passages("Orlen | 240")
+	shown[0].Source.Title, shown[0].Source.Date, shown[0].Headings, shown[0].Columns = "Atlas 15", "2024-03-09", []string{"Phase 7"}, "Site | Output in 1999"
+	for text, want := range map[string]Fault{"In March 2024, Atlas 15 gives Orlen 240 in phase 7, in 1999.": Sound, "Orlen has 9 turbines.": Figure} {
+		if _, got := Ground(Claim{text, []Quote{citation(shown[0])}}, shown); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestRepeatsOnlyWhatSaysNothingNew(t *testing.T) {
+	first := Claim{Text: "Output at the Skarra array rose from 5 to 9 MW last winter."}
+	for text, want := range map[string]bool{
+		"However, output at the Skarra array rose from 5 to 9 MW.":         true,
+		"Output at the Skarra array rose from 9 to 5 MW last winter.":      false,
+		"Output at the Skarra array fell from 5 to 9 MW last winter.":      false,
+		"Output at the Skarra array never rose from 5 to 9 MW last winter": false,
+		"Output at the Orlen array rose from 5 to 9 MW last winter.":       false,
+		"": false,
+	} {
+		if got := Repeats(first, Claim{Text: text}); got != want {
+			t.Errorf("Repeats(%q) = %v", text, got)
+		}
+	}
+}
+
+func TestAQuoteStandsUntilItsWordsOrFiguresChange(t *testing.T) {
+	const quote = "The barrage's cost rose 1.5% to 1,200"
+	for document, want := range map[string]bool{
+		"News\nThe **barrage’s**  cost[3]\nrose １.５％, to 1200.": true,
+		"The barrage's cost rose 15% to 1,200":                  false,
+		"The barrage's cost rose -1.5% to 1,200":                false,
+		"The barrage's cost rose 1.5% to 1,200,000":             false,
+		"The barrage's cost rose 1.5% to 1,200.5":               false,
+		"The barrage's cost fell 1.5% to 1,200":                 false,
+	} {
+		if got := Stands(quote, document); got != want {
+			t.Errorf("Stands in %q = %v", document, got)
+		}
+	}
+}
+
+func TestOnlyClearlyForeignTextIsInTheWrongLanguage(t *testing.T) {
+	const english, german = "The barrage is one of the oldest and it still runs today.", "Das Kraftwerk ist eines der ältesten und läuft auch heute noch."
+	for _, c := range []struct {
+		text, language string
+		want           bool
+	}{
+		{english, "en", true}, {english, "ja", false}, {english, "de", false}, {english, "ru", false},
+		{german, "de", true}, {german, "en", false},
+		{tides[3].Text, "ja", true}, {tides[3].Text, "en", false}, {tides[3].Text, "zh", false},
+		{"PostgreSQL Streaming Replication では `synchronous_standby_names` を使う。", "ja", true},
+		{"PostgreSQL, MySQL, SQLite, Oracle Database", "ja", true},
+		{"The word 潮流 is the Japanese for a tidal current.", "en", true},
+	} {
+		if got := InLanguage(c.text, c.language); got != c.want {
+			t.Errorf("InLanguage(%q, %q) = %v", c.text, c.language, got)
+		}
+	}
+}

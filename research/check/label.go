@@ -1,0 +1,135 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"dossier/research/evidence"
+)
+
+// Labelled returns the claim followed by its labels, as a model reads it back.
+func Labelled(c Claim, shown []evidence.Passage) string {
+	var marks string
+	for _, q := range c.Quotes {
+		if i := indexOf(q, shown); i >= 0 {
+			marks += "[" + Label(i) + "]"
+		}
+	}
+	return strings.TrimSpace(c.Text + " " + marks)
+}
+
+func indexOf(q Quote, shown []evidence.Passage) int {
+	return slices.IndexFunc(shown, func(p evidence.Passage) bool { return p.ID == q.Passage })
+}
+
+// Markdown returns the blocks with their labels, in a form that [Parse] reads back.
+func Markdown(blocks []Block, shown []evidence.Passage) string {
+	var out strings.Builder
+	step := 0
+	for i, b := range blocks {
+		if i > 0 && (b.Kind == Row || b.Kind == blocks[i-1].Kind && (b.Kind == Item || b.Kind == Step)) {
+			out.WriteString("\n")
+		} else if i > 0 {
+			out.WriteString("\n\n")
+			step = 0
+		}
+		var claims []string
+		for _, c := range b.Claims {
+			if c.Text == "" {
+				c.Text = "unknown"
+			}
+			claims = append(claims, Labelled(c, shown))
+		}
+		switch b.Kind {
+		case Heading:
+			out.WriteString("### " + b.Title)
+		case Header:
+			out.WriteString(tableLine(b.Columns) + "\n|" + strings.Repeat(" --- |", len(b.Columns)))
+		case Row:
+			out.WriteString(tableLine(append([]string{b.Title}, claims...)))
+		case Item:
+			out.WriteString("- " + strings.Join(claims, " "))
+		case Step:
+			step++
+			out.WriteString(strconv.Itoa(step) + ". " + strings.Join(claims, " "))
+		default:
+			out.WriteString(strings.Join(claims, " "))
+		}
+	}
+	return out.String()
+}
+
+func tableLine(cells []string) string {
+	line := "|"
+	for _, cell := range cells {
+		line += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
+	}
+	return line
+}
+
+// looseCitation decides whether "(S2)" or "[2]" is a citation written carelessly.
+func (c *cleaner) looseCitation(m match) string {
+	round := strings.HasPrefix(m.text, "(") || strings.HasPrefix(m.text, "（")
+	index := !round && (isWordByte(m.before) || m.before == ']' || isWordByte(m.after))
+	switch copied := c.copied(m.text); {
+	case round && (copied || c.shown == nil), index && (copied || c.shown == nil), copied && strings.ContainsAny(m.text, ",-"):
+		return c.keep(m.text)
+	case c.copied(m.inContext) && m.before == ' ':
+		return c.keep(m.text)
+	case c.copied(m.inContext):
+		return "" // the source's own footnote, which readers would take for ours
+	}
+	if n, _ := strconv.Atoi(m.text[1 : len(m.text)-1]); n > 999 || strings.HasPrefix(m.text, "[0") {
+		return c.keep(m.text) // a year, or a range from zero
+	}
+	return markFor(m.text)
+}
+
+// markFor turns "[S1, S3-S5]" into a mark that lists 1, 3, 4 and 5.
+func markFor(citation string) string {
+	const longestRange = 10
+	citation, _, _ = strings.Cut(citation, "](")
+	citation, _, _ = strings.Cut(citation, "†")
+	var numbers []string
+	last, ranged := 0, false
+	for _, part := range labelPart.FindAllString(width.Fold.String(citation), -1) {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			ranged = true
+			continue
+		}
+		for last++; ranged && last < n && n-last < longestRange; last++ {
+			numbers = append(numbers, strconv.Itoa(last))
+		}
+		numbers, last, ranged = append(numbers, part), n, false
+	}
+	return markOpen + strings.Join(numbers, " ") + markClose
+}
+
+// cited returns the passages that a text's marks name. Invented labels name none.
+func (c *cleaner) cited(marked string) (quotes []Quote) {
+	for _, m := range mark.FindAllString(marked, -1) {
+		for _, part := range labelPart.FindAllString(m, -1) {
+			if n, _ := strconv.Atoi(part); n >= 1 && n <= len(c.shown) {
+				quotes = withQuotes(quotes, citation(c.shown[n-1]))
+			}
+		}
+	}
+	return quotes
+}
+
+func citation(p evidence.Passage) Quote {
+	return Quote{Passage: p.ID, Source: p.Source.ID(), Page: p.Page}
+}
+
+func withQuotes(quotes []Quote, more ...Quote) []Quote {
+	for _, q := range more {
+		if !slices.Contains(quotes, q) {
+			quotes = append(quotes, q)
+		}
+	}
+	return quotes
+}
