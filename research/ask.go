@@ -162,7 +162,7 @@ func (j *job) follow(ctx context.Context, name string, q inquiry, publicOnly boo
 func (j *job) nextLookup(q inquiry, c chain, publicOnly, opening bool) lookup {
 	l := lookup{scope: q.scope, origin: j.informed(), vital: opening, entity: true}
 	for _, missing := range first(c.Missing, parallelHops) {
-		l.queries = append(l.queries, missing.queries(1)...)
+		l.queries, l.focus = append(l.queries, missing.queries(1)...), l.focus+" "+missing.Text
 	}
 	if len(l.queries) == 0 || opening && l.origin == tainted {
 		l.queries, l.origin, l.entity = []string{q.typed}, clean, false

@@ -45,7 +45,7 @@ func (j *job) deal(ctx context.Context, sections []refined) ([]part, error) {
 				rankings = append(rankings, j.rank(sub.Title+" "+sub.Query+" "+s.Title, s.leads))
 			}
 		}
-		dealOut(parts, rankings)
+		j.dealOut(parts, rankings)
 		return slices.DeleteFunc(parts, func(p part) bool { return len(p.Passages) == 0 }), nil
 	})
 	for _, p := range parts {
@@ -85,17 +85,21 @@ func boolOrder(b bool) int {
 }
 
 // dealOut lets the parts take turns at the best passage left. Unused sources are preferred.
-func dealOut(parts []part, rankings [][]evidence.Passage) {
+func (j *job) dealOut(parts []part, rankings [][]evidence.Passage) {
+	appetite, penalty := j.workload().appetite, reusePenalty
+	if j.config.Author.Verbatim() {
+		penalty = 0 // quotes read best beside their neighbours
+	}
 	taken, supplied := map[string]bool{}, map[string]int{}
 	for dealt := true; dealt; {
 		dealt = false
 		for i := range parts {
-			if len(parts[i].Passages) >= parts[i].passagesWanted() {
+			if len(parts[i].Passages) >= appetite*parts[i].passagesWanted() {
 				continue
 			}
 			best, bestCost := -1, 0
 			for place, p := range rankings[i] {
-				cost := place + reusePenalty*min(supplied[p.Source.URL], 3)
+				cost := place + penalty*min(supplied[p.Source.URL], 3)
 				if !taken[p.ID] && (best < 0 || cost < bestCost) {
 					best, bestCost = place, cost
 				}

@@ -19,6 +19,8 @@ type workload struct {
 	words                                   int
 	// partWords is the length of a subsection. Subsections are written side by side, so it sets the writing time.
 	partWords int
+	// appetite multiplies the passages that an author is shown.
+	appetite int
 }
 
 var workloads = map[Depth]workload{
@@ -47,7 +49,9 @@ func (j *job) workload() workload {
 	if w.turns == 0 {
 		w.perspectives = 0
 	}
-	w.queries = max(w.queries, 1)
+	if w.queries, w.appetite = max(w.queries, 1), 1; j.config.Author.Verbatim() {
+		w.appetite = 3 // reading costs it nothing, and it can use only whole sentences
+	}
 	return w
 }
 

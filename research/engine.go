@@ -61,6 +61,7 @@ func (e *Engine) Start(ctx context.Context, id string, r Request) error {
 	if r.BudgetUSD > 0 && e.config.Price == (Price{}) && !e.config.Author.Verbatim() {
 		return &Problem{Cause: CauseNoPrice}
 	}
+	r = r.tidy()
 	start := Event{ID: string(EventStart), Kind: EventStart, By: r.Requester, At: time.Now(), Request: &r}
 	return storeProblem(e.config.Store.Create(ctx, id, r.Place.Channel != "", start.ID, encode(start)))
 }

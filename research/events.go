@@ -122,8 +122,6 @@ func (j *job) apply(r *record, e Event) {
 
 func (j *job) begin(r *record, e Event) {
 	request := *e.Request
-	request.Kind, request.Depth = cmp.Or(request.Kind, KindResearch), cmp.Or(request.Depth, Standard)
-	request.Topic = strings.TrimSpace(request.Topic)
 	guess, _ := evidence.GuessLanguage(withoutLinks(request.Topic))
 	r.Request, r.Created, r.Attachments = request, e.At, request.Attachments
 	r.Language, r.Digest = cmp.Or(request.Language, guess), j.config.Author.Verbatim()

@@ -33,6 +33,7 @@ const (
 // A lookup is some queries, whose results are merged.
 type lookup struct {
 	queries []string
+	focus   string // as Query.Focus
 	origin  origin
 	// scope keeps an exchange from being served the report's own stored searches.
 	scope string
@@ -86,7 +87,7 @@ func (j *job) lookup(ctx context.Context, l lookup) (Results, error) {
 	}
 	var searches []func() (Results, error)
 	for _, text := range l.queries {
-		q := Query{Text: queryText(text), Sites: rec.Request.Sites, Entity: l.entity, Optional: l.optional, Fresh: l.fresh, Limit: l.limit}
+		q := Query{Text: queryText(text), Focus: l.focus, Sites: rec.Request.Sites, Entity: l.entity, Optional: l.optional, Fresh: l.fresh, Limit: l.limit}
 		if q.Language = rec.Language; !check.InLanguage(q.Text, q.Language) {
 			q.Language, _ = evidence.GuessLanguage(q.Text)
 		}
@@ -112,7 +113,7 @@ func (j *job) lookup(ctx context.Context, l lookup) (Results, error) {
 
 // search is one stored query. Its key holds its words, which an earlier step has stored, so a run makes no search twice.
 func (j *job) search(ctx context.Context, l lookup, q Query) (Results, error) {
-	key := l.scope + "query/" + evidence.Hash(strings.ToLower(q.Text), fmt.Sprint(q.Public, q.Limit)) + "/search"
+	key := l.scope + "query/" + evidence.Hash(strings.ToLower(q.Text), q.Focus, fmt.Sprint(q.Public, q.Limit)) + "/search"
 	found, err := step(ctx, j, key, func(ctx context.Context) (Results, error) {
 		settle, err := AccountOf(ctx).Reserve(ctx, Usage{Searches: 1})
 		if err != nil {

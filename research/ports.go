@@ -29,7 +29,9 @@ var ErrGone = errors.New("the source is gone")
 type Query struct {
 	Text     string
 	Language string // of Text
-	Sites    []string
+	// Focus is what is wanted of the pages found. It ranks their passages, and goes to no provider.
+	Focus string
+	Sites []string
 	// Public and Private say which providers may see the query.
 	Public, Private bool
 	// Entity says that Text probably names one thing, which an encyclopaedia has a page for.

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -19,12 +20,17 @@ const maxLinks = 20
 var (
 	languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
 	domainName   = regexp.MustCompile(`^[\pL\d-]+(\.[\pL\d-]+)*$`)
+	sitePrefix   = regexp.MustCompile(`^(https?://)?(www\.|\*\.)?`)
+	// languageNames holds what people write in place of a code.
+	languageNames = map[string]string{"jp": "ja", "japanese": "ja", "日本語": "ja", "english": "en", "英語": "en"}
 	// A link ends at white space or at CJK punctuation, since Japanese puts no space after it.
 	linkPattern = regexp.MustCompile(`(?i)https?://[^\s<>"|\x{3000}-\x{303f}\x{ff00}-\x{ffef}]+`)
 	// "page.htmlを要約" has ended its link; "wiki/茶の湯" has not.
 	gluedParticle = regexp.MustCompile(`([!-.0-~])\p{Hiragana}.*$`)
 	onlyTheLinks  = regexp.MustCompile(`(?i)\b(?:only|just|solely) (?:(?:use|from|on|read) )?(?:th(?:is|ese|ose)\b|the (?:\w+ )?(?:link|page|url|source)|https?:)` +
 		`|\b(?:links?|pages?|urls?|sources?) (?:only|alone)\b|(?:リンク|ページ|URL|資料|記事|サイト|これら?|つ)(?:だけ|のみ)`)
+
+	notOnly = regexp.MustCompile(`(?i)\bnot (?:only|just|solely)\b|(?:だけ|のみ)(?:では?な|じゃな|ならず)`)
 
 	approvals = []string{"approve", "approved", "lgtm", "ok", "okay", "yes", "go", "goahead", "looksgood", "looksgoodtome", "shipit",
 		"👍", "+1", "thumbsup", "承認", "承認します", "承認です", "了解", "了解です", "はい", "okです", "お願いします", "これでお願いします", "進めてください"}
@@ -72,7 +78,21 @@ func withoutLinks(text string) string {
 // wantsLinksOnly reports whether text gives links and rules out other sources.
 // Code decides, because the first search goes out before any model is asked.
 func wantsLinksOnly(text string) bool {
-	return linkPattern.MatchString(text) && onlyTheLinks.MatchString(norm.NFKC.String(text))
+	return linkPattern.MatchString(text) && onlyTheLinks.MatchString(notOnly.ReplaceAllString(norm.NFKC.String(text), " "))
+}
+
+// tidy gives a request as people type it (JA, ja-JP, https://Example.com/) its one spelling, and its defaults.
+func (r Request) tidy() Request {
+	fold := func(s string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(s))) }
+	r.Topic, r.Kind = strings.TrimSpace(r.Topic), cmp.Or(r.Kind, KindResearch)
+	r.Depth = cmp.Or(Depth(fold(string(r.Depth))), Standard)
+	r.Language, _, _ = strings.Cut(strings.ReplaceAll(fold(r.Language), "_", "-"), "-")
+	r.Language = cmp.Or(languageNames[r.Language], r.Language)
+	r.Sites = slices.Clone(r.Sites)
+	for i, site := range r.Sites {
+		r.Sites[i] = strings.TrimSuffix(sitePrefix.ReplaceAllString(fold(site), ""), "/")
+	}
+	return r
 }
 
 // Validate returns a *Problem if the request cannot be worked on.
@@ -83,6 +103,7 @@ func (r Request) Validate() error {
 	if err := withinLimits(r.Topic, MaxTopicChars, r.Attachments); err != nil {
 		return err
 	}
+	r = r.tidy()
 	for _, site := range r.Sites {
 		if !domainName.MatchString(site) {
 			return wrong("%q is not a domain; write it like --site example.com.", site)
@@ -93,7 +114,7 @@ func (r Request) Validate() error {
 		return &Problem{Cause: CauseEmpty}
 	case len(linksIn(r.Topic)) > maxLinks:
 		return wrong("That is more than %d links; keep the ones that matter most.", maxLinks)
-	case !slices.Contains([]Depth{"", Quick, Standard, Deep}, r.Depth):
+	case !slices.Contains([]Depth{Quick, Standard, Deep}, r.Depth):
 		return wrong("%q is not a depth; use quick, standard or deep.", r.Depth)
 	case r.Language != "" && !languageCode.MatchString(r.Language):
 		return wrong("%q is not a language code; use one like en or ja.", r.Language)

@@ -1,0 +1,181 @@
+package research_test
+
+import (
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/llm/llmtest"
+	"dossier/research/search/searchtest"
+)
+
+func TestAQuestionIsAnsweredHopByHop(t *testing.T) {
+	w := newWorld(t)
+	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer
+	if !answer.Answered || !strings.Contains(answer.Short.Text, searchtest.Answer) || len(answer.Hops) < 3 || len(answer.Sources) < 3 {
+		t.Errorf("answer = %+v", answer)
+	}
+}
+
+func TestAMissingLinkIsNamedAndNotGuessed(t *testing.T) {
+	w := newWorld(t)
+	w.web.Remove("tarnwick-school")
+	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer
+	if answer.Answered || answer.Short.Text != "" || len(answer.Hops) == 0 || answer.Missing == "" {
+		t.Errorf("answer = %+v", answer)
+	}
+	w.when("hop", "", llmtest.Fault{Edit: func(string) string { return `{"findings":[],"answered":true,"answer":"1902 [S1]","next":[]}` }})
+	if guess := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer; guess.Answered {
+		t.Errorf("a guess got through: %+v", guess)
+	}
+}
+
+func TestAClaimIsRuledOnWithQuotes(t *testing.T) {
+	w := newWorld(t)
+	for claim, want := range map[string]research.Ruling{
+		"Tarnwick School was founded in 1871 by a guild of ropemakers.": research.Supported,
+		"Tarnwick School was founded in 1902 by a guild of ropemakers.": research.Contradicted,
+		"Quokkas dislike saxophones.":                                   research.Unsupported,
+	} {
+		verdict := w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: claim})).Verdict
+		if verdict.Ruling != want || want != research.Unsupported && !strings.Contains(verdict.Quotes[0].Text, "1871") {
+			t.Errorf("%s: %+v, want %s", claim, verdict, want)
+		}
+	}
+}
+
+// figure returns a claim of the report that holds a number found on one page only, with that page's name.
+func (w *world) figure(run research.Run) (claim check.Claim, page, number string) {
+	w.Helper()
+	for _, s := range run.Report.Sections {
+		for _, c := range s.Claims() {
+			_, source := run.Report.Sources.Find(c.Quotes[0].Source)
+			for _, word := range strings.Fields(c.Text) {
+				if len(word) > 1 && strings.Trim(word, "0123456789%") == "" && strings.Count(fmt.Sprint(w.web.Pages()), " "+word+" ") == 1 {
+					return c, source.URL[strings.LastIndex(source.URL, "/")+1:], word
+				}
+			}
+		}
+	}
+	w.Fatalf("no figure in:\n%s", prose(run.Report.Claims()))
+	return
+}
+
+func TestAQuestionUnderAReportIsAnsweredFromItsEvidenceFirst(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	claim, _, _ := w.figure(run)
+	_, exchange := w.say(run.ID, "Is it so that "+strings.TrimSuffix(claim.Text, ".")+"?")
+	if exchange.Answer == nil || !exchange.Answer.Answered || exchange.Usage.Searches > 0 {
+		t.Errorf("%+v after %d searches", exchange.Answer, exchange.Usage.Searches)
+	}
+}
+
+func TestADoubtedFigureIsUpheldOrMended(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	claim, page, number := w.figure(run)
+	doubt := "Where does the " + number + " come from? I think it is out of date"
+	if _, x := w.say(run.ID, doubt); x.Patch == nil || x.Patch.Version != 0 || x.Patch.Claims[0].Change != research.Upheld {
+		t.Fatalf("with the source unchanged: %+v", x)
+	}
+	w.web.Replace(page, " "+number+" ", " 7"+number+" ")
+	after, x := w.say(run.ID, doubt)
+	if text := prose(after.Report.Claims()); x.Patch.Version != 2 || strings.Contains(text, claim.Text) || !strings.Contains(text, " 7"+number+" ") {
+		t.Errorf("with the source changed: %+v", x.Patch)
+	}
+}
+
+func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	refresh := research.Event{Kind: research.EventRefresh}
+	same, x := w.exchange(run.ID, refresh)
+	if x.Patch.Version != 0 || len(x.Patch.Claims) > 0 || x.Usage.Calls > 0 || !reflect.DeepEqual(same.Report, run.Report) {
+		t.Errorf("with no change: %+v, for %d calls", x.Patch, x.Usage.Calls)
+	}
+
+	claim, page, number := w.figure(run)
+	w.web.Replace(page, " "+number+" ", " 7"+number+" ")
+	changed, x := w.exchange(run.ID, refresh)
+	if len(x.Patch.Claims) != 1 || x.Patch.Claims[0].Before.Text != claim.Text || !strings.Contains(x.Patch.Claims[0].After.Quotes[0].Text, "7"+number) {
+		t.Errorf("with one number changed: %+v", x.Patch)
+	}
+
+	w.web.Fail("page", http.StatusForbidden)
+	unreached, x := w.exchange(run.ID, refresh)
+	if !reflect.DeepEqual(unreached.Report, changed.Report) || !hasGap(x.Patch.Gaps, research.GapUnreadable) {
+		t.Errorf("with the pages out of reach: %+v", x.Patch)
+	}
+
+	w.web.Fail("page", 0)
+	title := run.Report.Sections[0].Title
+	w.web.Put(searchtest.Page{Name: "news", Title: title + " of tidal power", Text: "The " + title + " of tidal power entered a new phase with the Wrenmouth lagoon in 2027."})
+	if _, x = w.exchange(run.ID, refresh); len(x.Patch.Claims) != 1 || !strings.Contains(x.Patch.Claims[0].After.Text, "Wrenmouth") {
+		t.Errorf("with a new source: %+v", x.Patch)
+	}
+}
+
+func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
+	w := newWorld(t)
+	hold := make(chan struct{})
+	w.when("distil", "", llmtest.Fault{Hold: hold})
+	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick, AutoApprove: true})
+	wait, _ := w.driving(id)
+	w.await("the writing", func(r research.Run) bool { return r.Status == research.Working })
+	w.send(id, research.Event{Kind: research.EventMessage, Text: "they are only chatting"})
+	w.send(id, research.Event{Kind: research.EventMessage, Text: "drop part 1", Addressed: true})
+	w.await("the acknowledgement", func(r research.Run) bool { return len(r.Exchanges) > 0 })
+	close(hold)
+	if run := wait(); len(run.Exchanges) != 1 || !run.Exchanges[0].Early || run.Report.Version != 2 || run.Report.Sections[0].ID == run.Outline().Sections[0].ID {
+		t.Errorf("version %d after %+v", run.Report.Version, run.Exchanges)
+	}
+}
+
+func TestAPatchChangesNothingOutsideItsTarget(t *testing.T) {
+	w := newWorld(t)
+	before, patches := w.report(research.Standard), 0
+	rapid.Check(t, func(t *rapid.T) {
+		if len(before.Report.Sections) < 3 || len(before.Exchanges) > 8 {
+			before = w.report(research.Quick)
+		}
+		n := rapid.IntRange(1, len(before.Report.Sections)).Draw(t, "part")
+		target := before.Report.Sections[n-1].ID
+		wish := rapid.SampledFrom([]string{"make part %d shorter", "make part %d longer", "drop part %d", "add"}).Draw(t, "wish")
+		if wish == "add" {
+			target, wish = "", "add a section on "+rapid.SampledFrom([]string{"fish", "mills", "cables", "quokkas"}).Draw(t, "subject")
+		} else {
+			wish = fmt.Sprintf(wish, n)
+		}
+		after, x := w.say(before.ID, wish)
+		if x.Patch == nil {
+			t.Fatalf("%q gave %+v", wish, x)
+		}
+		if len(x.Patch.Sections) > 0 {
+			if patches++; target == "" {
+				target = x.Patch.Sections[0].ID
+			}
+		}
+		others := func(r research.Report) []research.Section {
+			return slices.DeleteFunc(r.All(), func(s research.Section) bool { return s.ID == target })
+		}
+		if !reflect.DeepEqual(others(before.Report), others(after.Report)) {
+			t.Errorf("%q changed another section", wish)
+		}
+		if old := before.Report.Sources; !slices.Equal(old, after.Report.Sources[:len(old)]) {
+			t.Errorf("%q renumbered the sources", wish)
+		}
+		w.wantReport(after)
+		before = after
+	})
+	if patches == 0 {
+		t.Error("no wish changed anything")
+	}
+}
