@@ -1,0 +1,212 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"dossier/bot/blocks"
+	"dossier/bot/view"
+	"dossier/research"
+	"dossier/research/phrase"
+)
+
+var (
+	outlineComing = denial{
+		En: "The outline is still being made, so I did not start. Approve it once it appears.",
+		Ja: "構成案を作成中のため、まだ開始していません。表示されてから承認してください。"}
+	outlineOld = denial{
+		En: "There is a newer outline, so I did not start. Read that one, and approve it there.",
+		Ja: "より新しい構成案があるため、開始していません。最新の構成案を確認して承認してください。"}
+	alreadyApproved = denial{
+		En: "The outline is already approved. Mention me to ask for a change.",
+		Ja: "構成案は承認済みです。変更はメンションで依頼してください。"}
+	tooLateToCancel = denial{
+		En: "The outline is already approved. While I am working, Stop on the thread's first message ends the work.",
+		Ja: "構成案は承認済みです。作業中なら、スレッド先頭の「停止」で止められます。"}
+	wasCancelled = denial{En: "This research was cancelled. Start it again with the command.", Ja: "この調査はキャンセルされています。コマンドでやり直してください。"}
+	needsRetry   = denial{En: "This research failed. Press Retry first.", Ja: "この調査は失敗しています。先に「再試行」を押してください。"}
+	notRunning   = denial{En: "Nothing is running here any more.", Ja: "実行中の作業はありません。"}
+	notFailed    = denial{En: "That has already been retried.", Ja: "すでに再試行されています。"}
+	noReportYet  = denial{En: "There is no finished report here.", Ja: "完成したレポートがありません。"}
+	refreshing   = denial{En: "A refresh is already under way.", Ja: "すでに更新中です。"}
+
+	sharing      = phrase.Text{En: "Sharing the report into %s.", Ja: "レポートを %s に共有します。"}
+	startedApart = phrase.Text{En: "The report gets a thread of its own in %s.", Ja: "レポートは %s の新しいスレッドで作成します。"}
+)
+
+// Admit implements research.Face. It holds every rule on who may do what, and runs after the acknowledgement.
+func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
+	if event.Kind == research.EventLook {
+		b.strays.Store(run.ID, true)
+	}
+	if event.By == "" { // the operator, or the bot itself
+		return true, nil
+	}
+	var err error
+	language := run.Language
+	if event.Kind == research.EventStart {
+		language = cmp.Or(event.Request.Language, languageOf(event.Request.Topic))
+		err = b.admitStart(ctx, event.Request)
+	} else {
+		err = b.admitAction(ctx, run, event)
+	}
+	denied, isDenial := errors.AsType[denial](err)
+	switch {
+	case isDenial:
+		b.log.Info("refused", "run", run.ID, "action", event.Kind, "by", event.By, "reason", denied.En)
+		b.tell(ctx, run, event, say(language, phrase.Text(denied)))
+		return false, nil
+	case err != nil:
+		return false, err
+	case event.Kind == research.EventShare:
+		b.tell(ctx, run, event, say(language, sharing, blocks.Channel(event.Channel)))
+	case event.Kind == research.EventStart && event.Request.Place.Thread == "":
+		if to := b.sender(ctx, run, event); to.Thread != "" {
+			b.tell(ctx, run, event, say(language, startedApart, blocks.Channel(to.Channel)))
+		}
+	}
+	b.log.Info("admitted", "run", run.ID, "action", event.Kind, "by", event.By)
+	return true, nil
+}
+
+func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
+	who, err := b.person(ctx, request.Requester)
+	if err != nil {
+		return err
+	}
+	id := request.Place.Channel
+	c, err := b.channel(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := b.usable(id, c); err != nil {
+		return err
+	}
+	if !who.fullMember() {
+		return notAMember
+	}
+	request.Place.Private = !c.Public
+	if err := b.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
+		return err
+	}
+	if err := b.enter(ctx, id, c); err != nil {
+		return err
+	}
+	return b.addThreadFiles(ctx, request)
+}
+
+func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research.Event) error {
+	switch {
+	case event.Kind == research.EventDelete && event.By == run.Request.Requester:
+		return nil
+	case event.Kind == research.EventDelete:
+		return requesterDeletes
+	}
+	if err := b.maySteer(ctx, event.By, run); err != nil {
+		return err
+	}
+	if event.Kind != research.EventStop { // a channel may have been opened to outsiders since the run began
+		c, err := b.channel(ctx, run.Request.Place.Channel)
+		if err = cmp.Or(err, b.usable(run.Request.Place.Channel, c)); err != nil {
+			return err
+		}
+	}
+	if err := b.timely(ctx, run, event); err != nil || event.Kind != research.EventShare {
+		return err
+	}
+	return b.admitShare(ctx, run, event)
+}
+
+// timely explains an action that the run has moved past, or has not reached.
+func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Event) error {
+	pending := func(x research.Exchange) bool { return !x.Settled() }
+	typedApproval := event.Kind == research.EventMessage && research.IsApproval(event.Text)
+	switch {
+	case run.Status == research.Cancelled:
+		return wasCancelled
+	case event.Kind == research.EventApprove || typedApproval:
+		return b.approvable(ctx, run, event)
+	case event.Kind == research.EventStop && event.Version > 0 && !run.Approved.IsZero():
+		return tooLateToCancel
+	case event.Kind == research.EventStop && !run.Finished.IsZero() && !slices.ContainsFunc(run.Exchanges, pending):
+		return notRunning
+	case event.Kind == research.EventRetry && run.Status != research.Failed:
+		return notFailed
+	case (event.Kind == research.EventShare || event.Kind == research.EventRefresh) && run.Report.Version == 0:
+		return noReportYet
+	case event.Kind == research.EventRefresh && slices.ContainsFunc(run.Exchanges, func(x research.Exchange) bool { return x.Refresh && pending(x) }):
+		return refreshing
+	}
+	return nil
+}
+
+// approvable lets people approve only an outline that they can have read.
+func (b *Bot) approvable(ctx context.Context, run research.Run, event *research.Event) error {
+	newest := run.Outline().Version
+	switch {
+	case !run.Approved.IsZero():
+		return alreadyApproved
+	case run.Status == research.Failed:
+		return needsRetry
+	case run.Status == research.Planning:
+		return outlineComing
+	case event.Kind == research.EventApprove && event.Version != newest:
+		return outlineOld
+	case event.Kind == research.EventApprove:
+		return nil
+	}
+	book, err := b.ledgerOf(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	// An unanswered post is probably there; its time is not known yet.
+	switch shown := book.Slots[view.OutlineKey(newest)]; {
+	case shown == nil || shown.TS == "" && !shown.Unanswered:
+		return outlineComing
+	case timeOf(shown.TS).After(event.At):
+		return outlineOld
+	}
+	return nil
+}
+
+func (b *Bot) admitShare(ctx context.Context, run research.Run, event *research.Event) error {
+	private, err := b.mayShare(ctx, event.By, run)
+	if err != nil {
+		return err
+	}
+	if private && event.Version != run.Report.Version {
+		return unconfirmed
+	}
+	destination, err := b.channelNow(ctx, event.Channel)
+	if err = cmp.Or(err, b.usable(event.Channel, destination)); err != nil {
+		return err
+	}
+	if member, err := b.member(ctx, event.Channel, event.By); !member {
+		return cmp.Or[error](err, notInDestination)
+	}
+	return b.enter(ctx, event.Channel, destination)
+}
+
+// tell answers an event's sender, once, where they are looking.
+func (b *Bot) tell(ctx context.Context, run research.Run, event *research.Event, n notice) {
+	if b.first(ctx, run.ID+"/"+event.ID+"/"+event.By) {
+		b.whisper(ctx, b.sender(ctx, run, event), n)
+	}
+}
+
+func (b *Bot) sender(ctx context.Context, run research.Run, event *research.Event) (to listener) {
+	place := run.Request.Place
+	if event.Kind == research.EventStart {
+		if b.recall(ctx, listenerKey(run.ID), &to) && to.User == event.By {
+			return to
+		}
+		place = event.Request.Place
+	}
+	to = listener{User: event.By, Channel: place.Channel, Thread: place.Thread}
+	if book, err := b.ledgerOf(ctx, run.ID); err == nil {
+		to.Thread = cmp.Or(to.Thread, book.root())
+	}
+	return to
+}

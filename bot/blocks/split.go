@@ -1,0 +1,77 @@
+package blocks
+
+import (
+	"strings"
+
+	"github.com/slack-go/slack"
+)
+
+const (
+	// maxWeight stays under the 12,000 characters that a message's blocks may hold, addresses included.
+	maxWeight = 11000
+	// maxPiece leaves room for the headings above a piece.
+	maxPiece = 10000
+	// maxText leaves room in a piece for the longest address.
+	maxText   = maxPiece - maxURL - spanWeight
+	maxBlocks = 50
+)
+
+// Messages divides the document between as few messages as Slack allows. Each
+// has at most one table, and a heading stays with what follows it.
+func (d *Doc) Messages() (messages [][]slack.Block) {
+	for rest := d.pieces; len(rest) > 0; {
+		n := fitting(rest)
+		for n < len(rest) && n > 1 && rest[n-1].heads {
+			n--
+		}
+		messages, rest = append(messages, blocksOf(rest[:n])), rest[n:]
+	}
+	return messages
+}
+
+// Blocks returns the whole document, for a view or a short notice.
+func (d *Doc) Blocks() []slack.Block { return blocksOf(d.pieces) }
+
+// fitting counts the pieces at the start that one message can hold.
+func fitting(pieces []piece) int {
+	weight, tables := 0, 0
+	for i, p := range pieces {
+		if p.block.BlockType() == slack.MBTTable {
+			tables++
+		}
+		if weight += p.weight; i > 0 && (weight > maxWeight || tables > 1 || i == maxBlocks) {
+			return i
+		}
+	}
+	return len(pieces)
+}
+
+func blocksOf(pieces []piece) []slack.Block {
+	blocks := make([]slack.Block, len(pieces))
+	for i, p := range pieces {
+		blocks[i] = p.block
+	}
+	return blocks
+}
+
+// cut divides a line into pieces, between spans where it can, and else between words.
+func cut(line Line) (lines []Line) {
+	weight := 0
+	for _, span := range line {
+		for rest, more := span.Text, true; more; more = rest != "" {
+			span.Text = rest
+			if len(rest) > maxText {
+				span.Text = head(rest, maxText)
+				if space := strings.LastIndexByte(span.Text, ' '); len(span.Text) < len(rest) && space > len(span.Text)/2 {
+					span.Text = span.Text[:space+1]
+				}
+			}
+			rest = rest[len(span.Text):]
+			if weight += span.weight(); lines == nil || weight > maxPiece {
+				lines, weight = append(lines, nil), span.weight()
+			}
+			lines[len(lines)-1] = append(lines[len(lines)-1], span)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,168 @@
+package bot
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/phrase"
+)
+
+// An order is what somebody typed, understood: a request, unless it asks for help or a list.
+type order struct {
+	help, list bool
+	// request has no Kind unless a flag chose one. The Topic of a list is what to search for.
+	request research.Request
+}
+
+var (
+	unknownFlag = phrase.Text{
+		En: "I do not know the flag %s. Use --quick, --deep, --ask, --yes, --depth, --lang, --site or --budget, or put it in `backticks` if it is part of the topic.",
+		Ja: "%s というフラグはありません。--quick、--deep、--ask、--yes、--depth、--lang、--site、--budget が使えます。トピックの一部なら `バッククォート` で囲んでください。",
+	}
+	needsValue = phrase.Text{En: "%s needs a value, like %s.", Ja: "%s には値が必要です（例: %s）。"}
+	clash      = phrase.Text{En: "%s contradicts an earlier flag. Keep one of them.", Ja: "%s は前のフラグと矛盾します。どちらか一方にしてください。"}
+)
+
+// examples has the flags that take a value.
+var examples = map[string]string{"depth": "--depth deep", "lang": "--lang ja", "site": "--site example.com", "budget": "--budget 0.50"}
+
+var switches = []string{"quick", "deep", "ask", "yes", "find"}
+
+// dashes are what keyboards and autocorrection make of "--".
+const dashes = "-‐‑‒–—―−ー"
+
+var (
+	// A token is a word, or anything in backticks or double quotes, which is never a flag.
+	token    = regexp.MustCompile("(?:`[^`]*`|\"[^\"]*\"|“[^”]*”|[^\\s\\pZ])+")
+	flagName = regexp.MustCompile(`^[a-z][a-z-]*$`)
+)
+
+// parse reads a command or a mention. Flags may stand anywhere. Its error is a *research.Problem.
+func parse(text string) (o order, err error) {
+	if utf8.RuneCountInString(text) > 2*research.MaxTopicChars { // far more than flags could account for
+		return order{}, &research.Problem{Cause: research.CauseTooLong, Subject: strconv.Itoa(research.MaxTopicChars)}
+	}
+	switch strings.ToLower(strings.Trim(norm.NFKC.String(text), " \t\r\n.。")) {
+	case "", "help", "--help", "—help", "-h", "?", "ヘルプ":
+		return order{help: true}, nil
+	case "list", "一覧":
+		return order{list: true}, nil
+	}
+	var topic []string
+	for words := token.FindAllString(text, -1); len(words) > 0; words = words[1:] {
+		name, value, certain := flagOf(words[0])
+		_, valued := examples[name]
+		switch {
+		case !valued && !slices.Contains(switches, name) && certain, !valued && value != "" && certain:
+			return order{}, mistake(text, unknownFlag, words[0])
+		case !valued && (!slices.Contains(switches, name) || value != ""):
+			topic = append(topic, words[0])
+			continue
+		case valued && value == "" && len(words) > 1:
+			words = words[1:]
+			value = norm.NFKC.String(words[0])
+		}
+		if err := o.set(text, name, strings.Trim(value, "\"'“”‘’`")); err != nil {
+			return order{}, err
+		}
+	}
+	o.request.Topic = strings.Join(topic, " ")
+	return o, nil
+}
+
+// flagOf splits a word that may be a flag. Only two hyphens make it certain
+// that one was meant: "—and" is as likely prose, and "-v" a topic.
+func flagOf(word string) (name, value string, certain bool) {
+	word = norm.NFKC.String(word)
+	bare := strings.TrimLeft(word, dashes)
+	name, value, _ = strings.Cut(bare, "=")
+	if name = strings.ToLower(name); bare == word || word == "-"+bare || !flagName.MatchString(name) {
+		return "", "", false
+	}
+	return name, value, word == "--"+bare
+}
+
+func (o *order) set(text, name, value string) error {
+	r := &o.request
+	if example, valued := examples[name]; valued && (value == "" || strings.HasPrefix(value, "--")) {
+		return mistake(text, needsValue, "--"+name, example)
+	}
+	kind := r.Kind
+	switch name {
+	case "find":
+		o.list = true
+	case "ask":
+		kind = research.KindAsk
+	case "yes":
+		r.AutoApprove = true
+	case "quick", "deep", "depth":
+		depth := research.Depth(name)
+		if name == "depth" {
+			depth = research.Depth(strings.ToLower(value))
+		}
+		if r.Depth != "" && r.Depth != depth {
+			return mistake(text, clash, "--"+name)
+		}
+		kind, r.Depth = research.KindResearch, depth
+	case "lang":
+		r.Language = value
+	case "site":
+		r.Sites = append(r.Sites, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '、' || unicode.IsSpace(r) })...)
+	case "budget":
+		amount, err := strconv.ParseFloat(strings.Trim(value, "$"), 64)
+		if err != nil || !(amount > 0) {
+			return mistake(text, needsValue, "--budget", examples[name])
+		}
+		r.BudgetUSD = amount
+	}
+	if r.Kind != "" && r.Kind != kind {
+		return mistake(text, clash, "--"+name)
+	}
+	r.Kind = kind
+	return nil
+}
+
+func mistake(typed string, advice phrase.Text, args ...any) error {
+	return &research.Problem{Cause: research.CauseInput, Detail: advice.In(languageOf(typed), args...)}
+}
+
+func languageOf(text string) string {
+	language, _ := evidence.GuessLanguage(text)
+	return language
+}
+
+var (
+	control  = regexp.MustCompile(`<[^<>]*>`)
+	entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
+)
+
+// plain turns Slack's markup back into what the person typed, less any mention of the bot.
+func plain(wire, self string) string {
+	return strings.TrimSpace(entities.Replace(control.ReplaceAllStringFunc(wire, func(sequence string) string {
+		target, label, labelled := strings.Cut(sequence[1:len(sequence)-1], "|")
+		switch {
+		case target == "" || target == "@"+self:
+			return ""
+		case target[0] == '@' || target[0] == '#':
+			if !labelled || label == "" {
+				return target
+			}
+			return target[:1] + label
+		case labelled && (target[0] == '!' || strings.HasSuffix(target, "//"+label) || strings.HasSuffix(target, ":"+label)):
+			return label // Slack made a link of a bare "example.com" or "ASP.NET"
+		case target[0] == '!':
+			return "@" + target[1:]
+		case labelled && label != target:
+			return label + " " + target
+		}
+		return target
+	})))
+}

@@ -1,0 +1,218 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"dossier/bot/view"
+	"dossier/research"
+	"dossier/research/evidence"
+)
+
+const (
+	// metadataType marks the bot's posts. It may hold no dot, or Slack drops the metadata.
+	metadataType = "dossier_post"
+	// clockSkew is how far Slack's clock may be from ours.
+	clockSkew = 5 * time.Minute
+	// lateArrival is how long after it was given up on that a post may still land.
+	lateArrival = 5 * time.Second
+)
+
+func hashOf(post view.Post) string {
+	data, _ := json.Marshal(post.Blocks) // slack-go's own types always encode
+	return evidence.Hash(string(data))
+}
+
+// create makes a post that does not exist yet, exactly once.
+func (r *reconciler) create(post view.Post) error {
+	thread := post.Thread
+	if post.Under != "" {
+		if r.Slots[post.Under] == nil || r.Slots[post.Under].TS == "" {
+			return nil
+		}
+		thread = r.Slots[post.Under].TS
+	}
+	s := r.Slots[post.Key]
+	if s == nil {
+		s = &slot{Channel: post.Channel, Thread: thread, Since: time.Now()}
+		r.Slots[post.Key] = s
+	}
+	if s.TS != "" || s.Shared || s.resting() || slices.Contains(r.Dead, thread) {
+		return nil
+	}
+	if wait := post.Delay - time.Since(s.Since); wait > 0 {
+		r.putOff(wait)
+		return nil
+	}
+	if post.Files != nil && !s.Forbidden {
+		if err := r.upload(post, s); !s.Forbidden {
+			return err
+		}
+	}
+	if s.Unanswered {
+		if err := r.settle(post.Key, s); err != nil {
+			return err
+		}
+		if s.TS != "" && post.Listen {
+			defer r.noteGap() // nobody listened to the thread until now
+		}
+	}
+	if s.TS == "" {
+		if err := r.send(post, s); err != nil {
+			return err
+		}
+	}
+	if post.Listen && s.TS != "" {
+		if err := r.records.Link(r.ctx, threadName(s.Channel, s.TS)); err != nil {
+			r.reportStray(s.Channel, s.TS, err)
+			return err
+		}
+	}
+	err := r.save()
+	r.reportStray(s.Channel, s.TS, err)
+	return err
+}
+
+// send stores the intent to post, and then posts.
+func (r *reconciler) send(post view.Post, s *slot) error {
+	allowance := "chat.postMessage " + s.Channel
+	if err := r.api.pause(allowance); err != nil {
+		return err
+	}
+	s.Text, s.Hash, s.Unanswered = cmp.Or(s.Text, post.Text), hashOf(post), true
+	if err := r.save(); err != nil {
+		return err
+	}
+	var (
+		ts     string
+		posted slack.Message
+	)
+	metadata := slack.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{"run": r.run.ID, "post": post.Key}}
+	err := r.do(allowance, func() (err error) {
+		_, ts, posted, err = r.api.PostMessageWithResponseContext(r.ctx, s.Channel,
+			content(s.Text, post.Blocks), slack.MsgOptionTS(s.Thread), slack.MsgOptionMetadata(metadata))
+		return err
+	})
+	code := refusal(err)
+	s.Unanswered = err != nil && code == "" && !errors.As(err, new(later))
+	switch {
+	case code == "thread_not_found" || code == "cannot_reply_to_message":
+		return r.threadIsGone(s)
+	case code != "":
+		r.declined(post.Key, s, err)
+		return nil
+	case err != nil:
+		return err
+	case s.Thread != "" && posted.Timestamp != "" && posted.ThreadTimestamp == "":
+		// Slack puts a reply to a deleted message into the channel.
+		return errors.Join(r.threadIsGone(s), r.api.call(r.ctx, "chat.delete", r.deletion(r.ctx, s.Channel, ts)))
+	}
+	s.TS, s.Text, s.Written = ts, "", time.Now()
+	return nil
+}
+
+// threadIsGone posts no more into a thread, and stops the run if it was its own, since nobody would see the result.
+func (r *reconciler) threadIsGone(s *slot) error {
+	r.Dead = append(r.Dead, s.Thread)
+	if s.Thread != cmp.Or(r.run.Request.Place.Thread, r.root()) {
+		return nil
+	}
+	return r.engine.Send(r.ctx, r.run.ID, research.Event{ID: "thread-gone", Kind: research.EventStop})
+}
+
+// settle finds out by its metadata whether an unanswered post happened. It keeps one copy and deletes any other.
+func (r *reconciler) settle(key string, s *slot) error {
+	oldest := strconv.FormatInt(s.Since.Add(-clockSkew).Unix(), 10) + ".000000"
+	messages, err := r.api.messages(r.ctx, r.do, s.Channel, s.Thread, oldest)
+	if err != nil && refusal(err) == "" {
+		return err
+	}
+	for _, m := range messages {
+		payload := m.Metadata.EventPayload
+		switch {
+		case m.BotID != r.self.BotID || payload["run"] != r.run.ID || payload["post"] != key || m.Timestamp == s.TS:
+		case s.TS == "":
+			s.TS, s.Text, s.Written = m.Timestamp, "", time.Now()
+		default:
+			if err := r.do("chat.delete", r.deletion(r.ctx, s.Channel, m.Timestamp)); err != nil && refusal(err) == "" {
+				return err
+			}
+		}
+	}
+	if s.Recheck = (time.Time{}); s.Unanswered && s.TS == "" {
+		s.Reposted, s.Recheck = true, time.Now().Add(lateArrival)
+	}
+	s.Unanswered = false
+	return nil
+}
+
+// recheck looks for a second copy of a post, when that is due.
+func (r *reconciler) recheck(key string, s *slot) error {
+	if s.Recheck.IsZero() {
+		return nil
+	}
+	if wait := time.Until(s.Recheck); wait > 0 {
+		r.putOff(wait)
+		return nil
+	}
+	return r.settle(key, s)
+}
+
+// reportStray tells a run's new owner that this worker posted after losing the run, so that it deletes the copy.
+func (r *reconciler) reportStray(channel, ts string, cause error) {
+	if ts == "" || cause == nil || !errors.Is(errors.Join(cause, context.Cause(r.ctx)), research.ErrLeaseLost) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), callTimeout/4)
+	defer cancel()
+	err := r.engine.Send(ctx, r.run.ID, research.Event{ID: "stray " + ts, Kind: research.EventLook})
+	if errors.Is(err, research.ErrNotFound) { // the run was deleted meanwhile, so nobody else will
+		err = r.api.call(ctx, "chat.delete", r.deletion(ctx, channel, ts))
+	}
+	if err != nil {
+		r.log.Warn("a message may be there twice", "run", r.run.ID, "error", err)
+	}
+}
+
+func (r *reconciler) deletion(ctx context.Context, channel, ts string) func() error {
+	return func() error {
+		_, _, err := r.api.DeleteMessageContext(ctx, channel, ts)
+		return err
+	}
+}
+
+// remove deletes a post that is no longer wanted. Earlier versions of the files stay for as long as the run does.
+func (r *reconciler) remove(key string, s *slot) error {
+	if len(s.Files) > 0 {
+		if r.run.Status != research.Deleted {
+			return nil
+		}
+		if err := r.removeFiles(s); err != nil {
+			return err
+		}
+	}
+	if s.Unanswered {
+		if err := r.settle(key, s); err != nil {
+			return err
+		}
+	}
+	if s.TS != "" && !s.Gone {
+		if err := r.do("chat.delete", r.deletion(r.ctx, s.Channel, s.TS)); err != nil && refusal(err) == "" {
+			return err
+		}
+		s.TS = ""
+	}
+	if !s.Recheck.IsZero() {
+		r.putOff(time.Until(s.Recheck))
+	} else if !s.Reposted && !s.Gone {
+		delete(r.Slots, key)
+	}
+	return nil
+}

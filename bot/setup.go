@@ -1,0 +1,89 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	slackapp "dossier/manifests/slack"
+)
+
+// Manifest returns the JSON from which Slack creates the app, with the slash command under this name.
+func Manifest(command string) []byte {
+	name := func(command string) string {
+		quoted, _ := json.Marshal(commandName(command)) // a string always encodes
+		return string(quoted)
+	}
+	if command == "" {
+		command = slackapp.Command
+	}
+	return []byte(strings.Replace(slackapp.Manifest, name(slackapp.Command), name(command), 1))
+}
+
+func commandName(typed string) string { return "/" + strings.TrimPrefix(strings.TrimSpace(typed), "/") }
+
+// Probe tries both tokens, and checks that the bot has the manifest's scopes.
+func Probe(ctx context.Context, c Config) error {
+	api := newAPI(c)
+	defer api.http.CloseIdleConnections()
+	_, err := api.signIn(ctx, c)
+	return err
+}
+
+// signIn returns who the bot is. Its errors name the setting at fault and the mend.
+func (a *api) signIn(ctx context.Context, c Config) (*slack.AuthTestResponse, error) {
+	const (
+		botMend = "copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page"
+		appMend = "generate an app-level token (xapp-…) with the scope connections:write on the app's Basic Information page"
+	)
+	explain := func(setting, mend string, err error) error {
+		if code := refusal(err); code != "" {
+			return fmt.Errorf("%s was refused by Slack (%s): %s", setting, code, mend)
+		}
+		return fmt.Errorf("cannot reach Slack (%w): check the network, and SLACK_API_URL if it is set", err)
+	}
+	if c.BotToken == "" {
+		return nil, fmt.Errorf("SLACK_BOT_TOKEN is not set: %s", botMend)
+	}
+	if c.AppToken == "" {
+		return nil, fmt.Errorf("SLACK_APP_TOKEN is not set: %s", appMend)
+	}
+	var self *slack.AuthTestResponse
+	err := a.call(ctx, "auth.test", func() (err error) {
+		self, err = a.AuthTestContext(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, explain("SLACK_BOT_TOKEN", botMend, err)
+	}
+	if self.BotID == "" {
+		return nil, fmt.Errorf("SLACK_BOT_TOKEN is not a bot's token: %s", botMend)
+	}
+	err = a.call(ctx, "apps.connections.open", func() error {
+		_, _, err := a.StartSocketModeContext(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, explain("SLACK_APP_TOKEN", appMend, err)
+	}
+	return self, checkScopes(self.Header.Get("X-OAuth-Scopes"))
+}
+
+// checkScopes passes an empty list: a proxy may drop the header that carries it.
+func checkScopes(granted string) error {
+	var manifest slack.Manifest
+	if err := json.Unmarshal([]byte(slackapp.Manifest), &manifest); err != nil {
+		return err
+	}
+	have := strings.Fields(strings.ReplaceAll(granted, ",", " "))
+	missing := slices.DeleteFunc(manifest.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
+	if len(have) > 0 && len(missing) > 0 {
+		return fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s: paste the output of `dossier manifest` into the app's App Manifest page, and reinstall the app",
+			strings.Join(missing, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package view
+
+import (
+	"time"
+
+	"dossier/bot/blocks"
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/report"
+)
+
+var (
+	noted         = words{En: "📝 Noted, %s. I will do that as soon as the report is finished.", Ja: "📝 %s 承知しました。レポートが完成し次第、対応します。"}
+	workingFor    = words{En: "⏳ Working on it for %s…", Ja: "⏳ %s の依頼に対応しています…"}
+	refreshingFor = words{En: "⏳ Reading the sources again for %s…", Ja: "⏳ %s の依頼で情報源を読み直しています…"}
+	requestOf     = words{En: "For %s: %s", Ja: "%s の依頼: %s"}
+	refreshOf     = words{En: "Refreshed for %s: %s", Ja: "%s の依頼で再確認: %s"}
+	moreChanges   = words{En: "%d more changed claims are under Evidence.", Ja: "ほか%d件の変更は「根拠」で確認できます。"}
+)
+
+// slow is how long somebody waits before a word that their request was heard is worth a notification.
+const slow = 2 * time.Second
+
+func (t *thread) exchanges() {
+	for _, exchange := range t.run.Exchanges {
+		if !exchange.Settled() {
+			t.pending(exchange)
+			continue
+		}
+		var (
+			doc  blocks.Doc
+			text string
+		)
+		switch {
+		case exchange.Answer != nil:
+			text = t.answer(&doc, *exchange.Answer)
+			if len(answerClaims(*exchange.Answer)) > 0 {
+				doc.Buttons(t.button(Evidence, evidenceLabel, Ref{Exchange: exchange.ID}))
+			}
+		case exchange.Patch != nil:
+			text = t.patch(&doc, exchange)
+		default:
+			text = report.Advice(exchange.Problem, t.run.Language)
+			doc.Para(t.line(requestOf, t.person(exchange.By), blocks.Text(text))...)
+		}
+		t.add(t.reply("exchange/"+exchange.ID, text), &doc)
+		if t.madeThisVersion(exchange) {
+			t.currentFiles()
+		}
+	}
+}
+
+// pending acknowledges a request until its outcome replaces that.
+func (t *thread) pending(exchange research.Exchange) {
+	var doc blocks.Doc
+	by := t.person(exchange.By)
+	post := t.reply("pending/"+exchange.ID, t.text(looking))
+	switch {
+	case exchange.Early:
+		doc.Para(t.line(noted, by)...)
+	case exchange.Refresh:
+		doc.Para(t.line(refreshingFor, by)...)
+	default:
+		doc.Para(t.line(workingFor, by)...)
+	}
+	if !exchange.Early {
+		post.Delay = slow
+		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
+	}
+	t.add(post, &doc)
+}
+
+// patch says what changed and who asked. It returns the notification.
+func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
+	const shown = 12 // claims; a large refresh would otherwise fill the thread
+	patch := *exchange.Patch
+	headline, text := requestOf, report.PatchSummary(patch, t.run.Language)
+	if exchange.Refresh {
+		headline = refreshOf
+	}
+	doc.Para(t.line(headline, t.person(exchange.By), blocks.Text(text))...)
+	p := prose{t.voice, t.run.Report.Sources}
+	for _, change := range patch.Claims[:min(shown, len(patch.Claims))] {
+		p.exhibit(doc, t.changed(change))
+	}
+	t.gaps(doc, patch.Gaps)
+	if len(patch.Claims) > shown {
+		doc.Note(t.text(moreChanges, len(patch.Claims)-shown))
+		doc.Buttons(t.button(Evidence, evidenceLabel, Ref{Exchange: exchange.ID}))
+	}
+	return text
+}
+
+// An exhibit is a claim shown with its quotes.
+type exhibit struct {
+	label string
+	claim check.Claim
+	was   check.Claim
+}
+
+func (v voice) changed(change research.ClaimChange) exhibit {
+	label := report.ChangeLabel(change.Change, string(v)) + ": "
+	if change.After.Text == "" {
+		return exhibit{label: label, claim: change.Before}
+	}
+	return exhibit{label: label, claim: change.After, was: change.Before}
+}
+
+func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
+	doc.Para(append(blocks.Line{blocks.Bold(e.label)}, p.claim(check.Claim{Text: e.claim.Text})...)...)
+	p.quotes(doc, e.claim.Quotes)
+	if e.was.Text != "" {
+		doc.Para(blocks.Italic(p.text(report.Was, e.was.Text)))
+		p.quotes(doc, e.was.Quotes)
+	}
+}

@@ -1,0 +1,153 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+
+	"dossier/bot/blocks"
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/report"
+)
+
+// prose sets checked text with its citations.
+type prose struct {
+	voice
+	sources research.References
+}
+
+// claim returns a sentence and a numbered link to each of its sources.
+func (p prose) claim(c check.Claim) (line blocks.Line) {
+	for _, span := range check.Spans(c.Text) {
+		line = append(line, blocks.Span{Text: span.Text, Code: span.Code})
+	}
+	for i, citation := range report.Citations(c, p.sources) {
+		if i == 0 {
+			line = append(line, blocks.Text(report.Space(c.Text)))
+		}
+		line = append(line, blocks.Link(marker(citation.N), citation.Link()))
+	}
+	return line
+}
+
+func marker(n int) string { return "[" + strconv.Itoa(n) + "]" }
+
+func (p prose) sentences(claims []check.Claim) (line blocks.Line) {
+	for i, c := range claims {
+		if i > 0 {
+			line = append(line, blocks.Text(report.Space(claims[i-1].Text)))
+		}
+		line = append(line, p.claim(c)...)
+	}
+	return line
+}
+
+func (p prose) write(doc *blocks.Doc, text []check.Block) {
+	for _, group := range report.Groups(text) {
+		switch first := group[0]; first.Kind {
+		case check.Item:
+			doc.Bullets(p.items(group)...)
+		case check.Step:
+			doc.Steps(p.items(group)...)
+		case check.Header:
+			doc.Table(first.Columns, p.rows(group[1:]))
+		default:
+			doc.Heading(first.Title)
+			doc.Para(p.sentences(first.Claims)...)
+		}
+	}
+}
+
+func (p prose) items(list []check.Block) (items []blocks.Line) {
+	for _, block := range list {
+		items = append(items, p.sentences(block.Claims))
+	}
+	return items
+}
+
+func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
+	for _, block := range table {
+		row := []blocks.Line{{blocks.Bold(block.Title)}}
+		for _, cell := range block.Claims {
+			if cell.Text == "" {
+				row = append(row, blocks.Line{blocks.Italic(p.text(report.UnknownCell))})
+				continue
+			}
+			// Links that spell out their quotes would soon make a table too large for one message.
+			cell.Quotes = slices.Clone(cell.Quotes)
+			for i := range cell.Quotes {
+				cell.Quotes[i].Text = ""
+			}
+			row = append(row, p.claim(cell))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// quotes sets each quote verbatim, with its source, page and date.
+func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
+	var line blocks.Line
+	for i, citation := range report.Evidence(quotes, p.sources) {
+		page := ""
+		if citation.Quote.Page > 0 {
+			page = p.text(report.Page, citation.Quote.Page)
+		}
+		if i > 0 {
+			line = append(line, newline, newline)
+		}
+		title := marker(citation.N) + " " + blocks.Clip(report.SourceTitle(citation.Source), 120)
+		line = append(line, blocks.Text(citation.Quote.Text+"\n— "), blocks.Link(title, citation.Link()))
+		if details := dotted(page, report.Origin(citation.Source)); details != "" {
+			line = append(line, blocks.Text(" · "+details))
+		}
+	}
+	doc.Quote(line...)
+}
+
+// sourceList names the sources that claims cite: a line for each of a few, and else one paragraph.
+func (p prose) sourceList(doc *blocks.Doc, claims []check.Claim) {
+	const few = 6
+	cited := report.Cited(claims, p.sources)
+	if len(cited) == 0 {
+		return
+	}
+	line, gap := blocks.Line{blocks.Bold(p.text(report.SourcesHeading))}, "\n"
+	for _, citation := range cited {
+		title := blocks.Clip(report.SourceTitle(citation.Source), 60)
+		line = append(line, blocks.Text(gap+marker(citation.N)+"\u00a0"), blocks.Link(title, citation.Link()))
+		if len(cited) > few {
+			gap = "   "
+		}
+	}
+	doc.Para(line...)
+}
+
+func (v voice) gaps(doc *blocks.Doc, gaps []research.Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	items := make([]blocks.Line, len(gaps))
+	for i, gap := range gaps {
+		items[i] = blocks.Line{blocks.Text(report.GapText(gap, string(v)))}
+	}
+	doc.Heading(v.text(report.GapsHeading))
+	doc.Bullets(items...)
+}
+
+// leadClaims are the first sentences of a report, which hold its answer.
+func leadClaims(r research.Report) []check.Claim {
+	const most = 3
+	for _, section := range r.All() {
+		for _, block := range section.Blocks {
+			if block.Kind != check.Row && len(block.Claims) > 0 {
+				return block.Claims[:min(most, len(block.Claims))]
+			}
+		}
+	}
+	return nil
+}
+
+func (v voice) lead(r research.Report) blocks.Line {
+	return prose{v, r.Sources}.sentences(leadClaims(r))
+}
