@@ -1,0 +1,109 @@
+package read
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// prune removes from a tree what is never main text.
+func prune(parent *html.Node) {
+	for n := parent.FirstChild; n != nil; {
+		next := n.NextSibling
+		if n.Type == html.CommentNode || n.Type == html.ElementNode && isClutter(n) {
+			parent.RemoveChild(n)
+		} else {
+			prune(n)
+		}
+		n = next
+	}
+}
+
+func isClutter(n *html.Node) bool {
+	switch n.DataAtom {
+	case atom.Html, atom.Body, atom.Main:
+		return false
+	case atom.Script:
+		return !isLinkedData(n) // Readability takes the title from it
+	case atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Iframe, atom.Object, atom.Video, atom.Audio, atom.Canvas,
+		atom.Nav, atom.Dialog, atom.Select, atom.Textarea, atom.Button,
+		atom.Rt, atom.Rp, atom.Rtc, // ruby readings
+		atom.Del, atom.Strike, atom.S, // struck out, and so no longer claimed
+		atom.Annotation: // a formula's source, which repeats it
+		return true
+	}
+	for _, a := range n.Attr {
+		switch a.Key {
+		case "hidden":
+			if a.Val != "until-found" {
+				return true
+			}
+		case "style":
+			style := strings.ToLower(strings.ReplaceAll(a.Val, " ", ""))
+			if strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") {
+				return true
+			}
+		case "role":
+			if slices.Contains([]string{"navigation", "search", "dialog", "alertdialog", "doc-toc", "contentinfo"}, a.Val) {
+				return true
+			}
+		case "class", "id":
+			// A heading's id is made from its words: "Navigation" may be its subject.
+			if a.Key == "id" && (headingLevel(n) > 0 || n.DataAtom == atom.Section || n.DataAtom == atom.A) {
+				continue
+			}
+			for name := range strings.FieldsSeq(a.Val) {
+				if isClutterName(name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func isClutterName(name string) bool {
+	switch name {
+	case "navheader", "navfooter", "navbar", "navbox", "nav-panel", "breadcrumb", "breadcrumbs", "sphinxsidebar",
+		"toc", "TOC", "table-of-contents", "toctree-wrapper", "list-of-tables", "list-of-figures", "list-of-examples",
+		"headerlink", "hash-link", "id_link", "mw-editsection", "mw-ref", "sr-only", "screen-reader-text", "visually-hidden",
+		"cookie-banner", "cookie-consent", "cookie-notice", "cookie-bar", "cookie-law-info-bar", "onetrust-consent-sdk", "CybotCookiebotDialog":
+		return true
+	}
+	return strings.HasPrefix(name, "cite_ref-") // MediaWiki's footnote marks, which would pass for our citations
+}
+
+func isLinkedData(script *html.Node) bool { return attr(script, "type") == "application/ld+json" }
+
+// headingLevel is 0 for any element but a heading.
+func headingLevel(n *html.Node) int {
+	return 1 + slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
+}
+
+func attr(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+func hasAttr(n *html.Node, key string) bool {
+	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
+}
+
+// rawText returns the text within n as it is written.
+func rawText(n *html.Node) string {
+	var text strings.Builder
+	for d := range n.Descendants() {
+		if d.Type == html.TextNode {
+			text.WriteString(d.Data)
+		} else if d.DataAtom == atom.Br {
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
+}

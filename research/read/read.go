@@ -1,0 +1,217 @@
+// Package read turns web pages and files into documents: their main text as
+// blocks, with a title and a date. docs/reading.md has the formats and limits.
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"dossier/research"
+	"dossier/research/evidence"
+)
+
+const (
+	// MaxFileBytes is the size of the largest file or download that is read.
+	MaxFileBytes = 50 << 20
+	// maxTextBytes is lower, because formats that are all text take many times their size to parse.
+	maxTextBytes = 16 << 20
+	// defaultCacheTTL covers a report and a day's follow-ups to it.
+	defaultCacheTTL = 6 * time.Hour
+)
+
+// Config sets up a Reader. The zero value reads public pages, with no cache.
+type Config struct {
+	UserAgent string
+	// AllowHosts are names, addresses or CIDR ranges that may be reached, on any port, although they are private.
+	AllowHosts []string
+	// Permit holds the operator's domain rules, and is asked again on each redirect. Nil permits all.
+	Permit func(host string) bool
+	// Commons keeps pages for CacheTTL, by default six hours. It may be nil.
+	Commons  research.Commons
+	CacheTTL time.Duration
+	// DataDir, if set, keeps the compiled PDF engine, which saves seconds at its next start.
+	DataDir string
+}
+
+// A Reader reads pages and files. It is safe for concurrent use.
+type Reader struct {
+	config  Config
+	guard   *guard
+	wire    *http.Transport
+	sites   *sites
+	pdf     *pdfEngine
+	fetches singleflight.Group
+
+	// A shared fetch may outlast the caller that began it, but not the Reader.
+	life    context.Context
+	end     context.CancelFunc
+	working sync.RWMutex // read-locked by each fetch, so that Close can wait for them
+}
+
+// New returns a Reader. It starts nothing.
+func New(config Config) (*Reader, error) {
+	guard, err := newGuard(config.AllowHosts)
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent = cmp.Or(config.UserAgent, "Dossier")
+	config.CacheTTL = cmp.Or(config.CacheTTL, defaultCacheTTL)
+	if config.Permit == nil {
+		config.Permit = func(string) bool { return true }
+	}
+	r := &Reader{config: config, guard: guard, wire: guard.transport(), pdf: newPDFEngine(config.DataDir)}
+	r.sites = newSites(r.wire, config.UserAgent, config.Permit)
+	r.life, r.end = context.WithCancel(context.Background())
+	return r, nil
+}
+
+// Close ends the fetches in flight, and frees connections and the PDF engine.
+func (r *Reader) Close() error {
+	r.end()
+	r.working.Lock()
+	defer r.working.Unlock()
+	r.wire.CloseIdleConnections()
+	return r.pdf.close()
+}
+
+// A format is a way of reading bytes.
+type format int
+
+const (
+	formatUnknown format = iota
+	formatHTML
+	formatMarkdown
+	formatText
+	formatCSV
+	formatPDF
+	formatDOCX
+)
+
+func formatOfName(name string) format {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".html", ".htm", ".xhtml":
+		return formatHTML
+	case ".md", ".markdown":
+		return formatMarkdown
+	case ".txt", ".text", ".rst":
+		return formatText
+	case ".csv", ".tsv":
+		return formatCSV
+	case ".pdf":
+		return formatPDF
+	case ".docx":
+		return formatDOCX
+	}
+	return formatUnknown
+}
+
+func (f format) maxBytes() int {
+	if f == formatPDF || f == formatDOCX || f == formatUnknown {
+		return MaxFileBytes
+	}
+	return maxTextBytes
+}
+
+// Supported reports whether File reads files with this name's extension.
+func Supported(name string) bool { return formatOfName(name) != formatUnknown }
+
+// File reads a file in the format that its name's extension gives. The
+// document's URL is name. Errors hold a *research.Problem.
+func (r *Reader) File(ctx context.Context, name string, data []byte) (evidence.Document, error) {
+	doc, err := r.parse(ctx, formatOfName(name), data, "")
+	if err != nil {
+		return evidence.Document{}, unreadable(name, err)
+	}
+	doc.Source.URL = name
+	doc.Source.Title = cmp.Or(doc.Source.Title, squeeze(strings.TrimSuffix(path.Base(name), path.Ext(name))))
+	return doc, nil
+}
+
+// parse reads data, whose Content-Type is empty unless a server sent one.
+func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType string) (doc evidence.Document, err error) {
+	defer func() {
+		if recover() != nil { // the parsers are fed by strangers, and one page must not end the process
+			doc, err = evidence.Document{}, errDamaged
+		}
+	}()
+	switch {
+	case f == formatUnknown:
+		return doc, errFormat
+	case len(data) > f.maxBytes():
+		return doc, tooLarge(f.maxBytes())
+	case len(data) == 0:
+		return doc, errNoText
+	case f == formatPDF:
+		doc, err = r.pdf.read(ctx, data)
+	case f == formatDOCX:
+		doc, err = readDOCX(data)
+	default:
+		doc, err = parseText(f, data, contentType)
+	}
+	if err == nil && len(doc.Blocks) == 0 {
+		err = errNoText
+	}
+	if err != nil {
+		return evidence.Document{}, err
+	}
+	if first := doc.Blocks[0]; doc.Source.Title == "" && first.Kind == evidence.Heading {
+		doc.Source.Title = first.Text
+	}
+	doc.Source.Title = shorten(doc.Source.Title)
+	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date)
+	return doc, nil
+}
+
+func parseText(f format, data []byte, contentType string) (evidence.Document, error) {
+	text, err := decode(data, contentType, f == formatHTML)
+	switch {
+	case err != nil:
+		return evidence.Document{}, err
+	case f == formatHTML:
+		return readHTML(text)
+	case f == formatMarkdown:
+		return readMarkdown(text)
+	case f == formatCSV:
+		return readCSV(text)
+	}
+	return evidence.Document{Blocks: unwrap(strings.Split(text, "\n"), nil)}, nil
+}
+
+// A reason says why something could not be read, in words that are safe to show.
+type reason string
+
+func (r reason) Error() string { return string(r) }
+
+const (
+	errFormat  reason = "its format is not supported; use HTML, PDF, DOCX, Markdown, text or CSV"
+	errNoText  reason = "it has no text"
+	errDamaged reason = "it is damaged, or is not in the format that its name says; save it again"
+	errSlow    reason = "it took too long to read"
+	errNested  reason = "its markup is nested too deeply"
+)
+
+func tooLarge(limit int) reason {
+	return reason(fmt.Sprintf("it is larger than %d MB; split it into smaller files", limit>>20))
+}
+
+// unreadable makes the Problem for err. Only a reason's words are shown:
+// other errors may quote a redirect's address, or the document.
+func unreadable(subject string, err error) error {
+	problem := &research.Problem{Cause: research.CauseUnreadable, Subject: subject, Detail: string(reasonFor(err))}
+	if errors.Is(err, errWithdrawn) {
+		return fmt.Errorf("%w (%w)", problem, research.ErrGone)
+	}
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%w (%w)", problem, context.Canceled)
+	}
+	return problem
+}
