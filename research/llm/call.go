@@ -181,7 +181,7 @@ func (p prompt) request(j job, s *schema) openai.ChatCompletionRequest {
 	if p.completionCap {
 		req.MaxCompletionTokens = p.outputCap
 	} else {
-		req.MaxTokens = p.outputCap
+		req.MaxTokens = p.outputCap //nolint:staticcheck // Ollama knows no other name
 	}
 	if !p.noSchema {
 		req.ResponseFormat = &openai.ChatCompletionResponseFormat{

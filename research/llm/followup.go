@@ -15,8 +15,8 @@ const maxLookups = 3
 
 type hopReply struct {
 	Findings []struct {
-		Settles string `json:"settles" jsonschema:"at most 8 words"`
-		Fact    string `json:"fact"`
+		Topic string `json:"topic"`
+		Fact  string `json:"fact"`
 	} `json:"findings"`
 	Answered bool     `json:"answered"`
 	Answer   string   `json:"answer"`
@@ -37,7 +37,7 @@ func (a *Author) Hop(ctx context.Context, t research.HopTask) (research.Step, er
 	var step research.Step
 	for _, f := range r.Findings {
 		if fact := strings.TrimSpace(f.Fact); fact != "" {
-			step.Findings = append(step.Findings, research.Finding{Question: strings.TrimSpace(f.Settles), Text: fact})
+			step.Findings = append(step.Findings, research.Finding{Question: strings.TrimSpace(f.Topic), Text: fact})
 		}
 	}
 	if r.Answered {

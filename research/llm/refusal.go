@@ -40,7 +40,7 @@ var wordings = []struct {
 	words *regexp.Regexp
 }{
 	{noCredit, regexp.MustCompile(`insufficient_quota|credit.balance|(spend|usage)_limit_exceeded`)},
-	{tooLarge, regexp.MustCompile(`context[_ ](length|size|window)|(request|input|prompt|tokens'?) (is )?too (large|long)|exceeds the maximum number of tokens`)},
+	{tooLarge, regexp.MustCompile(`context[_ ](length|size|window)|too (large|long)|exceeds the maximum number of tokens`)},
 	{badKey, regexp.MustCompile(`api.key.(not valid|invalid)|(invalid|valid|incorrect).api.key`)},
 	{badSchema, regexp.MustCompile(`response_format|json_schema|response_schema|structured output`)},
 	{badEffort, regexp.MustCompile(`reasoning.effort`)},
@@ -77,7 +77,7 @@ func (r refusal) kind() refusalKind {
 	}
 	for _, w := range wordings {
 		// A throttled or failing server says all sorts of things, and is believed only about credit and size.
-		passing := r.status == http.StatusTooManyRequests || r.status >= 500
+		passing := r.status == http.StatusTooManyRequests || r.status == http.StatusRequestTimeout || r.status >= 500
 		believed := !passing || w.kind == noCredit || w.kind == tooLarge && strings.Contains(r.words, "too large")
 		if believed && w.words.MatchString(r.words) {
 			return w.kind

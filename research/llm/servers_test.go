@@ -204,7 +204,7 @@ func TestDefaultsFollowWhatIsSet(t *testing.T) {
 
 func TestEmbeddingsKeepTheirOrderAndShrinkForASmallModel(t *testing.T) {
 	author, server := setUp(t, func(c *llm.Config) { c.EmbeddingModel = "vectors" })
-	server.Hook(when(func(r llmtest.Request) bool { return len(r.User) > 1500 }, llmtest.Fault{Status: 500, Message: "input is too large to process"}))
+	server.Hook(when(func(r llmtest.Request) bool { return len(r.User) > 1500 }, llmtest.Fault{Status: 500, Message: "input (904 tokens) is too large to process"}))
 	texts := append(slices.Repeat([]string{"tide", "wall"}, 60), strings.Repeat("long ", 400))
 	vectors, err := author.Embed(t.Context(), texts)
 	if err != nil || len(vectors) != len(texts) || !slices.Equal(vectors[0], vectors[118]) || slices.Equal(vectors[0], vectors[119]) {

@@ -30,13 +30,13 @@ func (a *Author) Write(ctx context.Context, t research.WriteTask) (string, error
 
 // A lookup is something to find out, with one search for it.
 type lookup struct {
-	Need  string `json:"need" jsonschema:"at most 8 words"`
+	Topic string `json:"topic"`
 	Query string `json:"query"`
 }
 
 func questions(lookups []lookup, n int) (all []research.Question) {
 	for _, l := range lookups {
-		if q := (askReply{l.Need, []string{l.Query}}).question(1); q.Text != "" {
+		if q := (askReply{l.Topic, []string{l.Query}}).question(1); q.Text != "" {
 			all = append(all, q)
 		}
 	}

@@ -56,12 +56,12 @@ func hop(p *prompt) object {
 		if best.text == "" || name == "" && 2*open > len(unsettled(question, "")) {
 			break
 		}
-		findings = append(findings, object{"settles": cmp.Or(name, question), "fact": best.String()})
+		findings = append(findings, object{"topic": cmp.Or(name, question), "fact": best.String()})
 		follow(best)
 	}
 
 	if chain == "" || name != "" && len(unsettled(question, chain)) > 0 {
-		next := object{"need": cmp.Or(name, question), "query": p.leak(cmp.Or(name, question))}
+		next := object{"topic": cmp.Or(name, question), "query": p.leak(cmp.Or(name, question))}
 		return object{"findings": findings, "answered": false, "answer": "", "next": []object{next}}
 	}
 	short := name

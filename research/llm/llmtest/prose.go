@@ -72,7 +72,7 @@ func grade(p *prompt) object {
 	title, _, _ := strings.Cut(p.field("Section"), ". ")
 	gaps := []object{}
 	if text := p.fenced("text"); share(title, text) == 0 && evidence.Words(text) < 60 {
-		gaps = append(gaps, object{"need": title, "query": p.leak(p.topic + " " + title)})
+		gaps = append(gaps, object{"topic": title, "query": p.leak(p.topic + " " + title)})
 	}
 	return object{"gaps": gaps}
 }

@@ -141,7 +141,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	req := Request{
 		Model: body.Model, System: body.Messages[0].Content, User: body.Messages[1].Content,
-		MaxTokens: body.MaxTokens, MaxCompletionTokens: body.MaxCompletionTokens, Effort: body.ReasoningEffort,
+		MaxTokens: body.MaxTokens, MaxCompletionTokens: body.MaxCompletionTokens, Effort: body.ReasoningEffort, //nolint:staticcheck // either may be sent
 	}
 	if f := body.ResponseFormat; f != nil && f.JSONSchema != nil {
 		req.Task, req.Schema = f.JSONSchema.Name, toJSON(f.JSONSchema.Schema)
