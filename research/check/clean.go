@@ -83,8 +83,8 @@ func (c *cleaner) clean(text string) string {
 		return c.keep(m.text[1:])
 	})
 	text = replace(link, text, func(m match) string {
-		switch {
-		case !strings.ContainsAny(m.text[strings.Index(m.text, "]("):], "/#") && (c.copied(m.text) || isWordByte(m.before)):
+		switch _, target, _ := strings.Cut(m.text, "]("); {
+		case !strings.ContainsAny(target, "/#") && (c.copied(m.text) || isWordByte(m.before)):
 			return m.text // a call, as in f[T](x)
 		case m.text[0] == '!':
 			return ""

@@ -83,6 +83,8 @@ func (s *scanner) readYear(i int) {
 		}
 	}
 	switch {
+	case n < 100 && s.follows(f.start, "fy", "fy ", " '", " ’") && !decadeWord.MatchString(rest):
+		f.readings, f.inName = append(f.readings, whole(float64(2000+n)), whole(float64(1900+n))), false
 	case n < 30 && centuryWord.MatchString(rest) && !strings.HasPrefix(rest, " centuries"):
 		f.readings, f.years = []amount{whole(float64(n-1) * 100), whole(float64(n))}, 100
 	case n%10 == 0 && f.isYear() && decadeWord.MatchString(rest):

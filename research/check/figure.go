@@ -57,6 +57,9 @@ var (
 	afternoon   = regexp.MustCompile(`^(?::[0-9]{2})? ?p\.?m\b`)
 )
 
+// decimalComma lists the languages that write 1.200,5 for 1,200.5.
+var decimalComma = []string{"de", "fr", "es", "it", "pt", "nl", "ru", "el"}
+
 // A scanner finds a text's figures.
 type scanner struct {
 	text, cased string // in lower case and as written, with equal offsets
@@ -124,7 +127,7 @@ func startsWithKanji(text string) bool {
 
 func (s *scanner) scanDigits(at int) int {
 	text := s.text[at:]
-	readings, rest := readDigits(text, s.language != "" && strings.Contains("de fr es it pt nl ru el", s.language))
+	readings, rest := readDigits(text, slices.Contains(decimalComma, s.language))
 	f := figure{readings: readings, digits: text[:len(text)-len(rest)], start: at}
 	if len(readings) == 0 {
 		// Version 9.6.1 is also a 9.6 and a 9.
@@ -160,7 +163,7 @@ func (s *scanner) scanDigits(at int) int {
 	// Neither the number of a list's entry nor the minutes of 9:00 is a figure.
 	f.soft = len(f.digits) <= 2 && opensLine(s.text[:at]) && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) ||
 		s.follows(at, ":") && f.digits == "00"
-	f.inName = at > 0 && isWordByte(s.text[at-1])
+	f.inName = at > 0 && isWordByte(s.text[at-1]) && !s.follows(at, "q") // Q3 may be "the third quarter"
 	if len(f.readings) == 1 && f.readings[0].value < 12 && (afternoon.MatchString(rest) || s.follows(at, "午後")) {
 		f.readings = append(f.readings, whole(f.readings[0].value+12))
 	}
@@ -203,15 +206,17 @@ func (s *scanner) scanWord(at int) int {
 func (s *scanner) addFraction(f figure, rest string) int {
 	m := fractionOf.FindStringSubmatch(rest)
 	switch count := f.readings[0].value; {
-	case m == nil:
+	case m == nil || s.follows(len(s.text)-len(rest), "st", "nd", "rd", "th"): // "the third quarter"
 		return s.add(f, rest)
 	case m[2] != "":
 		f.readings, f.soft = []amount{{count + 0.5, 0.1, unit{}}}, false
 	default:
 		name := strings.TrimSuffix(m[1], "s")
 		parts := max(lexicon().numbers[name], map[string]float64{"half": 2, "quarter": 4}[name])
-		f.readings, f.hedge = append(f.readings, share(count, parts)), about
-		if f.soft { // "a third" may be the third of a series
+		f.readings, f.hedge, f.soft = []amount{share(count, parts)}, about, !f.spelled
+		if name == "quarter" { // which may be of a year
+			f.readings = append(f.readings, whole(count))
+		} else if f.soft { // "a third" may be the third of a series
 			f.readings = append(f.readings, whole(parts))
 		}
 	}

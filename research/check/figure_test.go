@@ -21,12 +21,13 @@ The default is 1024MB, for 120 seconds. | 1 GB | two minutes | 2分 ≠ 1 MB | 1
 It fell to -40 °F, then reached 212°F. | -40°C | 100 °C ≠ 40°C | 212°C
 It opened on March 5, 2021. | 5 March 2021 | 2021-03-05 | 2021年3月5日 | 令和3年3月 | 05.03.2021 | 3/5/2021 | in March | the 2020s | the 21st century ≠ March 6, 2021 | 5 May 2021 | March 2022 | 令和4年 | 2021年4月 | the 1990s | 2021-05-03
 平成元年4月1日に始まり、昭和の頃より多い。 | April 1, 1989 | 1989 ≠ 1988 | April 2
+It sold well in the third quarter of FY23. | Q3 2023 | 2023年度 ≠ Q4 2023 | 2022
 It ran in March 2019 and June 2020. | June 2020 ≠ March 2020
 It ran 3-5 March in the 2019–20 season. | March 3 | from 2019 to 2020 ≠ March 4 | 2021
 There were 1,987,000 visits. | about 2 million | nearly two million | 1.99 million | over 1.9 million | 約200万件 | 200万件近く ≠ 2 million | about 3 million | over 2 million | 1.98 million
 The rate was 12.4% in 2020. | about 12% | more than 12% ≠ 12% | about 13% | about 2,000 people
 It costs $3 to $5 million. | $3 million | 5 million dollars | 500万ドル ≠ $4 million | €5 million | $5 billion
-Two-thirds agreed, and 25% left. | 3分の2 | about 67% | one in four | a quarter | 1/4 ≠ three quarters | 3分の1
+Two-thirds agreed, and 25% left. | 3分の2 | about 67% | one in four | a quarter | 1/4 ≠ three quarters | one-third | 3分の1
 Version 9.6.1 needs IPv6, on both ends. | 9.6.1 | version 9.6 | IPv6 ≠ 9.6.2 | 9.7 | IPv2 | 2 GB
 It opens at 3:30 pm and holds 5×10⁶ rows. | 15:30 | 5 million | 5e6 ≠ 16:30 | 50 million
 Revenue (in millions) ¦ 2023 ¦ 450 | $450 million ≠ $450 billion
