@@ -1,0 +1,132 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"dossier/bot"
+	"dossier/research"
+	"dossier/research/llm"
+	"dossier/research/report"
+)
+
+// doctorTime leaves a local model server time to load its weights.
+const doctorTime = 90 * time.Second
+
+type doctorCmd struct{}
+
+// A finding is one line of the doctor's report.
+type finding struct{ mark, subject, text string }
+
+// The marks. A note is worth reading, and fails nothing.
+const (
+	markOK   = "ok"
+	markNote = "note"
+	markFail = "FAIL"
+)
+
+func outcome(subject string, err error, fine string) finding {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return finding{markFail, subject, "It did not answer in time: check its address, and that it is running."}
+	case err != nil:
+		return finding{markFail, subject, sentence(err)}
+	}
+	return finding{markOK, subject, fine}
+}
+
+// Run examines everything at once, and each thing by itself, so that one fault hides no other.
+func (doctorCmd) Run(s *session) (err error) {
+	ctx, cancel := context.WithTimeout(s.ctx, doctorTime)
+	defer cancel()
+	var pending []chan []finding
+	for _, examine := range []func(context.Context) []finding{s.examineSlack, s.examineStore, s.examineModel, s.examineSources} {
+		findings := make(chan []finding, 1)
+		pending = append(pending, findings)
+		go func() { findings <- examine(ctx) }()
+	}
+	for _, findings := range pending {
+		for _, f := range <-findings {
+			if fmt.Fprintf(s.Redact(s.out), "%-4s  %-10s  %s\n", f.mark, f.subject, f.text); f.mark == markFail {
+				err = errReported
+			}
+		}
+	}
+	return err
+}
+
+// quiet is the log of things whose faults the doctor reports itself.
+func quiet() *slog.Logger { return slog.New(slog.DiscardHandler) }
+
+func (s *session) examineSlack(ctx context.Context) []finding {
+	if s.BotToken == "" && s.AppToken == "" {
+		return []finding{{markNote, "slack", "No tokens are set. Only 'dossier serve' needs them, and 'dossier manifest' says where to get them."}}
+	}
+	err := s.checkTokens()
+	if err == nil {
+		err = bot.Probe(ctx, s.slackConfig())
+	}
+	return []finding{outcome("slack", err, "Both tokens work, and the bot has its scopes.")}
+}
+
+func (s *session) examineStore(ctx context.Context) []finding {
+	store, err := s.Store(ctx, quiet())
+	if err != nil {
+		return []finding{outcome("store", err, "")}
+	}
+	defer store.Close()
+	kind := "Redis"
+	if s.RedisURL == "" {
+		kind = "The SQLite file"
+	}
+	findings := []finding{outcome("store", store.Cache(ctx, "doctor", []byte("ok"), time.Second), kind+" takes writes.")}
+	for _, warning := range store.Warnings(ctx) {
+		findings = append(findings, finding{markFail, "store", warning})
+	}
+	return findings
+}
+
+func (s *session) examineModel(ctx context.Context) []finding {
+	author, err := s.Author(nil, quiet())
+	model, ok := author.(*llm.Author)
+	switch {
+	case err != nil:
+		return []finding{outcome("model", err, "")}
+	case ok:
+		findings := []finding{outcome("model", model.Probe(ctx), "The models exist and give structured output.")}
+		if model.Price() == (research.Price{}) {
+			findings = append(findings, finding{markNote, "model", "Its price is unknown, so caps count tokens and not dollars. DOSSIER_PRICE sets it."})
+		}
+		return findings
+	case s.Model == "" && s.BotToken != "":
+		return []finding{outcome("model", errNoModel, "")}
+	}
+	return []finding{{markNote, "model", "None is used, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL."}}
+}
+
+func (s *session) examineSources(ctx context.Context) (findings []finding) {
+	sources, err := s.OpenSources(nil, nil, quiet())
+	if err != nil {
+		return []finding{outcome("sources", err, "")}
+	}
+	defer sources.Close()
+	public, private := sources.Library.Providers()
+	for _, name := range slices.Concat(public, private) {
+		findings = append(findings, outcome(name, sources.Library.Probe(ctx, name), "It answers a search."))
+	}
+	if slices.Contains(public, "wikipedia") && cmp.Or(s.Contact, s.WikipediaURL) == "" {
+		findings = append(findings, finding{markNote, "wikipedia", "It allows only about 10 requests a minute until DOSSIER_CONTACT is your email address or URL."})
+	}
+	if sources.Folder != nil {
+		for _, gap := range sources.Folder.Unreadable() {
+			findings = append(findings, finding{markNote, "docs", strings.TrimSpace(report.GapText(gap, "en"))})
+		}
+	}
+	return findings
+}

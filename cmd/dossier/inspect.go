@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"dossier/cmd/internal/app"
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/read"
+	"dossier/research/report"
+)
+
+type searchCmd struct {
+	Query []string `arg:"" optional:"" help:"What to search for."`
+	Limit int      `default:"10" help:"How many passages to show."`
+	JSON  bool     `name:"json" help:"Print one JSON object."`
+
+	scopeFlags `embed:""`
+}
+
+type foundPassage struct {
+	Title    string   `json:"title"`
+	URL      string   `json:"url"`
+	Date     string   `json:"date,omitempty"`
+	Headings []string `json:"headings,omitempty"`
+	Page     int      `json:"page,omitempty"`
+	Text     string   `json:"text"`
+}
+
+func (c searchCmd) Run(s *session) error {
+	r, err := c.complete(research.Request{}, c.Query)
+	if err != nil {
+		return err
+	}
+	guess, _ := evidence.GuessLanguage(r.Topic)
+	return s.withApp(nil, func(a *app.App) error {
+		results, err := a.Library.Search(s.ctx, research.Query{
+			Text: r.Topic, Language: cmp.Or(r.Language, guess), Sites: r.Sites, Public: true, Private: true, Limit: c.Limit,
+		})
+		if err != nil {
+			return err
+		}
+		for _, gap := range results.Gaps {
+			s.notef("%s", report.GapText(gap, "en"))
+		}
+		if err := c.print(s, results.Passages); err != nil || len(results.Passages) > 0 {
+			return err
+		}
+		public, private := a.Library.Providers()
+		return fmt.Errorf("nothing was found in %s: try other words, or other --sources", strings.Join(append(public, private...), ", "))
+	})
+}
+
+func (c searchCmd) print(s *session, passages []evidence.Passage) error {
+	found := []foundPassage{}
+	var text strings.Builder
+	for i, p := range passages {
+		found = append(found, foundPassage{p.Source.Title, p.Source.URL, p.Source.Date, p.Headings, p.Page, p.Text})
+		fmt.Fprintf(&text, "[%d] %s\n%s", i+1, strings.Join(append([]string{p.Source.Title}, p.Headings...), " › "), p.Source.URL)
+		if p.Page > 0 {
+			fmt.Fprintf(&text, ", page %d", p.Page)
+		}
+		fmt.Fprintf(&text, "\n%s\n\n", strings.TrimSpace(p.Columns+"\n"+p.Text))
+	}
+	if c.JSON {
+		return s.printJSON(map[string][]foundPassage{"passages": found})
+	}
+	_, err := io.WriteString(s.out, text.String())
+	return err
+}
+
+type readCmd struct {
+	Source string `arg:"" name:"url-or-file" help:"A web address, or an HTML, PDF, DOCX, Markdown, text or CSV file."`
+	JSON   bool   `name:"json" help:"Print one JSON object."`
+}
+
+func (c readCmd) Run(s *session) error {
+	sources, err := s.OpenSources(nil, nil, s.log())
+	if err != nil {
+		return err
+	}
+	defer sources.Close()
+	var doc evidence.Document
+	if strings.Contains(c.Source, "://") {
+		doc, err = sources.Library.Read(s.ctx, strings.TrimSpace(c.Source))
+	} else {
+		doc, err = c.readFile(s, sources.Reader)
+	}
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return s.printJSON(foundPassage{Title: doc.Source.Title, URL: doc.Source.URL, Date: doc.Source.Date, Text: doc.Text()})
+	}
+	s.notef("%s", strings.TrimSpace(doc.Source.Title+"  "+doc.Source.Date))
+	_, err = fmt.Fprintln(s.out, doc.Text())
+	return err
+}
+
+// readFile also takes a path within the folder of documents, which is how a report cites one.
+func (c readCmd) readFile(s *session, reader *read.Reader) (evidence.Document, error) {
+	file, err := os.Open(c.Source)
+	if err != nil && s.Docs != "" {
+		file, err = os.OpenInRoot(s.Docs, c.Source)
+	}
+	var data []byte
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, read.MaxFileBytes+1)) // one byte more, so that the reader refuses it
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return evidence.Document{}, usagef("cannot read %s (%w): give a file's path, or an address that starts with https://", c.Source, failure.Err)
+	}
+	return reader.File(s.ctx, filepath.Base(c.Source), data)
+}

@@ -1,0 +1,29 @@
+package main
+
+import "dossier/research/phrase"
+
+// What the terminal says during a run, in the run's language.
+var (
+	planningPhrase     = phrase.Text{En: "Planning the outline…", Ja: "構成案を作成しています…"}
+	searchingPhrase    = phrase.Text{En: "Searching…", Ja: "検索しています…"}
+	interviewingPhrase = phrase.Text{En: "Interviewing the sources…", Ja: "情報源を調べています…"}
+	writingPhrase      = phrase.Text{En: "Writing and checking…", Ja: "執筆と照合をしています…"}
+	finishingPhrase    = phrase.Text{En: "Writing the summary…", Ja: "要約を書いています…"}
+	refreshingPhrase   = phrase.Text{En: "Reading the sources again…", Ja: "情報源を読み直しています…"}
+	pausedPhrase       = phrase.Text{En: "A service has asked for a pause until %s…", Ja: "サービスの制限により %s まで待機します…"}
+	sourcesReadPhrase  = phrase.Text{En: "sources read: %d", Ja: "読んだ情報源: %d件"}
+
+	newPhrase           = phrase.Text{En: " (changed)", Ja: "（変更）"}
+	droppedPhrase       = phrase.Text{En: "Dropped: ", Ja: "削除: "}
+	perspectivesPhrase  = phrase.Text{En: "Perspectives: ", Ja: "視点: "}
+	yourDocumentsPhrase = phrase.Text{En: "your documents", Ja: "お手元の資料"}
+	sourcesPhrase       = phrase.Text{En: "Sources: ", Ja: "検索先: "}
+	estimatePhrase      = phrase.Text{En: "Estimate: %[1]d words · %[2]s · %[3]dk tokens", Ja: "見積もり: %[2]s · %[3]dk トークン"}
+	questionPhrase      = phrase.Text{En: "Type yes to write it, no to cancel, or what to change: ", Ja: "執筆するなら「はい」、やめるなら「いいえ」、または変更点を入力: "}
+
+	savedPhrase       = phrase.Text{En: "Saved %s", Ja: "%s に保存しました"}
+	cancelledPhrase   = phrase.Text{En: "Cancelled: no report was written.", Ja: "中止しました。レポートは作成していません。"}
+	interruptedPhrase = phrase.Text{En: "\nNothing is lost. To go on: dossier runs resume %s", Ja: "\n途中経過は保存済みです。再開するには: dossier runs resume %s"}
+	noInputPhrase     = phrase.Text{En: "The outline is kept until it is approved. To approve it: dossier runs resume %s --yes", Ja: "構成案は保存済みです。承認するには: dossier runs resume %s --yes"}
+	retryPhrase       = phrase.Text{En: "To try again from here: dossier runs resume %s", Ja: "続きから再試行するには: dossier runs resume %s"}
+)

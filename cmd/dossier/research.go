@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"dossier/cmd/internal/app"
+	"dossier/research"
+	"dossier/research/report"
+)
+
+// requestFlags are those of every kind of run.
+type requestFlags struct {
+	Budget app.Dollars `placeholder:"USD" help:"Spend at most this many dollars."`
+
+	scopeFlags  `embed:""`
+	outputFlags `embed:""`
+}
+
+// scopeFlags say where to look.
+type scopeFlags struct {
+	Lang string   `placeholder:"CODE" help:"The language to work in, such as en or ja. Unset: the one that you wrote in."`
+	Site app.List `placeholder:"DOMAIN" help:"Search only this site. May be repeated."`
+}
+
+// complete adds the words and the flags to a request, and checks it.
+func (f scopeFlags) complete(r research.Request, words []string) (research.Request, error) {
+	r.Topic, r.Language, r.Sites = strings.Join(words, " "), f.Lang, f.Site
+	if err := r.Validate(); err != nil {
+		return r, usageError{err}
+	}
+	return r, nil
+}
+
+type researchCmd struct {
+	Topic []string `arg:"" optional:"" help:"What to research. Links in it are read first."`
+	Yes   bool     `short:"y" help:"Write the report without showing the outline for approval."`
+	Depth string   `default:"standard" help:"quick, standard or deep."`
+
+	requestFlags `embed:""`
+}
+
+func (c researchCmd) Run(s *session) error {
+	return c.start(s, c.Topic, research.Request{Kind: research.KindResearch, Depth: research.Depth(c.Depth), AutoApprove: c.Yes})
+}
+
+type askCmd struct {
+	Question []string `arg:"" optional:"" help:"A question with a short answer."`
+
+	requestFlags `embed:""`
+}
+
+func (c askCmd) Run(s *session) error {
+	return c.start(s, c.Question, research.Request{Kind: research.KindAsk})
+}
+
+type checkCmd struct {
+	Claim []string `arg:"" optional:"" help:"A statement of fact."`
+
+	requestFlags `embed:""`
+}
+
+func (c checkCmd) Run(s *session) error {
+	return c.start(s, c.Claim, research.Request{Kind: research.KindCheck})
+}
+
+// start completes a request from the flags, and sees it through.
+func (f requestFlags) start(s *session, words []string, r research.Request) error {
+	r.BudgetUSD, r.Docs, r.Sources = float64(f.Budget), s.Docs, s.Sources
+	r, err := f.complete(r, words)
+	if err != nil {
+		return err
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	return s.withApp(nil, func(a *app.App) error {
+		id := research.NewID()
+		if err := a.Engine.Start(s.ctx, id, r); err != nil {
+			return err
+		}
+		run, err := s.drive(a, id, r.AutoApprove)
+		if err != nil {
+			return err
+		}
+		return f.conclude(s, run)
+	})
+}
+
+// drive works on a run in this terminal until it needs nothing more. If it is cut short, it says how to go on.
+func (s *session) drive(a *app.App, id string, yes bool) (research.Run, error) {
+	ctx, cancel := context.WithCancelCause(s.ctx)
+	defer cancel(nil)
+	face := newTerminal(s.notes, yes)
+	go func() {
+		cancel(face.review(ctx, os.Stdin, func(e research.Event) error { return a.Engine.Send(ctx, id, e) }))
+	}()
+
+	run, err := a.Engine.Drive(ctx, id, face)
+	face.endStatus()
+	cause := context.Cause(ctx)
+	_, unrecorded := a.Engine.Run(context.WithoutCancel(ctx), id)
+	switch {
+	case errors.Is(err, research.ErrBusy):
+		return run, errors.New("another terminal is working on that run: wait for it, or stop it there with Ctrl-C")
+	case err == nil && (cause == nil || run.Status == research.Done && settled(run)):
+		return run, nil
+	case errors.Is(unrecorded, research.ErrNotFound): // it ended before it began
+		return run, errors.Join(cause, err)
+	case errors.Is(cause, errNoInput):
+		s.notef("%s", noInputPhrase.In(face.language(), id))
+	case s.ctx.Err() != nil:
+		s.notef("%s", interruptedPhrase.In(face.language(), id))
+	default:
+		s.notef("%s\n%s", sentence(errors.Join(cause, err)), retryPhrase.In(face.language(), id))
+	}
+	return run, errReported
+}
+
+func settled(run research.Run) bool {
+	return len(run.Exchanges) == 0 || run.Exchanges[len(run.Exchanges)-1].Settled()
+}
+
+func hasResult(run research.Run) bool {
+	return run.Answer != nil || run.Verdict != nil || len(run.Report.All()) > 0 && (run.Status == research.Done || run.Status == research.Stopped)
+}
+
+// conclude delivers what a run came to. A question with no answer is delivered, and is a failure too.
+func (o outputFlags) conclude(s *session, run research.Run) error {
+	switch {
+	case run.Status == research.Failed:
+		s.notef("%s\n%s", report.Advice(run.Problem, run.Language), retryPhrase.In(run.Language, run.ID))
+		return errReported
+	case !hasResult(run):
+		s.notef("%s", cancelledPhrase.In(run.Language))
+		return errReported
+	}
+	if err := o.deliver(s, run); err != nil {
+		return err
+	}
+	s.notef("%s", report.Receipt(run))
+	if run.Answer != nil && !run.Answer.Answered {
+		return errReported
+	}
+	return nil
+}

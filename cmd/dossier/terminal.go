@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+	"golang.org/x/text/width"
+
+	"dossier/research"
+	"dossier/research/evidence"
+)
+
+// A terminal is the research.Face of the command line. It prints each thing once, as the run gains it.
+type terminal struct {
+	notes   io.Writer
+	yes     bool
+	columns int // 0 unless standard error is a terminal, where the status is redrawn in place
+	// awaiting holds the outline that waits for a decision.
+	awaiting chan research.Run
+
+	mu       sync.Mutex
+	lang     string
+	outline  int             // the last version shown
+	reviewed int             // the last version offered for review
+	sections map[string]bool // those announced
+	stage    string          // the last status, without its figures
+	drawn    bool            // the status is on the last line
+}
+
+func newTerminal(notes io.Writer, yes bool) *terminal {
+	t := &terminal{notes: notes, yes: yes, awaiting: make(chan research.Run, 1), sections: map[string]bool{}}
+	if columns, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && os.Getenv("TERM") != "dumb" {
+		t.columns = columns
+	}
+	return t
+}
+
+// Admit lets everything through: whoever has the terminal has the store too.
+func (*terminal) Admit(context.Context, research.Run, *research.Event) (bool, error) {
+	return true, nil
+}
+
+// Open is never called, as a terminal's documents come from --docs.
+func (*terminal) Open(context.Context, research.Attachment) (evidence.Document, error) {
+	return evidence.Document{}, errors.ErrUnsupported
+}
+
+func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) (time.Duration, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lang = run.Language
+	outline := run.Outline()
+	if outline.Version > t.outline && (run.Status == research.Reviewing || run.Status == research.Working) {
+		t.outline = outline.Version
+		t.print(outlineText(run))
+	}
+	if run.Status == research.Reviewing && outline.Version > t.reviewed {
+		t.reviewed = outline.Version
+		t.clearStatus()
+		select {
+		case <-t.awaiting: // a newer outline replaces one that was never looked at
+		default:
+		}
+		t.awaiting <- run
+	}
+	for _, section := range run.Report.Sections {
+		if !t.sections[section.ID] && run.Status == research.Working {
+			t.sections[section.ID] = true
+			t.print("✓ " + section.Title)
+		}
+	}
+	t.showStatus(statusOf(run))
+	return 0, nil
+}
+
+func (t *terminal) language() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lang
+}
+
+func (t *terminal) print(text string) {
+	t.clearStatus()
+	fmt.Fprintln(t.notes, text)
+}
+
+// showStatus redraws one line on a terminal. Into a file it writes a line for each new stage.
+func (t *terminal) showStatus(stage, figures string) {
+	t.clearStatus()
+	switch {
+	case stage == "":
+	case t.columns > 0:
+		fmt.Fprint(t.notes, fit(strings.TrimSpace(stage+" "+figures), t.columns-1))
+		t.drawn = true
+	case stage != t.stage:
+		fmt.Fprintln(t.notes, stage)
+	}
+	t.stage = stage
+}
+
+func (t *terminal) clearStatus() {
+	if t.drawn {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		t.drawn = false
+	}
+}
+
+func (t *terminal) endStatus() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.clearStatus()
+}
+
+// fit cuts a line to a number of columns, since one that wraps cannot be redrawn.
+func fit(line string, columns int) string {
+	for i, r := range line {
+		columns--
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			columns--
+		}
+		if columns < 0 {
+			return line[:i]
+		}
+	}
+	return line
+}
+
+// statusOf says what is going on, or nothing if the run is at rest.
+func statusOf(run research.Run) (stage, figures string) {
+	p, lang := run.Progress, run.Language
+	figures = sourcesReadPhrase.In(lang, p.Sources)
+	switch {
+	case run.Status == research.Done && !settled(run):
+		return refreshingPhrase.In(lang), ""
+	case run.Status != research.Planning && run.Status != research.Working:
+		return "", ""
+	case time.Until(p.PausedUntil) > 0:
+		return pausedPhrase.In(lang, p.PausedUntil.Local().Format(time.TimeOnly)), ""
+	case run.Request.Kind != research.KindResearch:
+		return searchingPhrase.In(lang), figures
+	case run.Status == research.Planning:
+		return planningPhrase.In(lang), ""
+	case p.Finishing:
+		return finishingPhrase.In(lang), figures
+	case p.Turns < p.AllTurns && p.Parts == 0:
+		return interviewingPhrase.In(lang), fmt.Sprintf("%d/%d · %s", p.Turns, p.AllTurns, figures)
+	case p.AllParts == 0:
+		return writingPhrase.In(lang), figures
+	}
+	return writingPhrase.In(lang), fmt.Sprintf("%d/%d · %s", p.Parts, p.AllParts, figures)
+}

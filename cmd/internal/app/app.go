@@ -1,0 +1,168 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+
+	"dossier/research"
+	"dossier/research/llm"
+	"dossier/research/quotes"
+	"dossier/research/read"
+	"dossier/research/search"
+	"dossier/research/search/folder"
+	"dossier/store"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// Version returns the release, or else what the Go tool recorded of the checkout.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return cmp.Or(version, "devel")
+}
+
+// QuotesModel is the name of the author that needs no model.
+const QuotesModel = "quotes"
+
+// HasModel reports whether anything asks for a language model.
+func (s Settings) HasModel() bool {
+	return !strings.EqualFold(s.Model, QuotesModel) && cmp.Or(s.Model, s.FastModel, s.OpenAIKey, s.OpenAIURL) != ""
+}
+
+// A SettingsError is a fault in the settings, as opposed to one in a service that they name.
+type SettingsError struct{ error }
+
+func (e SettingsError) Unwrap() error { return e.error }
+
+// Author returns the configured model's author or, if there is none, the one that quotes. commons may be nil.
+func (s Settings) Author(commons research.Commons, log *slog.Logger) (research.Author, error) {
+	if !s.HasModel() {
+		return quotes.New(), nil
+	}
+	if s.OpenAIKey == "" && s.OpenAIURL == "" {
+		return nil, SettingsError{errors.New("a model is named but no server: set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own")}
+	}
+	author, err := llm.New(llm.Config{
+		BaseURL: s.OpenAIURL, APIKey: s.OpenAIKey, Model: s.Model, FastModel: s.FastModel, EmbeddingModel: s.EmbeddingModel,
+		Timeout: s.ModelTimeout, ContextTokens: s.ContextTokens, Concurrency: s.ModelConcurrency,
+		PromptDir: s.Prompts, Structure: s.Structure, Price: research.Price(s.Price), FastPrice: research.Price(s.FastPrice),
+		Commons: commons, Log: log,
+	})
+	if err != nil {
+		return nil, SettingsError{err}
+	}
+	return author, nil
+}
+
+// Store opens Redis if there is a URL for it, and else the SQLite file.
+func (s Settings) Store(ctx context.Context, log *slog.Logger) (store.Store, error) {
+	dir, err := s.dataDir()
+	if err != nil && s.RedisURL == "" {
+		return nil, err
+	}
+	return store.Open(ctx, store.Config{RedisURL: s.RedisURL, RedisPrefix: s.RedisPrefix, DataDir: cmp.Or(s.RunsDir, dir), Log: log})
+}
+
+// Sources are the configured library and the readers behind it.
+type Sources struct {
+	Library *search.Library
+	Reader  *read.Reader
+	Folder  *folder.Index // nil without a folder of documents
+}
+
+// OpenSources builds the library, with the author's embeddings if it has any. commons and author may be nil.
+func (s Settings) OpenSources(commons research.Commons, author research.Author, log *slog.Logger) (_ *Sources, err error) {
+	src := new(Sources)
+	defer func() {
+		if err != nil {
+			err = SettingsError{errors.Join(err, src.Close())}
+		}
+	}()
+	dir, err := s.dataDir()
+	if err != nil {
+		return nil, err
+	}
+	src.Reader, err = read.New(read.Config{
+		UserAgent: search.UserAgent(Version(), s.Contact), AllowHosts: s.AllowHosts,
+		Permit: search.Permit(s.AllowDomains, s.DenyDomains), Commons: commons, DataDir: dir,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.Docs != "" {
+		if src.Folder, err = folder.Open(s.Docs, dir, src.Reader); err != nil {
+			return nil, err
+		}
+	}
+	config := search.Config{
+		Sources: s.Sources, TavilyKey: s.TavilyKey, Contact: s.Contact, Version: Version(), Concurrency: s.SearchConcurrency,
+		URLs: map[string]string{
+			"wikipedia": s.WikipediaURL, "tavily": s.TavilyURL, "searxng": s.SearxngURL, "duckduckgo": s.DuckDuckGoURL, "arxiv": s.ArxivURL,
+		},
+		AllowDomains: s.AllowDomains, DenyDomains: s.DenyDomains, Reader: src.Reader, Folder: src.Folder, Commons: commons, Log: log,
+	}
+	if model, ok := author.(*llm.Author); ok && model.EmbeddingModel() != "" {
+		config.Embedder = model
+	}
+	if src.Library, err = search.New(config); err != nil {
+		return nil, err
+	}
+	return src, nil
+}
+
+// Close releases the folder's index and the readers.
+func (s *Sources) Close() (err error) {
+	if s.Folder != nil {
+		err = s.Folder.Close()
+	}
+	if s.Reader != nil {
+		err = errors.Join(err, s.Reader.Close())
+	}
+	return err
+}
+
+// An App is an engine with all that it runs on.
+type App struct {
+	*Sources
+	Engine *research.Engine
+	Store  store.Store
+	Author research.Author
+	Log    *slog.Logger
+
+	settings Settings
+}
+
+// Open wires everything. It reaches the store, and no other service.
+func Open(ctx context.Context, s Settings, log *slog.Logger) (a *App, err error) {
+	a = &App{Log: log, settings: s}
+	if a.Store, err = s.Store(ctx, log); err != nil {
+		return nil, err
+	}
+	if a.Author, err = s.Author(a.Store, log); err == nil {
+		a.Sources, err = s.OpenSources(a.Store, a.Author, log)
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.Store.Close())
+	}
+	a.Engine = a.EngineWith(a.Library)
+	return a, nil
+}
+
+// EngineWith returns an engine like a.Engine that searches another library.
+func (a *App) EngineWith(library research.Library) *research.Engine {
+	config := research.Config{Store: a.Store, Author: a.Author, Library: library, Effort: a.settings.Effort(), Caps: a.settings.Caps(), Log: a.Log}
+	if model, ok := a.Author.(*llm.Author); ok {
+		config.Price = model.Price()
+	}
+	return research.New(config)
+}
+
+// Close releases the sources and the store.
+func (a *App) Close() error { return errors.Join(a.Sources.Close(), a.Store.Close()) }
