@@ -44,7 +44,8 @@ func (j *job) interviews(ctx context.Context, layouts []Layout) ([]Interview, er
 	if err != nil {
 		return nil, err
 	}
-	j.advance(func(p *Progress) { p.AllTurns = len(perspectives) * j.workload().turns })
+	allTurns := len(perspectives) * j.workload().turns
+	j.advance(func(p *Progress) { p.AllTurns = allTurns })
 	return each(perspectives, func(i int, p Perspective) (Interview, error) {
 		turns, err := j.interview(ctx, fmt.Sprint("interview/", i), p)
 		if isCause(err, CauseUnreachable, CauseBlocked, CauseBadReply) {
