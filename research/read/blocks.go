@@ -237,7 +237,7 @@ func (f *flattener) emit(b evidence.Block) {
 		f.heading = b
 	} else if f.resume.Text != "" {
 		f.heading = f.resume
-		f.heading.Text = shorten(f.heading.Text[:min(len(f.heading.Text), 1000)])
+		f.heading.Text = shorten(f.heading.Text)
 		f.blocks = append(f.blocks, f.heading)
 	}
 	f.resume = evidence.Block{}

@@ -28,12 +28,13 @@ func readHTML(text string) (evidence.Document, error) {
 		return evidence.Document{}, errNested
 	}
 	page := survey(root)
-	prune(root)
+	prune(root, isClutter)
 	doc := evidence.Document{Source: evidence.Source{Title: page.title(), Date: page.date()}}
 	if body := page.wholeText(root); body != nil {
 		doc.Blocks = blocksOf(body)
 		return doc, nil
 	}
+	prune(root, isSignpost)
 	parser := readability.NewParser()
 	parser.KeepClasses = true
 	article, err := parser.ParseAndMutate(root, nil)

@@ -51,7 +51,7 @@ func readMarkdown(text string) (doc evidence.Document, err error) {
 	if err != nil {
 		return doc, errNested
 	}
-	prune(root)
+	prune(root, isClutter)
 	doc.Blocks = blocksOf(root)
 	return doc, nil
 }

@@ -82,7 +82,8 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 	if err != nil {
 		return evidence.Document{}, err
 	}
-	doc.Source.URL, doc.Source.Title = link, cmp.Or(doc.Source.Title, shorten(link))
+	// With no title, the opening words tell a reader more than the address does.
+	doc.Source.URL, doc.Source.Title = link, cmp.Or(doc.Source.Title, shorten(squeeze(doc.Blocks[0].Text)))
 	r.cache(ctx, key, visit{doc, got.hosts})
 	return doc, nil
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	// Programs fill in a title with the name of the file that was printed.
-	machineTitle = lazyRegexp(`(?i)^(untitled|microsoft (word|powerpoint) - |powerpoint )|\.(docx?|pdf|dvi|tex|indd|pptx?|xlsx?)$`)
+	machineTitle = lazyRegexp(`(?i)^\W?(untitled|microsoft (word|powerpoint) - |powerpoint )|\.(docx?|pdf|dvi|tex|indd|pptx?|xlsx?)\W?$`)
 	pdfDay       = lazyRegexp(`^(?:D:)?(\d{4})(\d\d)(\d\d)`)
 	pageNumber   = lazyRegexp(`(?i)^[-–— ]*(page )?\d{1,4}( ?(/|of) ?\d{1,4})?[-–— ]*$`)
 	contentsLine = lazyRegexp(`(?:[.・·] ?){5,} ?\d+$`)

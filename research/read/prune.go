@@ -8,19 +8,20 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// prune removes from a tree what is never main text.
-func prune(parent *html.Node) {
+// prune removes comments and unwanted elements from a tree.
+func prune(parent *html.Node, unwanted func(*html.Node) bool) {
 	for n := parent.FirstChild; n != nil; {
 		next := n.NextSibling
-		if n.Type == html.CommentNode || n.Type == html.ElementNode && isClutter(n) {
+		if n.Type == html.CommentNode || n.Type == html.ElementNode && unwanted(n) {
 			parent.RemoveChild(n)
 		} else {
-			prune(n)
+			prune(n, unwanted)
 		}
 		n = next
 	}
 }
 
+// isClutter is true of what is never main text.
 func isClutter(n *html.Node) bool {
 	switch n.DataAtom {
 	case atom.Html, atom.Body, atom.Main:
@@ -73,6 +74,21 @@ func isClutterName(name string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "cite_ref-") // MediaWiki's footnote marks, which would pass for our citations
+}
+
+// isSignpost is true of an article's lines of the forms "Read more: <a headline>" and "Published: <time>".
+func isSignpost(n *html.Node) bool {
+	const maxLabel, minHeadline, maxLine = 40, 30, 300 // bytes
+	if n.DataAtom != atom.P && n.DataAtom != atom.Div || hasText(n, maxLine) {
+		return false
+	}
+	for d := range n.Descendants() {
+		if d.DataAtom == atom.Time || d.DataAtom == atom.A && hasText(d, minHeadline) {
+			label, found := strings.CutSuffix(squeeze(rawText(n)), squeeze(rawText(d)))
+			return found && len(label) <= maxLabel && strings.ContainsRune(":：", lastRune(strings.TrimSpace(label)))
+		}
+	}
+	return false
 }
 
 func isLinkedData(script *html.Node) bool { return attr(script, "type") == "application/ld+json" }

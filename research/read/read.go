@@ -186,6 +186,9 @@ func parseText(f format, data []byte, contentType string) (evidence.Document, er
 	return evidence.Document{Blocks: unwrap(strings.Split(text, "\n"), nil)}, nil
 }
 
+// ErrNotTried comes with a Problem that is no fault of the page or file. Do not remember it as unreadable.
+var ErrNotTried = errors.New("not tried")
+
 // A reason says why something could not be read, in words that are safe to show.
 type reason string
 
@@ -211,7 +214,10 @@ func unreadable(subject string, err error) error {
 		return fmt.Errorf("%w (%w)", problem, research.ErrGone)
 	}
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("%w (%w)", problem, context.Canceled)
+		return fmt.Errorf("%w (%w, %w)", problem, ErrNotTried, context.Canceled)
+	}
+	if errors.Is(err, errPDFEngine) {
+		return fmt.Errorf("%w (%w)", problem, ErrNotTried)
 	}
 	return problem
 }

@@ -7,8 +7,8 @@ import (
 )
 
 // Text makes a document of the page text that a search provider returned:
-// Markdown, or one paragraph a line with "== Heading ==" lines. A bot check or a
-// cookie wall gives a document with no blocks.
+// Markdown, or one paragraph a line with "== Heading ==" lines. Navigation is
+// dropped, and a bot check or a cookie wall gives a document with no blocks.
 //
 // A report passes megabytes through here, so unlike a Markdown file the text is
 // read a line at a time, and most blocks share its memory.
@@ -44,8 +44,9 @@ func Text(source evidence.Source, text string) evidence.Document {
 	}
 	doc := evidence.Document{Source: source, Blocks: blocks}
 	if wall(doc) != nil {
-		doc.Blocks = nil
+		return evidence.Document{Source: source}
 	}
+	doc.Blocks = dropEmptyHeadings(dropContentsList(dropPagers(blocks)))
 	return doc
 }
 

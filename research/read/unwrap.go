@@ -56,8 +56,8 @@ func unwrap(raw []string, known map[string]int) (blocks []evidence.Block) {
 // neighbours, or breaks off in mid-sentence.
 func wraps(lines []string, widths []int, i int) bool {
 	line, next := lines[i], lines[i+1]
-	if unicode.IsDigit(lastRune(line)) && unicode.IsDigit(lastRune(next)) || strings.Contains(line, " | ") {
-		return false // rows of a table
+	if isTabular(line) && isTabular(next) {
+		return false
 	}
 	if !endsSentence(line) && widths[i] >= minWrap/2 && (unicode.IsLower(firstRune(next)) || strings.ContainsRune(",、，", lastRune(line))) {
 		return true
@@ -74,14 +74,25 @@ func wraps(lines []string, widths []int, i int) bool {
 	return reach >= minWrap && widths[i] <= maxWrap && reach*10 >= margin*8
 }
 
+// isTabular is true of a line that may be a table's row: it has bars, ends in a figure, or is largely figures.
+func isTabular(line string) bool {
+	words, figures := 0, 0
+	for word := range strings.FieldsSeq(line) {
+		if words++; unicode.IsDigit(firstRune(word)) && unicode.IsDigit(lastRune(word)) {
+			figures++
+		}
+	}
+	return strings.Contains(line, " | ") || unicode.IsDigit(lastRune(line)) || figures >= 2 && figures*4 >= words && !unspaced(lastRune(line))
+}
+
 // headingAt returns line i's words and level if it is a heading, and else level 0.
 func headingAt(lines []string, i int, known map[string]int, midSentence bool) (string, int) {
 	line := lines[i]
+	if level := known[headingKey(line)]; level > 0 && !endsSentence(line) && (!midSentence || unicode.IsDigit(firstRune(line))) {
+		return line, level
+	}
 	if len(line) > 200 || midSentence {
 		return "", 0
-	}
-	if level := known[headingKey(line)]; level > 0 {
-		return line, level
 	}
 	if text, level := markedHeading(line, "=#"); level > 1 || level == 1 && i == 0 {
 		return text, level
@@ -151,8 +162,9 @@ func cutBullet(line string) (item string, ok bool) {
 			return strings.TrimSpace(line[1:]), true
 		}
 	}
-	rest := strings.TrimLeft(line, "0123456789")
-	digits := len(line) - len(rest)
+	number := strings.TrimPrefix(line, "(")
+	rest := strings.TrimLeft(number, "0123456789")
+	digits := len(number) - len(rest)
 	return line, 0 < digits && digits <= 2 && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") "))
 }
 

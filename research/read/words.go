@@ -58,8 +58,11 @@ func listing(code string) string {
 // shorten cuts a title that is really a paragraph.
 func shorten(title string) string {
 	const maxRunes = 200
-	if runes := []rune(title); len(runes) > maxRunes {
-		return string(runes[:maxRunes]) + "…"
+	count := 0
+	for i := range title {
+		if count++; count > maxRunes {
+			return title[:i] + "…"
+		}
 	}
 	return title
 }

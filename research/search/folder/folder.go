@@ -88,7 +88,7 @@ func (x *Index) Close() error {
 // sees every change made before the call; without, it may be a moment behind.
 func (x *Index) Search(ctx context.Context, query string, limit int, fresh bool) (hits []evidence.Hit, err error) {
 	err = x.current(ctx, fresh, func() error {
-		hits, err = x.store.search(ctx, evidence.Tokens(query), limit)
+		hits, err = x.store.search(ctx, query, limit)
 		return err
 	})
 	return hits, err

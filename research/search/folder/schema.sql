@@ -20,6 +20,5 @@ CREATE INDEX IF NOT EXISTS passages_file ON passages (file);
 -- A row for each passage, under its id. It is fed our own tokens, so the
 -- tokenizer must do no more than split at spaces.
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
-	terms, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '._-+#'',:/%&@'"
+	terms, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '._,+#'"
 );
-CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (search, row);

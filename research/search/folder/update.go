@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"runtime"
@@ -14,6 +15,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/evidence"
+	"dossier/research/read"
 )
 
 const (
@@ -144,6 +146,9 @@ func (x *Index) entryFor(ctx context.Context, root *os.Root, f file) entry {
 	doc, err := x.parse(ctx, f.path, data)
 	if err != nil {
 		e.problem = research.ProblemOf(err).Detail
+		if errors.Is(err, read.ErrNotTried) {
+			e.stamp = ""
+		}
 		return e
 	}
 	e.source, e.headings, e.passages = doc.Source, doc.Headings(), doc.Passages()

@@ -88,7 +88,7 @@ func insertedID(result sql.Result, err error) (int64, error) {
 	return result.LastInsertId()
 }
 
-func asJSON[T evidence.Passage | []string](value T) string {
+func asJSON[T evidence.Passage | []string | []int64](value T) string {
 	data, _ := json.Marshal(value) // strings and numbers cannot fail
 	return string(data)
 }

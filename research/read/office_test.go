@@ -1,0 +1,117 @@
+package read
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func docx(t *testing.T, parts map[string]string) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, content := range parts {
+		part, err := archive.CreateHeader(&zip.FileHeader{Name: name})
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprint(part, content)
+	}
+	archive.Close()
+	return file.Bytes()
+}
+
+func TestAWordFileIsReadAsItIsShown(t *testing.T) {
+	doc := mustRead(t, "a.DOCX", string(docx(t, map[string]string{
+		"docProps/core.xml": `<core><title>Plan</title><modified>2024-05-03T10:00:00Z</modified></core>`,
+		"word/styles.xml":   `<styles><style styleId="1"><name val="heading 2"/></style><style styleId="11"><name val="toc 1"/></style></styles>`,
+		"word/document.xml": `<body><p><pPr><pStyle val="11"/></pPr><r><t>概要 1</t></r></p>
+			<p><pPr><pStyle val="1"/></pPr><r><ruby><rt><r><t>がいよう</t></r></rt><rubyBase><r><t>概要</t></r></rubyBase></ruby></r></p>
+			<p><r><t>It holds </t></r><del><r><delText>9</delText></r></del><ins><r><t>10</t></r></ins>
+				<r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r><r><rPr><vanish/></rPr><t>secret</t></r><r><tab/><t>tonnes.</t></r></p>
+			<p><pPr><numPr><numId val="3"/></numPr></pPr><r><t>Gates</t></r></p>
+			<tbl><tr><tc><tcPr><gridSpan val="2"/></tcPr><p><r><t>Site</t></r></p></tc><tc><p><r><t>MW</t></r></p></tc></tr>
+				<tr><tc><p><r><t>Rance</t></r></p></tc><tc><p/></tc><tc><p><r><t>240</t></r></p></tc></tr></tbl></body>`,
+		"word/footnotes.xml": `<footnotes><footnote><p><r><t>At spring tide.</t></r></p></footnote></footnotes>`,
+	})))
+	wantSource(t, doc, "Plan", "2024-05-03")
+	wantBlocks(t, doc, "heading2: 概要", "It holds 10^6 tonnes.", "item: Gates", "row1: Site |  | MW", "row: Rance |  | 240", "At spring tide.")
+}
+
+func TestAWordFileThatUnpacksTooLargeIsRefusedUnread(t *testing.T) {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", Method: zip.Deflate, UncompressedSize64: maxUnzippedBytes + 1}); err != nil {
+		t.Fatal(err)
+	}
+	archive.Close()
+	_, err := newReader(t, Config{}).File(t.Context(), "a.docx", file.Bytes())
+	wantRefusal(t, err, "unpacks to more than")
+}
+
+// pdf writes a file with the given lines on each page. PDFium rebuilds its missing cross-reference table.
+func pdf(pages ...string) []byte {
+	var objects, kids strings.Builder
+	for i, page := range pages {
+		id := 10 + 2*i
+		stream := "BT /F 10 Tf 14 TL 40 700 Td (" + strings.ReplaceAll(page, "\n", ") Tj T* (") + ") Tj ET"
+		fmt.Fprintf(&kids, "%d 0 R ", id)
+		fmt.Fprintf(&objects, "%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>> endobj\n", id, id+1)
+		fmt.Fprintf(&objects, "%d 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", id+1, len(stream), stream)
+	}
+	return fmt.Appendf(nil, "%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[%s]/Count %d>> endobj\n"+
+		"3 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> endobj\n4 0 obj <</Title(Survey)/CreationDate(D:20240503101500Z)>> endobj\n"+
+		"%strailer <</Root 1 0 R/Info 4 0 R>>\n%%%%EOF", &kids, len(pages), &objects)
+}
+
+// The cases share a Reader, because the engine takes seconds to start.
+func TestPDF(t *testing.T) {
+	t.Parallel()
+	r := newReader(t, Config{})
+	t.Run("a fact is found on its page, after a blank cover", func(t *testing.T) {
+		pages := make([]string, 40)
+		for i := 1; i < len(pages); i++ {
+			pages[i] = fmt.Sprintf("Estuary survey\nStation %d saw nothing.\n%d", i, i+1)
+		}
+		pages[36] = "Estuary survey\nThe range of the spring tide at the mouth of the river\nRance is 13.5 metres, which is more than at any other\n37"
+		pages[37] = "Estuary survey\nsite in France. Neap tides are lower.\n38"
+		doc, err := r.File(t.Context(), "a.pdf", pdf(pages...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantSource(t, doc, "Survey", "2024-05-03")
+		doc.Blocks = doc.Blocks[35:37]
+		wantBlocks(t, doc, "The range of the spring tide at the mouth of the river Rance is 13.5 metres, which is more than at any other site in France.", "Neap tides are lower.")
+		if doc.Blocks[0].Page != 37 || doc.Blocks[1].Page != 38 {
+			t.Errorf("blocks = %+v, want pages 37 and 38", doc.Blocks)
+		}
+	})
+	t.Run("a scan is unreadable", func(t *testing.T) {
+		_, err := r.File(t.Context(), "a.pdf", pdf("", "2", ""))
+		wantRefusal(t, err, errScanned)
+	})
+	t.Run("a broken file is unreadable", func(t *testing.T) {
+		_, err := r.File(t.Context(), "a.pdf", pdf("Tides turn.")[:40])
+		wantRefusal(t, err, errDamaged)
+	})
+	t.Run("reads that are stopped leave the engine working", func(t *testing.T) {
+		long := pdf(strings.Split(strings.Repeat(strings.Repeat(paragraph[:80]+"\n", 40)+"\f", 1000), "\f")...)
+		for range pdfWorkers + 1 {
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(50*time.Millisecond, cancel)
+			if _, err := r.File(ctx, "a.pdf", long); !errors.Is(err, ErrNotTried) {
+				t.Errorf("error = %v, want ErrNotTried", err)
+			}
+		}
+		doc, err := r.File(t.Context(), "a.pdf", pdf("Tides turn."))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantBlocks(t, doc, "Tides turn.")
+	})
+}
