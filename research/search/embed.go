@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -58,8 +57,7 @@ func (v *vectors) rank(ctx context.Context, query string, hits []evidence.Hit) (
 	for i := range hits {
 		hits[i].Score = cosine(found[0], found[i+1])
 	}
-	slices.SortStableFunc(hits, func(a, b evidence.Hit) int { return cmp.Compare(b.Score, a.Score) })
-	return hits, nil
+	return byScore(hits), nil
 }
 
 // of embeds, in one call, the texts that it has not seen.

@@ -14,7 +14,7 @@ func (l *Library) rank(ctx context.Context, r request, answers []answer) []evide
 	hits := rankPages(r, answers)
 	for _, a := range answers {
 		if len(a.hits) > 0 {
-			hits = evidence.Fuse(hits, a.hits)
+			hits = evidence.Fuse(hits, rankFiles(r, a.hits))
 		}
 	}
 	if l.vectors != nil {
@@ -55,6 +55,24 @@ func rankPages(r request, answers []answer) []evidence.Hit {
 		}
 		hits[i].Score *= weight
 	}
+	return byScore(hits)
+}
+
+// rankFiles keeps the folder's scores, which know how rare a word is in all its
+// files, and collapses near-duplicates and copies as among pages.
+func rankFiles(r request, hits []evidence.Hit) []evidence.Hit {
+	passages := make([]evidence.Passage, len(hits))
+	for i, h := range hits {
+		passages[i] = h.Passage
+	}
+	distinct := map[string]bool{}
+	for _, h := range evidence.Rank(r.wanted(), len(hits), evidence.NewIndex(passages)) {
+		distinct[h.ID] = true
+	}
+	return slices.DeleteFunc(hits, func(h evidence.Hit) bool { return !distinct[h.ID] })
+}
+
+func byScore(hits []evidence.Hit) []evidence.Hit {
 	slices.SortStableFunc(hits, func(a, b evidence.Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits
 }

@@ -53,7 +53,7 @@ func (r request) key(provider string) string {
 }
 
 // wanted is the text that passages are ranked by.
-func (r request) wanted() string { return r.Text }
+func (r request) wanted() string { return strings.TrimSpace(r.Text + "\n" + r.Focus) }
 
 // candidates is how many passages are kept for the final choice.
 func (r request) candidates() int { return 5 * r.Limit }

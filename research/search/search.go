@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/provider"
@@ -33,8 +35,8 @@ type question func(context.Context) answer
 
 // Search asks the providers that the query may reach, and ranks what they found.
 func (l *Library) Search(ctx context.Context, q research.Query) (results research.Results, err error) {
-	ctx, end := startSpan(ctx, "")
-	defer func() { end(len(results.Passages), err) }()
+	ctx, span := tracer().Start(ctx, "search")
+	defer func() { endSpan(span, len(results.Passages), err) }()
 
 	r, err := l.newRequest(q)
 	if err != nil || len(r.words()) == 0 {
@@ -42,12 +44,16 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 	}
 	sources := l.reachable(r)
 	var questions []question
+	var names []string
 	for _, s := range sources {
+		names = append(names, s.name)
 		questions = append(questions, func(ctx context.Context) answer { return l.askNow(ctx, s, r) })
 	}
 	if r.Private && l.folder != nil {
+		names = append(names, docs)
 		questions = append(questions, func(ctx context.Context) answer { return l.askFolder(ctx, r) })
 	}
+	span.SetAttributes(attribute.StringSlice("dossier.search.providers", names))
 	if len(questions) == 0 && r.Public && len(l.public) > 0 {
 		return results, badInput("None of the configured sources covers the sites that may be searched. " +
 			"Allow other sites, or add a web search such as Tavily or SearXNG.")
@@ -126,9 +132,9 @@ func (l *Library) askNow(ctx context.Context, s source, r request) answer {
 }
 
 func (l *Library) ask(ctx context.Context, s source, r request) answer {
-	ctx, end := startSpan(ctx, s.name)
+	ctx, span := providerSpan(ctx, s.name)
 	pages, err := s.find(ctx, r)
-	end(len(pages), err)
+	endSpan(span, len(pages), err)
 	if err == nil && s.rationed {
 		l.shelves.add(ctx, s.name, pages)
 	}
@@ -136,9 +142,9 @@ func (l *Library) ask(ctx context.Context, s source, r request) answer {
 }
 
 func (l *Library) askFolder(ctx context.Context, r request) answer {
-	ctx, end := startSpan(ctx, docs)
+	ctx, span := providerSpan(ctx, docs)
 	hits, err := l.folder.Search(ctx, r.wanted(), r.candidates(), r.Fresh)
-	end(len(hits), err)
+	endSpan(span, len(hits), err)
 	return answer{title: docs, hits: hits, err: err}
 }
 
