@@ -15,10 +15,10 @@ var (
 
 	newPhrase           = phrase.Text{En: " (changed)", Ja: "（変更）"}
 	droppedPhrase       = phrase.Text{En: "Dropped: ", Ja: "削除: "}
-	perspectivesPhrase  = phrase.Text{En: "Perspectives: ", Ja: "視点: "}
+	perspectivesPhrase  = phrase.Text{En: "Perspectives: ", Ja: "観点: "}
 	yourDocumentsPhrase = phrase.Text{En: "your documents", Ja: "お手元の資料"}
-	sourcesPhrase       = phrase.Text{En: "Sources: ", Ja: "検索先: "}
-	estimatePhrase      = phrase.Text{En: "Estimate: %[1]d words · %[2]s · %[3]dk tokens", Ja: "見積もり: %[2]s · %[3]dk トークン"}
+	sourcesPhrase       = phrase.Text{En: "Sources: ", Ja: "情報源: "}
+	estimatePhrase      = phrase.Text{En: "Estimate: %[1]d words · %[2]s · %[3]dk tokens", Ja: "目安: %[2]s · %[3]dk トークン"}
 	questionPhrase      = phrase.Text{En: "Type yes to write it, no to cancel, or what to change: ", Ja: "執筆するなら「はい」、やめるなら「いいえ」、または変更点を入力: "}
 
 	savedPhrase       = phrase.Text{En: "Saved %s", Ja: "%s に保存しました"}

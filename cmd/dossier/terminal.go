@@ -27,6 +27,7 @@ type terminal struct {
 
 	mu       sync.Mutex
 	lang     string
+	patience time.Time       // how long the outline waits for its perspectives
 	outline  int             // the last version shown
 	reviewed int             // the last version offered for review
 	sections map[string]bool // those announced
@@ -56,6 +57,9 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.lang = run.Language
+	if wait := t.awaitPerspectives(run); wait > 0 {
+		return wait, nil
+	}
 	outline := run.Outline()
 	if outline.Version > t.outline && (run.Status == research.Reviewing || run.Status == research.Working) {
 		t.outline = outline.Version
@@ -78,6 +82,17 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	}
 	t.showStatus(statusOf(run))
 	return 0, nil
+}
+
+// awaitPerspectives holds back a first outline that is ready just before its perspectives, as printed text cannot be added to.
+func (t *terminal) awaitPerspectives(run research.Run) time.Duration {
+	if run.Status != research.Reviewing || len(run.Perspectives) > 0 || run.Request.Depth == research.Quick || t.yes {
+		return 0
+	}
+	if t.patience.IsZero() {
+		t.patience = time.Now().Add(2 * time.Second)
+	}
+	return time.Until(t.patience)
 }
 
 func (t *terminal) language() string {
@@ -149,10 +164,10 @@ func statusOf(run research.Run) (stage, figures string) {
 		return planningPhrase.In(lang), ""
 	case p.Finishing:
 		return finishingPhrase.In(lang), figures
-	case p.Turns < p.AllTurns && p.Parts == 0:
+	case p.AllParts > 0:
+		return writingPhrase.In(lang), fmt.Sprintf("%d/%d · %s", p.Parts, p.AllParts, figures)
+	case p.AllTurns > 0:
 		return interviewingPhrase.In(lang), fmt.Sprintf("%d/%d · %s", p.Turns, p.AllTurns, figures)
-	case p.AllParts == 0:
-		return writingPhrase.In(lang), figures
 	}
-	return writingPhrase.In(lang), fmt.Sprintf("%d/%d · %s", p.Parts, p.AllParts, figures)
+	return searchingPhrase.In(lang), figures
 }

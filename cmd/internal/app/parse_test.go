@@ -118,3 +118,32 @@ func TestTheLogBlanksSecrets(t *testing.T) {
 		t.Errorf("the log reads %s", &log)
 	}
 }
+
+func TestEverySettingIsDocumentedWithItsDefault(t *testing.T) {
+	var manual string
+	for _, page := range []string{"settings", "models"} {
+		text, err := os.ReadFile("../../../docs/" + page + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual += string(text)
+	}
+	var line struct {
+		Settings `embed:""`
+	}
+	ctx, err := Parse(&line, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range ctx.Model.Flags {
+		for _, name := range flag.Envs {
+			_, rest, found := strings.Cut(manual, "`"+name+"`")
+			if row, _, _ := strings.Cut(rest, "\n"); !found || !strings.Contains(row, flag.Default) {
+				t.Errorf("the manual lacks %s, or its default %q", name, flag.Default)
+			}
+			if want := strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(name, "DOSSIER_")), "_", "-"); flag.Name != want {
+				t.Errorf("the flag for %s is --%s, not --%s", name, flag.Name, want)
+			}
+		}
+	}
+}

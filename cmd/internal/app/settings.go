@@ -72,7 +72,7 @@ type LimitSettings struct {
 	MaxSearches             int           `env:"DOSSIER_MAX_SEARCHES" default:"${max_searches}" help:"Searches per run."`
 	MaxTime                 time.Duration `env:"DOSSIER_MAX_TIME" default:"${max_time}" help:"Working time per run."`
 	MaxUSD                  Dollars       `name:"max-usd" env:"DOSSIER_MAX_USD" default:"${max_usd}" help:"Dollars per run, where the price is known."`
-	MaxTokensBeforeApproval int           `env:"DOSSIER_MAX_TOKENS_BEFORE_APPROVAL" default:"${before_approval}" help:"Tokens that a run may spend before its outline is approved."`
+	MaxTokensBeforeApproval int           `env:"DOSSIER_MAX_TOKENS_BEFORE_APPROVAL" default:"${before_approval}" help:"Tokens that may go into interviews while an outline waits for approval."`
 	DailyTokensPerson       int           `env:"DOSSIER_DAILY_TOKENS_PERSON" default:"${person_daily}" help:"Tokens per person and day."`
 	DailyTokensWorkspace    int           `env:"DOSSIER_DAILY_TOKENS_WORKSPACE" default:"${workspace_daily}" help:"Tokens per day, for everybody together."`
 	MaxRuns                 int           `env:"DOSSIER_MAX_RUNS" default:"${max_runs}" help:"Runs at once in each process; the rest queue."`
