@@ -19,3 +19,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+# Archives are built into dist/ and published by hand. Remove this to publish to the remote's releases.
+release:
+  disable: true

@@ -2,6 +2,7 @@ package app
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -137,8 +138,7 @@ func TestEverySettingIsDocumentedWithItsDefault(t *testing.T) {
 	}
 	for _, flag := range ctx.Model.Flags {
 		for _, name := range flag.Envs {
-			_, rest, found := strings.Cut(manual, "`"+name+"`")
-			if row, _, _ := strings.Cut(rest, "\n"); !found || !strings.Contains(row, flag.Default) {
+			if !regexp.MustCompile("`" + name + "`.*" + regexp.QuoteMeta(flag.Default)).MatchString(manual) {
 				t.Errorf("the manual lacks %s, or its default %q", name, flag.Default)
 			}
 			if want := strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(name, "DOSSIER_")), "_", "-"); flag.Name != want {
