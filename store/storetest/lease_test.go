@@ -22,6 +22,9 @@ func TestEventsArriveOnceAndInOrder(t *testing.T) {
 		a.equal(a.inbox("r", 0), []string{"start", "z", "a"})
 		a.equal(a.inbox("r", 2), []string{"a"})
 		a.equal(a.inbox("r", 9), []string(nil))
+		a.queue("other")
+		a.send("other", "z")
+		a.equal(a.inbox("other", 1), []string{"z"})
 	})
 }
 
