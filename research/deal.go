@@ -10,13 +10,15 @@ import (
 
 const (
 	// wordsPerPassage is how much prose one passage can carry without padding.
-	wordsPerPassage = 36
+	wordsPerPassage = 30
 	// candidates is how far down its ranking a part may have to go for passages that no other took.
-	candidates = 40
+	candidates = 60
+	// fewMatches suggests that the passages are in other words, or another language, than the query.
+	fewMatches = 10
 	// relevanceFloor is the share of the best score below which a passage is about something else.
 	relevanceFloor = 0.25
-	// reusePenalty is how many places a passage falls for each one that its source has already supplied.
-	reusePenalty = 6
+	// bestFits is how many passages a part takes for their fit alone, before it looks for new voices.
+	bestFits = 3
 )
 
 // A part is one writer's assignment: a subsection, or a section that has none.
@@ -40,9 +42,10 @@ func (j *job) deal(ctx context.Context, sections []refined) ([]part, error) {
 			if len(subsections) == 0 {
 				subsections = []Subsection{{Query: s.Description}}
 			}
-			for _, sub := range subsections {
+			for i, sub := range subsections {
+				leads := distinct(interleave(merge(pick(s.found, []int{i})...).Passages, s.leads))
 				parts = append(parts, part{Section: s.ID, Heading: sub.Title, Words: s.words / len(subsections), Table: s.table})
-				rankings = append(rankings, j.rank(sub.Title+" "+sub.Query+" "+s.Title, s.leads))
+				rankings = append(rankings, j.rank(sub.Title+" "+sub.Query+" "+s.Title, leads))
 			}
 		}
 		j.dealOut(parts, rankings)
@@ -67,49 +70,32 @@ func (j *job) rank(query string, leads []evidence.Passage) []evidence.Passage {
 		led = append(led, evidence.Hit{Passage: p})
 	}
 	ranked := passagesOf(evidence.Fuse(hits, hits, led)) // the query counts double: it tells a section's parts apart
-	if len(ranked) < candidates/4 {
-		ranked = distinct(append(ranked, first(leads, candidates/2)...))
+	if len(ranked) < fewMatches {
+		ranked = distinct(append(ranked, first(leads, 2*fewMatches)...))
 	}
-	// Listings and table rows make poor prose, so they come after the sentences near them in rank.
-	slices.SortStableFunc(ranked[:min(len(ranked), candidates)], func(a, b evidence.Passage) int {
-		return boolOrder(a.Kind == evidence.Code) - boolOrder(b.Kind == evidence.Code)
-	})
-	return ranked
+	// A listing makes poor prose, so it comes last.
+	prose := slices.DeleteFunc(slices.Clone(ranked), func(p evidence.Passage) bool { return p.Kind == evidence.Code })
+	return distinct(append(prose, ranked...))
 }
 
-func boolOrder(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// dealOut lets the parts take turns at the best passage left. Unused sources are preferred.
+// dealOut lets the parts take turns at the best passage left. Once a part has its best fits, it prefers unused sources.
 func (j *job) dealOut(parts []part, rankings [][]evidence.Passage) {
-	appetite, penalty := j.workload().appetite, reusePenalty
-	if j.config.Author.Verbatim() {
-		penalty = 0 // quotes read best beside their neighbours
-	}
-	taken, supplied := map[string]bool{}, map[string]int{}
+	appetite := j.workload().appetite
+	taken, used := map[string]bool{}, map[string]bool{}
 	for dealt := true; dealt; {
 		dealt = false
 		for i := range parts {
-			if len(parts[i].Passages) >= appetite*parts[i].passagesWanted() {
+			hand := &parts[i].Passages
+			next := slices.IndexFunc(rankings[i], func(p evidence.Passage) bool { return !taken[p.ID] })
+			if next < 0 || len(*hand) >= appetite*parts[i].passagesWanted() {
 				continue
 			}
-			best, bestCost := -1, 0
-			for place, p := range rankings[i] {
-				cost := place + penalty*min(supplied[p.Source.URL], 3)
-				if !taken[p.ID] && (best < 0 || cost < bestCost) {
-					best, bestCost = place, cost
-				}
+			fresh := slices.IndexFunc(rankings[i], func(p evidence.Passage) bool { return !used[p.Source.URL] })
+			if fresh >= 0 && len(*hand) >= bestFits && !j.config.Author.Verbatim() { // quotes read best beside their neighbours
+				next = fresh
 			}
-			if best >= 0 {
-				p := rankings[i][best]
-				parts[i].Passages = append(parts[i].Passages, p)
-				taken[p.ID], dealt = true, true
-				supplied[p.Source.URL]++
-			}
+			p := rankings[i][next]
+			*hand, taken[p.ID], used[p.Source.URL], dealt = append(*hand, p), true, true, true
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,6 +53,9 @@ func (j *job) finish(ctx context.Context, interviews []Interview, extra checked)
 	for i, t := range topics {
 		text := texts[i].withoutRepeats(distilled)
 		distilled = append(distilled, claimsOf(text.blocks)...)
+		if len(text.blocks) == 0 && t.ID != ConclusionID && len(report.Sections) > 0 {
+			j.lack(Gap{Kind: GapUnwritten, Subject: cmp.Or(t.Title, t.ID)})
+		}
 		report.Tally = report.Tally.Plus(text.tally)
 		report = report.with(text.section(t), outline.before(t))
 	}

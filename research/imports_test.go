@@ -19,7 +19,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"research/check", []string{"research/evidence"}},
 		{"research/", []string{"research", "research/"}},
 		{"research", []string{"research/evidence", "research/check"}},
-		{"store", []string{"research", "store/"}},
+		{"store", []string{"research", "store", "store/"}},
 		{"bot/sandbox", []string{"bot/sandbox"}},
 		{"bot", []string{"bot/", "manifests/", "research", "research/"}},
 	}

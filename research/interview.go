@@ -38,8 +38,8 @@ func (j *job) perspectives(ctx context.Context, layouts []Layout) ([]Perspective
 	return chosen, j.update(func(r *record) { r.Perspectives = chosen })
 }
 
-// interviews holds them all side by side. One that fails keeps what it had found.
-func (j *job) interviews(ctx context.Context, layouts []Layout) ([]Interview, error) {
+// interviews takes them all, side by side, as far as a given turn. One that fails keeps what it had found.
+func (j *job) interviews(ctx context.Context, layouts []Layout, until int) ([]Interview, error) {
 	perspectives, err := j.perspectives(ctx, layouts)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (j *job) interviews(ctx context.Context, layouts []Layout) ([]Interview, er
 	allTurns := len(perspectives) * j.workload().turns
 	j.advance(func(p *Progress) { p.AllTurns = allTurns })
 	return each(perspectives, func(i int, p Perspective) (Interview, error) {
-		turns, err := j.interview(ctx, fmt.Sprint("interview/", i), p)
+		turns, err := j.interview(ctx, fmt.Sprint("interview/", i), p, until)
 		if isCause(err, CauseUnreachable, CauseBlocked, CauseBadReply) {
 			return Interview{p, turns, true}, nil
 		}
@@ -56,7 +56,7 @@ func (j *job) interviews(ctx context.Context, layouts []Layout) ([]Interview, er
 }
 
 // interview ends at the turn limit, or when a question brings nothing new.
-func (j *job) interview(ctx context.Context, key string, p Perspective) ([]Turn, error) {
+func (j *job) interview(ctx context.Context, key string, p Perspective, until int) ([]Turn, error) {
 	w, from := j.workload(), j.cleanRoom()
 	task := InterviewTask{Brief: j.brief(), Perspective: p, Queries: w.queries}
 	if p.Private {
@@ -64,7 +64,7 @@ func (j *job) interview(ctx context.Context, key string, p Perspective) ([]Turn,
 	}
 	question, err := step(ctx, j, key+"/ask", func(ctx context.Context) (Question, error) { return j.config.Author.Ask(ctx, task) })
 	var read []evidence.Passage
-	for turn := 1; err == nil && turn <= w.turns && question.Text != ""; turn++ {
+	for turn := 1; err == nil && turn <= until && question.Text != ""; turn++ {
 		var found Results
 		if found, err = j.lookup(ctx, lookup{queries: question.queries(w.queries), origin: from, optional: true}); err != nil {
 			break

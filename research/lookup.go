@@ -87,7 +87,8 @@ func (j *job) lookup(ctx context.Context, l lookup) (Results, error) {
 	}
 	var searches []func() (Results, error)
 	for _, text := range l.queries {
-		q := Query{Text: queryText(text), Focus: l.focus, Sites: rec.Request.Sites, Entity: l.entity, Optional: l.optional, Fresh: l.fresh, Limit: l.limit}
+		q := Query{Text: queryText(text), Focus: l.focus, Sites: rec.Request.Sites, Entity: l.entity, Optional: l.optional, Limit: l.limit}
+		q.Fresh = l.fresh || rec.Failures > 0 // a retry must not be served the emptiness that it failed on
 		if q.Language = rec.Language; !check.InLanguage(q.Text, q.Language) {
 			q.Language, _ = evidence.GuessLanguage(q.Text)
 		}

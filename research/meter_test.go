@@ -52,14 +52,14 @@ func TestABudgetInDollarsNeedsAPriceAndHolds(t *testing.T) {
 }
 
 func TestDailyCapsStopOnePersonAndThenEveryone(t *testing.T) {
-	w := newWorld(t, withCaps(research.Caps{PersonDaily: 12_000, WorkspaceDaily: 18_000}))
+	w := newWorld(t, withCaps(research.Caps{PersonDaily: 12_000, WorkspaceDaily: 15_000}))
 	for _, c := range []struct{ person, whose string }{{"ann", "person"}, {"bo", "workspace"}} {
 		run := w.drive(w.start(research.Request{Topic: searchtest.Topic, AutoApprove: true, Requester: c.person}))
 		if w.wantProblem(run.Problem, research.CauseDailyCap); run.Problem.Subject != c.whose {
 			t.Errorf("%s met the cap of the %s", c.person, run.Problem.Subject)
 		}
 	}
-	if w.tokensServed() > 18_000 {
+	if w.tokensServed() > 15_000 {
 		t.Errorf("%d tokens were spent", w.tokensServed())
 	}
 }

@@ -164,7 +164,7 @@ func TestAFailedInterviewIsNamedAndTheRestFinish(t *testing.T) {
 func TestAGapIsSearchedForAndNamedIfNotFound(t *testing.T) {
 	w := newWorld(t)
 	w.when("grade", "", llmtest.Fault{Edit: func(string) string {
-		return `{"gaps":[{"question":"Who founded Tarnwick School?","query":"Tarnwick School founded"},{"question":"Do quokkas mind?","query":"quokka"}]}`
+		return `{"gaps":[{"topic":"Who founded Tarnwick School?","query":"Tarnwick School founded"},{"topic":"Do quokkas mind?","query":"quokka"}]}`
 	}})
 	run := w.report(research.Quick)
 	if n := strings.Count(prose(run.Report.Claims()), "guild of ropemakers"); n == 0 {

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -28,48 +29,67 @@ type refined struct {
 	words       int
 	table       bool
 	subsections []Subsection // none if the section is written in one piece
-	// leads are passages that suit the section although they may share no word with it, as across languages.
+	// found is what each subsection's own search brought, if it made one, and leads what the section's did.
+	// They suit it even if they share no word with it, as across languages.
+	found []Results
 	leads []evidence.Passage
 }
 
-// groundwork runs the interviews and, beside them, each section's own search. Then it refines the sections.
+// groundwork runs the interviews and refines the sections. Beside that, each section searches for itself.
 func (j *job) groundwork(ctx context.Context, outline Outline) (g groundwork, err error) {
-	var (
-		topics   = outline.researched()
-		searched []Results
-		layouts  []Layout
-	)
+	var searched []Results
 	err = together(
 		func() (err error) {
-			searched, err = each(topics, func(_ int, t Topic) (Results, error) {
+			searched, err = each(outline.researched(), func(_ int, t Topic) (Results, error) {
 				found, err := j.lookup(ctx, j.sectionLookup(outline, t))
 				return found, j.tolerate(err)
 			})
 			return err
 		},
-		func() error {
-			survey, err := j.surveyRelated(ctx)
-			if err = j.tolerate(err); err == nil {
-				layouts = survey.Layouts
-				g.interviews, err = j.interviews(ctx, layouts)
-			}
+		func() (err error) {
+			g, err = j.interviewAndRefine(ctx, outline)
 			return err
 		})
 	if err != nil {
 		return g, err
 	}
 	findings := findingsOf(g.interviews)
-	g.sections, err = each(topics, func(i int, t Topic) (refined, error) {
-		near := pick(findings, nearest(textsOf(findings), t.Title+" "+t.Description, refineFindings))
-		s := refined{
-			Topic: t, words: outline.sectionWords(), table: outline.Shape == Comparison && i == 0,
-			leads: distinct(interleave(j.citedBy(near), searched[i].Passages)),
-		}
-		var err error
-		s.subsections, err = j.refine(ctx, outline, s, textsOf(near), first(merge(searched[i], Results{Layouts: layouts}).Layouts, refineLayouts))
-		return s, j.tolerate(err)
-	})
+	for i, s := range g.sections {
+		g.sections[i].leads = distinct(interleave(j.citedBy(findingsFor(s.Topic, findings)), searched[i].Passages))
+	}
+	return g, nil
+}
+
+// interviewAndRefine refines during the interviews' last turn. That turn's findings
+// still reach the writers, and nobody waits for the subsections or their searches.
+func (j *job) interviewAndRefine(ctx context.Context, outline Outline) (g groundwork, err error) {
+	survey, err := j.surveyRelated(ctx)
+	if err = j.tolerate(err); err != nil {
+		return g, err
+	}
+	turns := j.workload().turns
+	early, err := j.interviews(ctx, survey.Layouts, max(turns-1, 1))
+	if err != nil {
+		return g, err
+	}
+	err = together(
+		func() (err error) {
+			g.interviews, err = j.interviews(ctx, survey.Layouts, turns)
+			return err
+		},
+		func() (err error) {
+			g.sections, err = each(outline.researched(), func(i int, t Topic) (refined, error) {
+				s := refined{Topic: t, words: outline.sectionWords(), table: outline.Shape == Comparison && i == 0}
+				err := j.refine(ctx, outline, &s, findingsFor(t, findingsOf(early)), survey.Layouts)
+				return s, j.tolerate(err)
+			})
+			return err
+		})
 	return g, err
+}
+
+func findingsFor(t Topic, findings []check.Claim) []check.Claim {
+	return pick(findings, nearest(textsOf(findings), t.Title+" "+t.Description, refineFindings))
 }
 
 func (j *job) sectionLookup(outline Outline, t Topic) lookup {
@@ -81,13 +101,21 @@ func (j *job) sectionLookup(outline Outline, t Topic) lookup {
 	return l
 }
 
-func (j *job) refine(ctx context.Context, outline Outline, s refined, findings []string, layouts []Layout) ([]Subsection, error) {
-	count := min(int(math.Round(float64(s.words)/float64(j.workload().partWords))), maxSubsections)
-	if count < 2 || s.table || len(s.leads) == 0 {
-		return nil, nil
+func (j *job) refine(ctx context.Context, outline Outline, s *refined, findings []check.Claim, layouts []Layout) (err error) {
+	w := j.workload()
+	count := min(int(math.Round(float64(s.words)/float64(w.partWords))), maxSubsections)
+	if count < 2 || s.table {
+		return nil
 	}
-	task := RefineTask{Brief: j.brief(), Section: s.Topic, Others: outline.titlesBut(s.Topic), Count: count, Findings: findings, Layouts: layouts}
-	return step(ctx, j, "section/"+s.ID+"/refine", func(ctx context.Context) ([]Subsection, error) {
+	var pages []string
+	for _, l := range layouts {
+		pages = append(pages, l.Title+"\n"+strings.Join(l.Headings, "\n"))
+	}
+	task := RefineTask{
+		Brief: j.brief(), Section: s.Topic, Others: outline.titlesBut(s.Topic), Count: count,
+		Findings: textsOf(findings), Layouts: pick(layouts, nearest(pages, s.Title+" "+s.Description, refineLayouts)),
+	}
+	s.subsections, err = step(ctx, j, "section/"+s.ID+"/refine", func(ctx context.Context) ([]Subsection, error) {
 		subsections, err := j.config.Author.Refine(ctx, task)
 		for i := range subsections {
 			subsections[i].Title = check.Plain(subsections[i].Title)
@@ -98,6 +126,13 @@ func (j *job) refine(ctx context.Context, outline Outline, s refined, findings [
 		}
 		return first(subsections, count), err
 	})
+	if err != nil || w.perspectives == 0 { // with no interview to hide behind, these searches would keep people waiting
+		return err
+	}
+	s.found, err = each(s.subsections, func(_ int, sub Subsection) (Results, error) {
+		return j.lookup(ctx, lookup{queries: []string{cmp.Or(sub.Query, sub.Title)}, origin: j.informed(), optional: true})
+	})
+	return err
 }
 
 func (o Outline) titlesBut(t Topic) (titles []string) {

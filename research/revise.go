@@ -24,7 +24,7 @@ func (s spot) isCell() bool { return s.columns != nil }
 // statement is the claim, put so that a cell makes sense alone.
 func (s spot) statement() string {
 	if s.isCell() {
-		return s.row + " (" + s.columns[1] + "): " + s.claim.Text
+		return s.row + " — " + s.columns[1] + ": " + s.claim.Text
 	}
 	return s.claim.Text
 }

@@ -36,11 +36,11 @@ func (j *job) openTab(payer string) *tab { return &tab{j: j, payer: payer, opene
 
 func (t *tab) dailyCaps() []dailyCap {
 	day, caps := "spent/"+t.opened.UTC().Format(time.DateOnly), t.j.config.Caps
-	all := []dailyCap{{"workspace", day, caps.WorkspaceDaily}}
-	if t.payer != "" {
-		all = append(all, dailyCap{"person", day + "/" + t.payer, caps.PersonDaily})
+	workspace := dailyCap{"workspace", day, caps.WorkspaceDaily}
+	if t.payer == "" {
+		return []dailyCap{workspace}
 	}
-	return all
+	return []dailyCap{{"person", day + "/" + t.payer, caps.PersonDaily}, workspace}
 }
 
 func monthKeys(person string, at time.Time) (tokens, microUSD string) {

@@ -36,7 +36,7 @@ func TestPrivateWordsReachNoProviderEvenIfTheModelRepeatsAllItSees(t *testing.T)
 				}
 			})
 			w.model.Echo()
-			w.when("grade", "", llmtest.Fault{Edit: func(string) string { return `{"gaps":[{"question":"Who?","query":"` + canary + `"}]}` }})
+			w.when("grade", "", llmtest.Fault{Edit: func(string) string { return `{"gaps":[{"topic":"Who?","query":"` + canary + `"}]}` }})
 			id := w.start(c.request)
 			run := w.drive(id)
 			if run.Report.Version > 0 {

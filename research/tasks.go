@@ -21,7 +21,7 @@ type task struct {
 	// free marks work that spends nothing, and so need not queue.
 	free bool
 
-	cancel context.CancelCauseFunc
+	cancel context.CancelFunc
 	done   chan struct{}
 }
 
@@ -109,13 +109,13 @@ func (j *job) beginAttempt(t *task) bool {
 }
 
 func (j *job) start(t *task) {
-	ctx, cancel := context.WithCancelCause(j.ctx)
+	ctx, cancel := context.WithCancel(j.ctx)
 	t.cancel, t.done = cancel, make(chan struct{})
 	j.tasks[t.name] = t
 	go func() {
 		defer j.stir.ring()
 		defer close(t.done)
-		defer cancel(nil)
+		defer cancel()
 		began := time.Now()
 		err := j.run(ctx, t)
 		if ctx.Err() != nil || t.failed == nil {
@@ -147,7 +147,7 @@ func (j *job) run(ctx context.Context, t *task) (err error) {
 // halt ends every task and forgets them, so that what is still wanted starts afresh.
 func (j *job) halt() {
 	for _, t := range j.tasks {
-		t.cancel(errStopped)
+		t.cancel()
 	}
 	maps.DeleteFunc(j.tasks, func(_ string, t *task) bool {
 		<-t.done

@@ -112,11 +112,12 @@ func (j *job) writeChecked(ctx context.Context, key string, task WriteTask) (che
 	return j.verify(ctx, key, d)
 }
 
-// grounded returns the sentences of text that pass the mechanical check.
+// grounded returns the sentences of text that cite a passage and pass the mechanical check.
+// One without a citation is not re-sourced, since no judge may come to confirm the guess.
 func grounded(text string, shown []evidence.Passage) (sound []check.Claim) {
 	for _, claim := range claimsOf(check.Parse(text, shown)) {
-		if claim, fault := check.Ground(claim, shown); fault == check.Sound {
-			sound = append(sound, claim)
+		if quoted, fault := check.Ground(claim, shown); fault == check.Sound && len(claim.Quotes) > 0 {
+			sound = append(sound, quoted)
 		}
 	}
 	return sound

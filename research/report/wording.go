@@ -89,6 +89,9 @@ func GapText(g research.Gap, lang string) string {
 	if g.Kind == research.GapAngle && g.Subject == "" {
 		g.Subject = PerspectiveName(research.Perspective{Private: true}, lang)
 	}
+	if g.Kind == research.GapUnwritten && g.Subject == research.SummaryID {
+		g.Subject = SectionTitle(research.Section{ID: g.Subject}, lang)
+	}
 	return about(gapTexts[g.Kind], g.Subject, lang) + aside(g.Detail, lang)
 }
 

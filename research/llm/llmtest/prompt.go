@@ -140,9 +140,11 @@ func interleave(groups [][]sentence) (all []sentence) {
 	return all
 }
 
+var labelsAfterStop = regexp.MustCompile(`([.。])((?: ?\[S\d+\])+)`)
+
 // cited reads back sentences that end in their labels.
 func cited(text string) (all []sentence) {
-	for _, s := range evidence.Sentences(text) {
+	for _, s := range evidence.Sentences(labelsAfterStop.ReplaceAllString(text, "$2$1")) {
 		if found := labels.FindAllString(s, -1); found != nil {
 			all = append(all, sentence{labels.ReplaceAllString(s, ""), strings.ReplaceAll(strings.Join(found, ""), " ", "")})
 		}

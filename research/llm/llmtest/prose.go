@@ -108,8 +108,8 @@ func distil(p *prompt) object {
 	return reply
 }
 
-// cellSubject is the row and column ahead of a table's cell.
-var cellSubject = regexp.MustCompile(`^.+? — .+?: `)
+// subject is the row and column ahead of a table's cell, or the question ahead of its answer.
+var subject = regexp.MustCompile(`^(?:.+? — .+?|The answer to “.+” is): `)
 
 // judge passes a claim if the sources that it cites have all its words and figures.
 func judge(p *prompt) object {
@@ -122,7 +122,7 @@ func judge(p *prompt) object {
 				quotes += s.title + "\n" + s.heading + "\n" + s.text
 			}
 		}
-		if states(quotes, cellSubject.ReplaceAllString(labels.ReplaceAllString(claim, ""), "")) {
+		if states(quotes, subject.ReplaceAllString(labels.ReplaceAllString(claim, ""), "")) {
 			supported = append(supported, i+1)
 		}
 	}
