@@ -27,7 +27,7 @@ const patience = 30 * time.Second
 
 // A world is an engine with its real adapters, and doubles behind them.
 type world struct {
-	*testing.T
+	testing.TB
 	model  *llmtest.Server
 	web    *searchtest.Server
 	config research.Config
@@ -36,9 +36,9 @@ type world struct {
 	face   *face
 }
 
-func newWorld(t *testing.T, adjust ...func(*world)) *world {
+func newWorld(t testing.TB, adjust ...func(*world)) *world {
 	t.Helper()
-	w := &world{T: t, model: llmtest.NewServer(t), web: searchtest.NewServer(t), face: &face{}}
+	w := &world{TB: t, model: llmtest.NewServer(t), web: searchtest.NewServer(t), face: &face{}}
 	w.reader = must(read.New(read.Config{UserAgent: "test", AllowHosts: []string{"127.0.0.1"}}))(t)
 	t.Cleanup(func() { w.reader.Close() })
 	w.config = research.Config{
