@@ -87,9 +87,10 @@ func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
 	if !who.fullMember() {
 		return notAMember
 	}
-	request.Place.Private = !c.Public
-	if err := b.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
-		return err
+	if request.Place.Private = !c.Public; request.Place.Private {
+		if err := b.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
+			return err
+		}
 	}
 	if err := b.enter(ctx, id, c); err != nil {
 		return err

@@ -12,7 +12,7 @@ const (
 	editEvery, editBurst = 1250 * time.Millisecond, 30
 	// Progress draws on a smaller allowance as well, which keeps most edits for results.
 	progressEvery, progressBurst = 4 * time.Second, 10
-	// progressRest is the least time between two updates of one run's progress.
+	// progressRest is the least time between two updates of one stage's progress.
 	progressRest = 3 * time.Second
 	// resultsWaitingKey is set while a result waits for an edit. Progress then gets none.
 	resultsWaitingKey = "slack/results-waiting"
@@ -44,7 +44,7 @@ func (r *reconciler) edit(post view.Post) error {
 	case err != nil:
 		return err
 	default:
-		s.Hash, s.Written = hash, time.Now()
+		s.Hash, s.Stage, s.Written = hash, post.Progress, time.Now()
 	}
 	return r.save()
 }
@@ -54,8 +54,8 @@ func (r *reconciler) drawEdit(post view.Post, s *slot) error {
 	if err := r.api.pause("chat.update"); err != nil {
 		return err
 	}
-	if post.Progress {
-		if wait := progressRest - time.Since(s.Written); wait > 0 {
+	if post.Progress != "" {
+		if wait := progressRest - time.Since(s.Written); wait > 0 && post.Progress == s.Stage {
 			return later(wait)
 		}
 		if r.recall(r.ctx, resultsWaitingKey, new(bool)) {
@@ -72,7 +72,7 @@ func (r *reconciler) drawEdit(post view.Post, s *slot) error {
 		return err
 	}
 	wait += rand.N(2 * editEvery) // so that the runs that wait do not all ask at once
-	if !post.Progress {
+	if post.Progress == "" {
 		r.remember(r.ctx, resultsWaitingKey, true, wait+time.Second)
 	}
 	return later(wait)

@@ -39,6 +39,7 @@ type slot struct {
 	TS string `json:"ts,omitempty"`
 	// Hash is that of the content that Slack has, or is empty if that is not known.
 	Hash    string    `json:"hash,omitempty"`
+	Stage   string    `json:"stage,omitempty"` // its view.Post.Progress
 	Written time.Time `json:"written,omitzero"`
 	// Gone means that a person deleted the message. It is never posted again.
 	Gone bool `json:"gone,omitempty"`

@@ -76,6 +76,7 @@ func (r *reconciler) create(post view.Post) error {
 		}
 	}
 	err := r.save()
+	r.advanced = r.advanced || err == nil && s.TS != ""
 	r.reportStray(s.Channel, s.TS, err)
 	return err
 }
@@ -86,7 +87,7 @@ func (r *reconciler) send(post view.Post, s *slot) error {
 	if err := r.api.pause(allowance); err != nil {
 		return err
 	}
-	s.Text, s.Hash, s.Unanswered = cmp.Or(s.Text, post.Text), hashOf(post), true
+	s.Text, s.Hash, s.Stage, s.Unanswered = cmp.Or(s.Text, post.Text), hashOf(post), post.Progress, true
 	if err := r.save(); err != nil {
 		return err
 	}

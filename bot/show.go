@@ -24,6 +24,8 @@ type reconciler struct {
 	run     research.Run
 	records research.Ledger
 	again   time.Duration
+	// advanced is true once the pass has got a new post into Slack.
+	advanced bool
 }
 
 // Show implements research.Face. It writes the difference between what a run's
@@ -50,6 +52,10 @@ func (b *Bot) Show(ctx context.Context, run research.Run, records research.Ledge
 		r.Compared, r.Similar = true, b.similar(ctx, run)
 	}
 	err = r.reconcile(view.Thread(r.run, view.Extras{Link: b.permalink(run.Request.Place.Channel, r.root()), Similar: r.Similar}))
+	if err != nil && r.advanced && ctx.Err() == nil { // Slack is flaky, not down, so there is no cause to back off
+		b.log.Warn("a Slack call failed", "run", run.ID, "error", err)
+		err = r.absorb(later(100 * time.Millisecond))
+	}
 	return r.again, errors.Join(err, r.save())
 }
 

@@ -85,7 +85,9 @@ func (b *Bot) session(ctx context.Context) error {
 			setOpen(true)
 			b.noteGap()
 		case *slack.ConnectionErrorEvent:
-			b.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", refusal(data.ErrorObj))
+			if ctx.Err() == nil { // the error itself may hold the socket's secret address
+				b.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", refusal(data.ErrorObj))
+			}
 			if data.Backoff > longestRedial {
 				hangUp()
 			}

@@ -107,7 +107,9 @@ func (v voice) changed(change research.ClaimChange) exhibit {
 }
 
 func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
-	doc.Para(append(blocks.Line{blocks.Bold(e.label)}, p.claim(check.Claim{Text: e.claim.Text})...)...)
+	if verbatim := len(e.claim.Quotes) == 1 && e.claim.Quotes[0].Text == e.claim.Text; !verbatim || e.label != "" {
+		doc.Para(append(blocks.Line{blocks.Bold(e.label)}, p.claim(check.Claim{Text: e.claim.Text})...)...)
+	}
 	p.quotes(doc, e.claim.Quotes)
 	if e.was.Text != "" {
 		doc.Para(blocks.Italic(p.text(report.Was, e.was.Text)))

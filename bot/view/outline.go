@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -40,12 +42,16 @@ func (t *thread) outlines() {
 	}
 	for i, outline := range t.run.Outlines {
 		var doc blocks.Doc
+		post := t.reply(OutlineKey(outline.Version), t.text(outlineFor, outline.Title))
 		if i < len(t.run.Outlines)-1 {
 			doc.Note(t.text(replaced, outline.Version))
 		} else {
 			t.outline(&doc, i)
+			if t.run.Approved.IsZero() && t.run.Status != research.Cancelled { // the outline does not wait for its perspectives
+				post.Progress = strconv.Itoa(len(t.run.Perspectives))
+			}
 		}
-		t.add(t.reply(OutlineKey(outline.Version), t.text(outlineFor, outline.Title)), &doc)
+		t.add(post, &doc)
 	}
 }
 
@@ -63,9 +69,7 @@ func (t *thread) outline(doc *blocks.Doc, i int) {
 	if wishes := t.wishes(i); len(wishes) > 0 {
 		doc.Quote(wishes...)
 	}
-	doc.Note(t.angles())
-	doc.Note(t.reach())
-	doc.Note(t.estimate(outline))
+	doc.Note(joined("\n", t.angles(), t.reach(), t.estimate(outline)))
 
 	switch ref := (Ref{Version: outline.Version}); {
 	case t.run.ApprovedBy != "":
@@ -93,12 +97,12 @@ func (t *thread) plan(doc *blocks.Doc, before, after []research.Topic) {
 		switch {
 		case sameID(before, section):
 		case sameTitle(before, section):
-			item = append(item, blocks.Italic(t.text(changedMark)))
+			item = append(item, blocks.Text(t.text(changedMark)))
 		default:
-			item = append(item, blocks.Italic(t.text(newMark)))
+			item = append(item, blocks.Text(t.text(newMark)))
 		}
 		if section.Description != "" {
-			item = append(item, blocks.Text(" — "+blocks.Clip(section.Description, 200)))
+			item = append(item, blocks.Text("\n"+blocks.Clip(section.Description, 200)))
 		}
 		items = append(items, item)
 	}
@@ -111,7 +115,7 @@ func (t *thread) plan(doc *blocks.Doc, before, after []research.Topic) {
 		}
 	}
 	if len(gone) > 0 {
-		doc.Para(blocks.Italic(t.text(dropped, t.list(gone))))
+		doc.Para(blocks.Text(t.text(dropped, t.list(gone))))
 	}
 }
 
@@ -140,8 +144,20 @@ func (t *thread) angles() string {
 	return t.text(perspectives, t.list(names))
 }
 
+var providerNames = map[string]words{
+	"wikipedia":  {En: "Wikipedia", Ja: "Wikipedia"},
+	"tavily":     {En: "the web (Tavily)", Ja: "ウェブ（Tavily）"},
+	"searxng":    {En: "the web (SearXNG)", Ja: "ウェブ（SearXNG）"},
+	"duckduckgo": {En: "the web (DuckDuckGo)", Ja: "ウェブ（DuckDuckGo）"},
+	"arxiv":      {En: "arXiv", Ja: "arXiv"},
+	"docs":       {En: "your documents", Ja: "お手元の資料"},
+}
+
 func (t *thread) reach() string {
-	names := slices.Clone(t.run.Searched)
+	var names []string
+	for _, provider := range t.run.Searched {
+		names = append(names, cmp.Or(t.text(providerNames[provider]), provider))
+	}
 	for _, attachment := range t.run.Attachments {
 		names = append(names, attachment.Name)
 	}

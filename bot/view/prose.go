@@ -105,22 +105,17 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 	doc.Quote(line...)
 }
 
-// sourceList names the sources that claims cite: a line for each of a few, and else one paragraph.
+// sourceList names the sources that claims cite. It is a list so that a long one is divided between its lines.
 func (p prose) sourceList(doc *blocks.Doc, claims []check.Claim) {
-	const few = 6
-	cited := report.Cited(claims, p.sources)
-	if len(cited) == 0 {
-		return
+	var items []blocks.Line
+	for _, citation := range report.Cited(claims, p.sources) {
+		title := blocks.Clip(report.SourceTitle(citation.Source), 80)
+		items = append(items, blocks.Line{blocks.Text(marker(citation.N) + " "), blocks.Link(title, citation.Link())})
 	}
-	line, gap := blocks.Line{blocks.Bold(p.text(report.SourcesHeading))}, "\n"
-	for _, citation := range cited {
-		title := blocks.Clip(report.SourceTitle(citation.Source), 60)
-		line = append(line, blocks.Text(gap+marker(citation.N)+"\u00a0"), blocks.Link(title, citation.Link()))
-		if len(cited) > few {
-			gap = "   "
-		}
+	if len(items) > 0 {
+		doc.Heading(p.text(report.SourcesHeading))
+		doc.Bullets(items...)
 	}
-	doc.Para(line...)
 }
 
 func (v voice) gaps(doc *blocks.Doc, gaps []research.Gap) {

@@ -19,7 +19,7 @@ var (
 
 	evidenceLabel = words{En: "Evidence", Ja: "根拠"}
 	shareLabel    = words{En: "Share", Ja: "共有"}
-	refreshLabel  = words{En: "Refresh", Ja: "最新情報に更新"}
+	refreshLabel  = words{En: "Refresh", Ja: "更新"}
 	queriesLabel  = words{En: "Searches", Ja: "検索語"}
 )
 
@@ -64,7 +64,6 @@ func (t *thread) closing() {
 	}
 	p.write(&doc, result.Summary.Blocks)
 	t.gaps(&doc, result.Gaps)
-	p.sourceList(&doc, result.Claims())
 	doc.Note(report.Receipt(run))
 	if run.Digest {
 		doc.Note(report.DigestNotice(run.Language))
@@ -78,6 +77,7 @@ func (t *thread) closing() {
 		buttons = append(buttons, t.button(Evidence, evidenceLabel, Ref{Section: research.SummaryID}))
 	}
 	doc.Buttons(append(buttons, t.button(Queries, queriesLabel, Ref{}), t.deleteButton())...)
+	p.sourceList(&doc, result.Claims()) // last, since it may fill several screens
 	t.add(t.reply("closing", text), &doc)
 
 	if !empty && !slices.ContainsFunc(run.Exchanges, t.madeThisVersion) {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -63,7 +64,8 @@ func (t *thread) root() {
 	default:
 		return
 	}
-	if post.Progress = active(t.run.Status); post.Progress {
+	if active(t.run.Status) {
+		post.Progress = fmt.Sprint(t.run.Status, t.run.Progress.Queued > 0, t.run.Progress.PausedUntil.IsZero())
 		doc.Para(blocks.Text(t.progress()))
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
 	} else {
@@ -123,7 +125,7 @@ func (t *thread) checklist() []string {
 		case i == current:
 			steps[i] = mark + " " + step
 		default:
-			steps[i] = "▫️ " + step
+			steps[i] = "⚪ " + step
 		}
 	}
 	return steps

@@ -27,8 +27,9 @@ type Post struct {
 	Files func() ([]File, error)
 	// Listen asks for replies to the post to reach the run.
 	Listen bool
-	// Progress marks a change that can wait while edits are scarce.
-	Progress bool
+	// Progress, if set, names the stage that the post reports on. Changes to it
+	// can wait while edits are scarce, and within a stage they are coalesced.
+	Progress string
 	// Delay holds back a post that is only worth making if things are slow.
 	Delay time.Duration
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,13 +50,9 @@ func (v voice) person(id string) blocks.Span {
 
 func (v voice) list(items []string) string { return strings.Join(items, v.text(listSeparator)) }
 
-// dotted joins the parts that are not empty.
-func dotted(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, " · ")
+func dotted(parts ...string) string { return joined(" · ", parts...) }
+
+// joined leaves out the parts that are empty.
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }

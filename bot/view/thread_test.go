@@ -1,0 +1,120 @@
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/evidence"
+)
+
+// longRun is a finished report of over 30,000 characters, with 80 sources and a table.
+func longRun() research.Run {
+	run := research.Run{
+		ID: "run", Status: research.Done, Language: "en", Approved: time.Unix(1, 0), ApprovedBy: "U1",
+		Request:  research.Request{Kind: research.KindResearch, Topic: "tides", Requester: "U1", Place: research.Place{Channel: "C1"}},
+		Outlines: []research.Outline{{Version: 1, Title: "Tides", Sections: []research.Topic{{ID: "a", Title: "All of it"}}}},
+		Report:   research.Report{Version: 1, Title: "Tides"},
+	}
+	section := research.Section{ID: "a", Title: "All of it"}
+	var claims []check.Claim
+	for i := range 80 {
+		source := evidence.Source{URL: fmt.Sprintf("https://example.com/%d/%s", i, strings.Repeat("p", 100)), Title: fmt.Sprint("Source ", i)}
+		text := fmt.Sprintf("Claim %d says %s.", i, strings.Repeat("潮 tide ", 55))
+		claims = append(claims, check.Claim{Text: text, Quotes: []check.Quote{{Source: source.ID(), Text: "quoted " + text}}})
+		run.Report.Sources = append(run.Report.Sources, source)
+	}
+	section.Blocks = []check.Block{
+		{Kind: check.Paragraph, Claims: claims[:76]},
+		{Kind: check.Header, Columns: []string{"Site", "Cost", "Yield"}},
+		{Kind: check.Row, Title: "North", Claims: claims[76:78]},
+		{Kind: check.Row, Title: "South", Claims: []check.Claim{claims[78], {}}},
+	}
+	run.Report.Sections = []research.Section{section}
+	run.Report.Summary = research.Section{ID: research.SummaryID, Blocks: []check.Block{{Kind: check.Paragraph, Claims: claims[79:]}}}
+	return run
+}
+
+func encode(t testing.TB, v any) string {
+	data, err := json.Marshal(v)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestLongReportIsDeliveredWhole(t *testing.T) {
+	run := longRun()
+	var sections, closing string
+	keys := map[string]bool{}
+	for _, post := range Thread(run, Extras{}) {
+		if keys[post.Key] || post.Text == "" {
+			t.Errorf("%s is doubled, or has no notification", post.Key)
+		}
+		keys[post.Key] = true
+		if strings.HasPrefix(post.Key, "section/") {
+			sections += encode(t, post.Blocks)
+		} else if strings.HasPrefix(post.Key, "closing") {
+			closing += encode(t, post.Blocks)
+		}
+	}
+	if !keys["section/a+3"] || strings.Count(sections, `"type":"table"`) != 1 || !strings.Contains(sections, "unknown") {
+		t.Errorf("want several messages and one table with an unknown cell; got %v", keys)
+	}
+	for i, claim := range run.Report.Sections[0].Claims() {
+		if url := run.Report.Sources[i].URL; strings.Count(sections, claim.Text) != 1 || !strings.Contains(sections, url) || !strings.Contains(closing, url) {
+			t.Errorf("claim %d, or its source, did not arrive whole", i)
+		}
+	}
+}
+
+func TestEvidencePagesHoldEveryClaimWithinAModalsLimits(t *testing.T) {
+	run, pages := longRun(), ""
+	for page := range 8 {
+		modal := EvidenceModal(run, Ref{Run: run.ID, Section: "a", Page: page})
+		if len(modal.Blocks.BlockSet) > 100 || len(encode(t, modal)) > 250_000 {
+			t.Errorf("page %d is too large", page)
+		}
+		pages += encode(t, modal)
+	}
+	for i, claim := range run.Report.Sections[0].Claims() {
+		if strings.Count(pages, claim.Quotes[0].Text) != 1 {
+			t.Errorf("the quote of claim %d is not there once", i)
+		}
+	}
+}
+
+func TestCardGivesNoWayToLaterVersions(t *testing.T) {
+	run := longRun()
+	run.Shares = []research.Share{{ID: "s", Report: research.Report{Title: "Old"}}}
+	for _, ref := range []Ref{{Share: "s", Section: "a"}, {Share: "other", Section: "a"}} {
+		if strings.Contains(encode(t, EvidenceModal(run, ref)), "Claim") {
+			t.Errorf("%v shows the current report", ref)
+		}
+	}
+}
+
+func TestRootShowsProgressAndPauses(t *testing.T) {
+	run := longRun()
+	run.Status = research.Working
+	run.Progress = research.Progress{Turns: 12, AllTurns: 12, Sources: 31, Parts: 2, AllParts: 9, PausedUntil: time.Unix(9, 0)}
+	root := encode(t, Thread(run, Extras{})[0].Blocks)
+	for _, want := range []string{"✅ Research · 12 of 12 questions · sources read: 31", "⏳ Write and check · 2 of 9 parts", "⚪ Summary", "Paused", `"action_id":"stop"`} {
+		if !strings.Contains(root, want) {
+			t.Errorf("the root lacks %q: %s", want, root)
+		}
+	}
+}
+
+func BenchmarkThread(b *testing.B) {
+	run := longRun()
+	for b.Loop() {
+		for _, post := range Thread(run, Extras{}) {
+			encode(b, post.Blocks)
+		}
+	}
+}
