@@ -15,11 +15,15 @@ const (
 	longSentence = 2 * longPassage
 )
 
-// Headings returns the document's headings in order.
+// deepestHeading is HTML's. A deeper level marks a term of a definition list.
+const deepestHeading = 6
+
+// Headings returns the document's headings in order, each once, without the terms of definition lists.
 func (d Document) Headings() (headings []string) {
+	seen := map[string]bool{"": true}
 	for _, b := range d.Blocks {
-		if text := strings.TrimSpace(b.Text); b.Kind == Heading && text != "" {
-			headings = append(headings, text)
+		if text := strings.TrimSpace(b.Text); b.Kind == Heading && b.Level <= deepestHeading && !seen[text] {
+			headings, seen[text] = append(headings, text), true
 		}
 	}
 	return headings

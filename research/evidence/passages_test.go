@@ -18,6 +18,7 @@ func TestPassagesFollowTheStructure(t *testing.T) {
 		{Kind: Row, Level: 1, Text: "Plant | MW"}, {Kind: Row, Text: "Rance | 240"}, {Kind: Row, Text: "Sihwa | 254"},
 		{Kind: Heading, Level: 2, Text: "Costs"},
 		{Page: 1, Text: "Dams are dear."}, {Page: 2, Text: "Fuel is free."},
+		{Kind: Heading, Level: 7, Text: "A term"}, {Kind: Heading, Level: 2, Text: "Costs"},
 	}}
 	var got []string
 	for _, p := range d.Passages() {

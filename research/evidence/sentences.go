@@ -117,7 +117,7 @@ func endsSentence(before, stop, after string) bool {
 	if stop[0] != '.' {
 		return !unicode.IsLower(next) && scriptOf(next) != hiragana && !strings.HasSuffix(before, " ")
 	}
-	start := strings.LastIndexAny(before, " \t(\"") + 1
+	start := strings.LastIndexAny(before, " \t(\"-") + 1
 	word, following := before[start:], firstWord(rest)
 	lower := strings.ToLower(word)
 	switch {
@@ -156,6 +156,6 @@ var (
 	beforeNumber = wordSet(`no nos fig figs vol p pp ch sec art eq c b d r ver est jan feb mar apr jun jul aug sep sept oct nov dec`)
 	maybeLast    = wordSet(`etc inc ltd co corp jr sr st al bros dept univ ph.d ave`)
 	// openers show that a new sentence follows an abbreviation.
-	openers = wordSet(`A After Also Although An As At Because Before But By Each For He Her His However If In It Its Many Most Note On Our
+	openers = wordSet(`A After All Also Although An As At Because Before But By Each For He Her His However If In It Its Many Most Note On Our
 		See She Since Some Such That The Their Then There These They This Those Thus To Use We What When While With You`)
 )

@@ -61,7 +61,7 @@ func hashToken(token string) uint32 {
 
 var stopWords = wordSet(`a about also am an and any are as at be been being both but by can could did do does
 	for from had has have he her him his how i if in into is it its me my no nor not of on or our s she should so some such
-	t than that the their them then there these they this those to versus vs was we were what when where which while
+	t than that the their them then there these they this those to versus via vs was we were what when where which while
 	who whom whose why will with would you your`)
 
 // grammar holds the pairs of hiragana that particles and endings are made of.

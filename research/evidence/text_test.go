@@ -11,7 +11,7 @@ import (
 func TestSentencesEndWhereAReaderWouldEndThem(t *testing.T) {
 	for _, want := range [][]string{
 		{"It rose 3.5 percent. ", "Dr. Ito left the U.S. in May."},
-		{"She moved to the U.S. ", "The U.S. Navy hired J. R. Smith."},
+		{"She moved to the U.S. ", "The U.S. Navy hired Hans-J. R. Smith."},
 		{"Call `os.Exit(1). Now` or read a[3]. ", "Then stop!"},
 		{"Dump the database. ", "pg_dump does that, e.g. nightly."},
 		{`He said "stop." `, `"Why?" she asked.`},

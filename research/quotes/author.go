@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"dossier/research"
 	"dossier/research/check"
@@ -60,13 +62,17 @@ func termsIn(texts ...string) terms {
 
 // share returns how many of the terms are in any of the sets, from 0 to 1.
 func (t terms) share(sets ...terms) float64 {
-	found := 0
+	found, all := 0, 0
 	for term := range t {
-		if slices.ContainsFunc(sets, func(set terms) bool { return set[term] }) {
-			found++
+		weight := 3
+		if first, _ := utf8.DecodeRuneInString(term); first == 'ー' || unicode.Is(unicode.Katakana, first) {
+			weight = 1 // a word in katakana makes about three terms
+		}
+		if all += weight; slices.ContainsFunc(sets, func(set terms) bool { return set[term] }) {
+			found += weight
 		}
 	}
-	return float64(found) / float64(max(1, len(t)))
+	return float64(found) / float64(max(1, all))
 }
 
 // A theme is the terms of each subject of a topic.
@@ -94,11 +100,14 @@ var (
 	// Requests say what to do as well as what about.
 	instruction = pattern(`(?i)https?://\S+|^\s*(?:please )?(?:explain|describe|compare|summari[sz]e|tell me about|(?:write )?(?:an? )?(?:overview|summary|report|introduction) (?:of|on|to|about))\b|` +
 		`(?:について|を)(?:教えて|調べて|まとめて|説明して|比較して)(?:ください)?`)
+	// howItWorks wraps a subject in words that sources use for other things.
+	howItWorks = pattern(`(?i)^\s*how (.+) works?\W*$|^(.+)の仕組み$`)
 )
 
 // subjectsOf divides "A, B and C" into its subjects.
 func subjectsOf(topic string) (subjects []string) {
-	topic = joinedNouns().ReplaceAllString(instruction().ReplaceAllString(topic, ""), "$1、$2")
+	topic = howItWorks().ReplaceAllString(instruction().ReplaceAllString(topic, ""), "$1$2")
+	topic = joinedNouns().ReplaceAllString(topic, "$1、$2")
 	for _, subject := range subjectBreak().Split(topic, -1) {
 		if len(evidence.Tokens(subject)) > 0 {
 			subjects = append(subjects, strings.TrimSpace(subject))

@@ -19,7 +19,7 @@ var (
 		`関連(?:項目|記事|作品|リンク)|参考(?:文献|資料)?|外部リンク|脚注|注釈|出典|目次|索引|謝辞)$`)
 	// generic headings could stand over anything, so they cannot name a section.
 	generic = pattern(`(?i)^(?:introduction|overview|(?:informal |brief )?(?:overview|summary)|outline|abstract|description|synopsis|notes?|tips?|caution|warning|important|examples?|parameters|options|usage|general|` +
-		`details|others?|miscellaneous|conclusions?|changes|biography|career|profile|personal profile|brief personal history|` +
+		`\w+_\w+ \(.*\)|details|others?|miscellaneous|conclusions?|changes|biography|career|profile|personal profile|brief personal history|` +
 		`概要|概説|概略|はじめに|おわりに|まとめ|序論|解説|説明|注意|注記|ヒント|警告|例|その他|経歴|略歴|生涯|人物|来歴)$`)
 )
 
@@ -40,7 +40,7 @@ func followsInitial(rest string) bool {
 func isApparatus(heading string) bool { return apparatus().MatchString(tidy(heading)) }
 
 // longestTitle is in words.
-const longestTitle = 12
+const longestTitle = 14
 
 // canHead reports whether a tidy heading says enough to be a section's title.
 func canHead(heading string) bool {
@@ -67,30 +67,43 @@ func among(headings []string, heading string) bool {
 	return slices.ContainsFunc(headings, func(h string) bool { return same(h, heading) })
 }
 
-// headingFor returns the heading that would best introduce a passage to a reader of the topic, or "".
+// titleJoin stands between a source's title and a heading that needs it.
+const titleJoin = ": "
+
+// isUnder reports whether a path leads through a section's title.
+func isUnder(path []string, title string) bool {
+	source, heading, joined := strings.Cut(title, titleJoin)
+	return among(path, title) || joined && among(path, source) && among(path, heading)
+}
+
+// headingFor returns the title that would best introduce a passage to a reader of the topic, or "" for the overview.
 func headingFor(p evidence.Passage, topic string) string {
-	path := pathOf(p)
-	// Where a source has a part on just this topic, its own divisions of that part are the natural ones.
-	if i := slices.IndexFunc(path, func(h string) bool { return same(h, topic) }); i >= 0 {
-		if k := slices.IndexFunc(path[i+1:], canHead); k >= 0 && i == 0 {
-			return path[i+1+k]
-		}
-		if i == 0 {
-			return ""
-		}
+	// shortPage is in passages. Further in, a source is too long for its title to say what a passage is about.
+	const shortPage = 40
+	topic = strings.Join(subjectsOf(topic), ", ")
+	path, th, whole := pathOf(p), themeOf(topic), termsOf(topic)
+	source := path[0]
+	path = slices.DeleteFunc(path, func(h string) bool {
+		// A heading that only repeats the topic, or shortens its page's title, marks out no part of either.
+		return !canHead(h) || same(h, topic) || termsOf(h).share(whole) == 1 && (len(th) == 1 || h != source && termsOf(h).share(termsOf(source)) == 1)
+	})
+	if len(path) == 0 {
+		return ""
+	} else if len(th) == 1 && termsOf(source).share(whole) == 1 && whole.share(termsOf(source)) > 0.5 { // a page on just this topic has the natural divisions
+		return path[0]
 	}
-	th, text := themeOf(topic), termsIn(p.Text)
-	path = slices.DeleteFunc(path, func(h string) bool { return !canHead(h) || same(h, topic) })
 	for _, heading := range slices.Backward(path) {
+		// "In the war" under a person's name is that person's part in it, and its sentences may never name them.
+		if joined := source + titleJoin + heading; whole.share(termsIn(heading)) == 1 && whole.share(termsIn(source)) == 0 && canHead(source) && canHead(joined) {
+			return joined
+		}
 		if th.share(termsIn(heading)) >= 0.5 {
 			return heading
 		}
 	}
 	// A heading that its own text does not use, such as "Later years", means little away from its page.
-	for _, heading := range slices.Backward(path) {
-		if termsOf(heading).share(text) == 1 {
-			return heading
-		}
+	if last := path[len(path)-1]; p.Position > shortPage || termsOf(last).share(termsIn(p.Text)) == 1 {
+		return last
 	}
-	return append(path, "")[0]
+	return path[0]
 }

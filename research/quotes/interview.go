@@ -55,8 +55,9 @@ func (Author) Answer(_ context.Context, task research.InterviewTask) (reply rese
 	th, asked := themeOf(task.Topic), termsOf(task.Question)
 	quotes := quotesOf(task.Language, task.Passages)
 	for i, q := range quotes {
-		if share := th.share(q.terms); share > 0.5 {
-			quotes[i].score = share + asked.share(q.terms) + th.share(defined(q.sentences[0]))
+		quotes[i].sentences = q.sentences[:1] // the engine may list an answer's sentences apart
+		if share := th.share(termsIn(q.sentences[0])); share > 0.5 {
+			quotes[i].score = share + asked.share(q.terms) + th.share(termsOf(defined(q.sentences[0])))
 		}
 	}
 	var answer []string
@@ -87,7 +88,7 @@ func (Author) Hop(_ context.Context, task research.HopTask) (step research.Step,
 	for i, q := range quotes {
 		known := slices.ContainsFunc(task.Known, func(f research.Finding) bool { return strings.Contains(bare(f.Text), bare(q.sentences[0])) })
 		if share := asked.share(q.terms, termsIn(pathOf(task.Passages[q.passage])...)); share >= 0.5 && !known && asked.share(q.terms) > 0 {
-			quotes[i].score = share + asked.share(q.terms) + asked.share(defined(q.sentences[0])) - 0.02*float64(q.passage)
+			quotes[i].score = share + asked.share(q.terms) + asked.share(termsOf(defined(q.sentences[0]))) - 0.02*float64(q.passage)
 		}
 	}
 	for _, q := range best(quotes, task.Passages, findingWords) {

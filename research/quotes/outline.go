@@ -17,7 +17,8 @@ import (
 var (
 	overview = phrase.Text{En: "Overview", Ja: "概要"}
 	// A description is also its section's query, so its own words are all stop words.
-	fromSource = phrase.Text{En: "%s, from “%s”", Ja: "%s（「%s」より）"}
+	from        = phrase.Text{En: "From “%s”", Ja: "「%s」より"}
+	onTopicFrom = phrase.Text{En: "%s, from “%s”", Ja: "%sについて、「%s」より"}
 )
 
 // Plan makes an outline of the headings over the best passages, or applies the newest feedback to the last one.
@@ -36,7 +37,7 @@ func titleOf(topic string) string {
 	title := strings.TrimSpace(check.Plain(instruction().ReplaceAllString(topic, "")))
 	first, size := utf8.DecodeRuneInString(title)
 	// A name such as pg_dump or iOS keeps its case.
-	if word, _, _ := strings.Cut(title, " "); title == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+	if word, _, _ := strings.Cut(title, " "); title == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) || !check.InLanguage(title, "en") {
 		return title
 	}
 	return string(unicode.ToUpper(first)) + title[size:]
@@ -47,6 +48,7 @@ type candidate struct {
 	title  string
 	first  evidence.Passage // the best under it
 	terms  terms            // of the title
+	below  []string         // the headings under it that the search found
 	weight float64
 }
 
@@ -59,7 +61,7 @@ func outline(task research.PlanTask) (sections []research.Topic) {
 	var chosen []candidate
 	for len(chosen) < task.MaxSections && len(candidates) > 0 {
 		top := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.weight, b.weight) })
-		if len(chosen) >= max(task.MinSections, 1) && top.weight < chosen[0].weight/6 {
+		if len(chosen) >= max(task.MinSections, 1) && top.weight < chosen[0].weight/12 {
 			break
 		}
 		chosen = append(chosen, top)
@@ -81,16 +83,29 @@ func outline(task research.PlanTask) (sections []research.Topic) {
 	for _, c := range slices.SortedStableFunc(slices.Values(chosen), func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.first.Position, b.first.Position))
 	}) {
-		section := research.Topic{Title: cmp.Or(c.title, overview.In(task.Language)), Description: topic, Research: true}
-		if source := tidy(c.first.Source.Title); source != "" && !same(source, topic) {
-			section.Description = fromSource.In(task.Language, topic, source)
-		}
-		sections = append(sections, section)
+		sections = append(sections, research.Topic{Title: cmp.Or(c.title, overview.In(task.Language)), Description: c.description(topic, task.Language), Research: true})
 	}
 	if len(sections) == 0 {
 		return []research.Topic{{Title: overview.In(task.Language), Description: topic, Research: true}}
 	}
 	return sections
+}
+
+// description names the source and the subheadings, and the topic if those do not.
+func (c candidate) description(topic, language string) string {
+	const most = 3
+	source := tidy(c.first.Source.Title)
+	if source == "" {
+		return topic
+	}
+	text := from.In(language, source)
+	if themeOf(topic).share(c.terms, termsIn(source)) < 0.5 {
+		text = onTopicFrom.In(language, topic, source)
+	}
+	if len(c.below) > 0 {
+		text += ": " + strings.Join(c.below[:min(most, len(c.below))], "; ")
+	}
+	return text
 }
 
 // candidatesIn weighs each heading by how much there is to quote on the topic under it. The empty title is the overview.
@@ -109,6 +124,10 @@ func candidatesIn(task research.PlanTask) (candidates []candidate) {
 		k := slices.IndexFunc(candidates, func(c candidate) bool { return same(c.title, title) })
 		if k < 0 {
 			k, candidates = len(candidates), append(candidates, candidate{title: title, first: p, terms: termsIn(title)})
+		}
+		path := pathOf(p)
+		if last := path[len(path)-1]; slices.Contains(path, title) && last != title && canHead(last) && !slices.Contains(candidates[k].below, last) {
+			candidates[k].below = append(candidates[k].below, last)
 		}
 		// The search has weighed the topic's words by their rarity, which cannot be known here.
 		candidates[k].weight += min(worth[i], 3) * (1 + 2*th.share(candidates[k].terms)) / float64(i+6)

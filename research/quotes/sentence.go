@@ -85,7 +85,8 @@ func isWhole(s string) bool {
 			return false
 		}
 	}
-	return strings.Count(s, `"`)%2 == 0 && startsWell(s) && !listing().MatchString(s)
+	return strings.Count(s, `"`)%2 == 0 && startsWell(s) && !listing().MatchString(s) &&
+		!subjectless().MatchString(s) && (!verbless().MatchString(s) || finiteVerb().MatchString(s))
 }
 
 // startsWell allows a small first letter only in a name, such as pg_dump or iOS, or in Japanese.
@@ -99,21 +100,25 @@ func startsWell(s string) bool {
 }
 
 var (
-	listing = pattern(`[{}|\t]|:=|==|//|/\*| = |\$ |^[0-9.]+ [A-Z]|^[0-9]+[.)]`)
+	listing = pattern(`[{}|\t]|:=|==|//|/\*| = |\$ |^[0-9.]+ [A-Z]|^[0-9]+[.)]|^[^ 、]+(?: [0-9]+| \(\w+\))?: |※`)
+	// Reference manuals and lists leave out the subject or the verb: "Sets the limit.", "Giving access to users."
+	subjectless = pattern(`^(?:Specifies|Sets|Controls|Returns|Determines|Enables|Disables|Shows|Causes|Creates|Serves|Allows|Provides|Used|Same|True|(?:Create|Drop|Read|Specify|Print|Show|Display) (?:the|an?|some)|[A-Z][a-z]{3,}s (?:the|an?|whether|how)) `)
+	verbless    = pattern(`^(?:[A-Z][a-z]{2,}ing |To [^,]*$|(?:The )?(?i:name|number) of )`)
+	finiteVerb  = pattern(`\b(?:is|are|was|were|has|have|had|can|could|will|would|may|might|must|should|does|means|requires|allows|makes|[a-z]+(?:s|ed) (?:the|an?))\b`)
 
 	// elsewhere finds words about the page itself, or about a part of it that is not quoted.
 	elsewhere = pattern(`(?i)\b(?:the following|as follows|(?:this|these|that|next|previous|preceding|above|our|first|second|last) (?:\w+ )?` +
-		`(?:examples?|sections?|chapters?|documents?|pages?|articles?|guide|manual|tutorial|post|tables?|figures?|programs?|code|listing|snippet|list|appendix)|` +
-		`the examples?|(?:above|below|here|earlier)(?:[.,;:)]| (?:is|are|for|we)\b)|(?:shown|described|discussed|listed|mentioned|noted|explained|given|defined) (?:above|below|earlier|later|previously|in (?:more )?detail)|` +
+		`(?:examples?|paragraphs?|sections?|chapters?|documents?|pages?|articles?|guide|manual|tutorial|post|tables?|figures?|programs?|code|listing|snippet|list|appendix)|` +
+		`the examples?|that work|(?:tables?|figures?|lists?) (?:above|below)|(?:above|below|here|earlier)(?:[.,;:)]| (?:is|are|for|we)\b)|(?:shown|described|discussed|listed|mentioned|noted|explained|given|defined) (?:above|below|earlier|later|previously|in (?:more )?detail)|` +
 		`(?:section|chapter|table|figure|fig\.|example|appendix) [A-Z]?[0-9.]*[0-9]|see|refer to|let['’]s|let us|suppose|consider|` +
 		`click|cookies? (?:policy|settings)|we use cookies|subscribe to our|newsletter|sign (?:in|up) (?:to|for)|all rights reserved|read more|learn more|for more (?:information|details))(?:\b|$| )|©|` +
-		`次の|次に示|以下[のにはでを、]|上記|下記|左記|右記|[前後上]述|参照|ご覧|この(?:例|章|節|項|記事|ページ|文書)|本(?:章|節|項|稿|書|記事|文書)|[表図] ?[0-9０-９]|クリック|ここ[でにはを]|の通り|のとおり`)
+		`次[のはを]|次に[示記]|(?:学び|示し|記し|説明し|紹介し)ます。|リストです。|以下[のにはでを、]|上記|下記|左記|右記|[前後上]述|参照|ご覧|この(?:例|章|節|項|記事|ページ|文書)|本(?:章|節|項|稿|書|記事|文書)|[表図] ?[0-9０-９]|クリック|ここ[でにはを]|の通り|のとおり`)
 	// variable finds the x of a listing or formula that is not quoted.
-	variable = pattern(`(?:^| )(?:[b-z]|[a-z][0-9'])[ ,.]| a(?:[,.]| (?:is|and|to|in) )`)
+	variable = pattern(`(?:^| )(?:[b-z]|[a-z][0-9'])[ ,.]| a(?:[,.]| (?:is|and|to|in) )|\b[a-z]+ (?:[BD-HJ-Z](?:[ ,]|\.$)|[B-Z]'s)| \*[a-z]`)
 
-	backward = pattern(`^(?:It|Its|They|Their|That|Those|He|She|His|Her|Such|Both|Neither|Either|Each of|Another|Others?|Otherwise|Then|Here|Now|Next|Finally|First|Second|Third|Again|Later|Afterwards?|Thereafter|Subsequently|` +
+	backward = pattern(`^(?:It|Its|They|Their|That|Those|He|She|His|Her|Such|Both|Neither|Nor|Either|Each of|Another|Others?|Otherwise|Then|Here|Now|Next|Finally|First|Second|Third|Again|Later|Afterwards?|Thereafter|Subsequently|` +
 		`However|Moreover|Furthermore|Further|Additionally|Also|Similarly|Likewise|Conversely|Nevertheless|Nonetheless|Meanwhile|Still|Instead,|Rather|Therefore|Thus|Hence|So|And|But|Or|Yet|Consequently|Accordingly|Alternatively|Specifically|Indeed|Yes|No,|Doing so|` +
-		`In (?:addition,|contrast,|particular|other words|fact|turn|either case|both cases|any case)|By contrast|On the other hand|As a result,|At the same time|For (?:example|instance)|The (?:former|latter|same|other|rest|result|reason|difference|default))\b|` +
+		`In (?:addition,|contrast,|particular|other words|fact|turn|either case|both cases|any case)|By contrast|On the other hand|As a result,|At the same time|For (?:example|instance|both|each)|Some, such|The (?:former|latter|same|other|rest|result|reason|difference|default))\b|` +
 		`\b(?:[Tt]his|[Tt]hese|such an?|the (?:former|latter))\b|^(?:\w+ ){1,3}(?:it|they|them|those|that (?:case|time|way|point)|so|also|however|therefore)[ ,]|^[^,]{1,60}, (?:it|its|they|their|he|she|his|her|however)\b|` +
 		`^(?:これ|それ|そこ|そう|こう|彼|同[年月日じ時様社氏国書]|翌|前者|後者|両者|いずれ|しかし|ただし|但し|だが|けれど|ところが|でも|したがって|従って|よって|さらに|更に|たとえば|例えば|つまり|すなわち|即ち|また|なお|尚|一方|他方|加えて|逆に|そして|次に|最後に|後に|のち|以[後降来]|もう|他に|ほかに|もっとも|あるいは|ちなみに|結果)|` +
 		`この|これら|これ[はがをにでもと]|^.{0,12}(?:その|それ)`)
@@ -142,34 +147,20 @@ func (q quote) repeats(other quote) bool {
 	return q.terms.share(other.terms) > muchTheSame || other.terms.share(q.terms) > muchTheSame && len(other.terms) > shortestSentence
 }
 
-var definition = pattern(`^((?:[^ ,]+ ){1,6}?)(?:\([^)]*\),? )?(?:(?:is|are|was|were) (?:an?|the|one of)|refers to|means|provides|specifies|allows|lets|consists of)\b|` +
-	`^([^、。（(]{1,24}?)(?:[（(][^）)]*[）)])? ?(?:とは|は、?.*(?:である|です|のこと|をいう|を指す|指します|の一つ)。$)`)
+var definition = pattern(`^((?:[^ ,]+ ){1,6}?)(?:\([^)]*\),? )?(?:(?:is|are|was|were) (?:an?|the|one of)|refers to|means|provides|specifies|consists of)\b|` +
+	`^([^、。（(]{1,24}?)(?:[（(][^）)]*[）)])? ?(?:とは|は、?.*(?:である|です|をいう|を指す|指します|の一つ|\p{Han})。$)`)
 
-// defined returns the terms of what a sentence defines, if it does.
-func defined(s string) terms {
-	m := definition().FindStringSubmatch(s)
-	if m == nil {
-		return nil
+// defined returns what a sentence defines, or "".
+func defined(s string) string {
+	if m := definition().FindStringSubmatch(s); m != nil {
+		return m[1] + m[2]
 	}
-	return termsIn(m[1], m[2])
-}
-
-// isIn reports whether text is in the script of the report's language.
-func isIn(language, text string) bool {
-	want := language
-	if !slices.Contains([]string{"ja", "zh", "ko"}, language) {
-		want = ""
-	}
-	got, _ := evidence.GuessLanguage(text)
-	if !slices.Contains([]string{"ja", "zh", "ko"}, got) {
-		got = ""
-	}
-	return got == want
+	return ""
 }
 
 // inLanguage keeps the quotes that are in the report's language, unless none is.
 func inLanguage(language string, quotes []quote) []quote {
-	foreign := func(q quote) bool { return !isIn(language, q.sentences[0]) }
+	foreign := func(q quote) bool { return !check.InLanguage(q.sentences[0], language) }
 	if native := slices.DeleteFunc(slices.Clone(quotes), foreign); len(native) > 0 {
 		return native
 	}

@@ -7,50 +7,70 @@ import (
 	"strings"
 
 	"dossier/research"
-	"dossier/research/check"
 	"dossier/research/evidence"
 )
 
 // Write quotes the sentences that best fit the section and the topic, in their sources' order.
 func (Author) Write(_ context.Context, task research.WriteTask) (string, error) {
 	heading := cmp.Or(task.Subsection, task.Section.Title)
-	if heading == overview.In(task.Language) {
-		heading = titleOf(task.Topic)
+	isOverview := heading == overview.In(task.Language)
+	if isOverview {
+		heading = strings.Join(subjectsOf(task.Topic), " ")
 	}
-	th, subject := themeOf(task.Topic), termsOf(heading)
-	quotes := quotesOf(task.Language, task.Passages)
-	for i, q := range quotes {
+	th, subject, existing := themeOf(task.Topic), termsOf(heading), bare(task.Existing)
+	var under, elsewhere []quote
+	for _, q := range quotesOf(task.Language, task.Passages) {
 		p := task.Passages[q.passage]
-		quotes[i].score = fit(q, p, heading, subject, th, task.Others)
-		if strings.Contains(bare(task.Existing), bare(q.sentences[0])) {
-			if quotes[i].score++; task.Extend {
-				quotes[i].score = 0
+		path := pathOf(p)
+		above, around := termsIn(path...), termsIn(p.Text)
+		// Passages come best first, and a paragraph's first sentences carry it.
+		q.score = (1 + subject.share(q.terms) + th.share(q.terms) + th.share(around) + subject.share(termsOf(defined(q.sentences[0])))) /
+			(1 + 0.03*float64(q.passage+q.place))
+		said := strings.Contains(existing, bare(q.sentences[0]))
+		if said {
+			q.score++
+		}
+		switch {
+		case said && task.Extend:
+		case isUnder(path, heading) || isOverview && headingFor(p, task.Topic) == "":
+			if th.share(around) >= 0.5 || th.share(termsIn(path[len(path)-1])) >= 0.5 || th.share(termsIn(path[0])) == 1 {
+				under = append(under, q)
 			}
+		case said || isAbout(q.sentences[0], subject) && th.share(above, around) >= 0.5:
+			elsewhere = append(elsewhere, q)
 		}
 	}
-	return paragraphs(best(quotes, task.Passages, task.Words), task.Passages), nil
+	// What stands under the heading reads as one text. Sentences from elsewhere do not, so they only top it up.
+	chosen := best(under, task.Passages, task.Words)
+	room := task.Words
+	for _, q := range chosen {
+		room -= evidence.Words(q.text())
+	}
+	if len(chosen) > 0 {
+		room = min(room, task.Words/4)
+		elsewhere = slices.DeleteFunc(elsewhere, func(q quote) bool {
+			return !strings.Contains(inOrder(q.sentences[0]), inOrder(heading)) && !strings.Contains(existing, bare(q.sentences[0]))
+		})
+	}
+	if room > shortestSentence {
+		elsewhere = slices.DeleteFunc(elsewhere, func(q quote) bool { return slices.ContainsFunc(chosen, q.repeats) })
+		chosen = append(chosen, best(elsewhere, task.Passages, room)...)
+	}
+	return paragraphs(chosen, task.Passages), nil
 }
 
-// fit scores a quote for a section. It is 0 unless the quote is about both the section and the topic.
-func fit(q quote, p evidence.Passage, heading string, subject terms, th theme, others []string) float64 {
-	path := pathOf(p)
-	above, around := termsIn(path...), termsIn(p.Text)
-	home := among(path, heading)
-	onSection, onTopic := subject.share(q.terms), th.share(q.terms)
-	switch {
-	case home && max(th.share(above, around), th.share(subject)) < 0.5:
-		return 0
-	case !home && (onSection < 0.5 || subject.share(q.terms, above) < 0.75 || th.share(above, q.terms) < 0.5):
-		return 0
-	case !home && onSection < 1 && among(others, path[len(path)-1]):
-		return 0
+// inOrder returns a text's terms so that a phrase is a substring.
+func inOrder(text string) string { return " " + strings.Join(evidence.Tokens(text), " ") + " " }
+
+// isAbout reports whether a sentence names all of a subject early on, and not merely in passing.
+func isAbout(sentence string, subject terms) bool {
+	const early = 6 // terms, besides the subject's own
+	tokens := evidence.Tokens(sentence)
+	opening := terms{}
+	for _, token := range tokens[:min(len(tokens), len(subject)+early)] {
+		opening[token] = true
 	}
-	score := onSection + onTopic + th.share(above, around) + subject.share(above) + subject.share(defined(q.sentences[0]))
-	if home {
-		score += 1.5
-	}
-	// Passages come best first, and a paragraph's first sentences carry it.
-	return score / (1 + 0.03*float64(q.passage) + 0.03*float64(q.place))
+	return subject.share(opening) == 1
 }
 
 // paragraphWords is the length past which a paragraph takes in no other passage.
@@ -86,52 +106,4 @@ func paragraphs(quotes []quote, passages []evidence.Passage) string {
 // Grade finds nothing lacking: a section promises no more than what its sources say under its heading.
 func (Author) Grade(context.Context, research.GradeTask) ([]research.Question, error) {
 	return nil, nil
-}
-
-// Distil opens the report with the sentences that best say what each subject of
-// the topic is. Any other section could only repeat the body, and stays empty.
-func (Author) Distil(_ context.Context, task research.DistilTask) (research.Distilled, error) {
-	if task.Section.ID != research.SummaryID {
-		return research.Distilled{}, nil
-	}
-	var labelled []string
-	var quotes []quote
-	for _, section := range task.Finished {
-		for place, sentence := range section.Sentences {
-			if s := check.Plain(sentence); !leansBack(s) {
-				quotes = append(quotes, quote{sentences: []string{s}, passage: len(labelled), place: place, terms: termsIn(s)})
-				labelled = append(labelled, sentence)
-			}
-		}
-	}
-	quotes = inLanguage(task.Language, quotes)
-	th := themeOf(task.Topic)
-	var chosen []quote
-	var summary []string
-	for turn, words := 0, 0; turn < max(len(th), 2) && words < task.Words*3/2 && len(th) > 0; turn++ {
-		subject, top := th[turn%len(th)], quote{}
-		for _, q := range quotes {
-			if q.score = introduces(q, subject); q.score > top.score && !slices.ContainsFunc(chosen, q.repeats) {
-				top = q
-			}
-		}
-		// A subject gets a second sentence only if that defines it too.
-		if top.score > 0 && (turn < len(th) || subject.share(defined(top.text())) == 1) {
-			chosen, summary, words = append(chosen, top), append(summary, labelled[top.passage]), words+evidence.Words(top.text())
-		}
-	}
-	return research.Distilled{Text: strings.Join(summary, " ")}, nil
-}
-
-// introduces scores a sentence as the first thing to read about a subject.
-func introduces(q quote, subject terms) float64 {
-	share := subject.share(q.terms)
-	if share < 0.5 {
-		return 0
-	}
-	score := share + 1/float64(2+q.place) + 0.5/float64(1+q.passage)
-	if what := defined(q.text()); subject.share(what) > 0 {
-		score += subject.share(what) + what.share(subject)
-	}
-	return score
 }
