@@ -34,6 +34,7 @@ type place struct {
 	level       int
 	terms       int  // how many definition lists with headings enclose it
 	sectionLink bool // within a link to a section
+	raised      bool // within a superscript
 	admonition  bool // within a "Note" or "Tip", whose label starts no section
 }
 
@@ -123,6 +124,11 @@ func (f *flattener) lineBreak() {
 
 // superscript keeps 10<sup>6</sup> from reading as 106, and drops footnote marks.
 func (f *flattener) superscript(n *html.Node) {
+	if f.place.raised {
+		f.children(n)
+		return
+	}
+	f.place.raised = true
 	for d := range n.Descendants() {
 		if d.DataAtom == atom.A && strings.Contains(attr(d, "href"), "#") {
 			return

@@ -2,8 +2,11 @@ package read
 
 import (
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"dossier/research/evidence"
 )
@@ -17,6 +20,9 @@ func readCSV(text string) (doc evidence.Document, err error) {
 	} else {
 		separator = separatorOf(text)
 	}
+	if line := unclosedQuote(text, separator); line > 0 {
+		return doc, reason(fmt.Sprintf("line %d opens a quotation mark that is not closed; close it or remove it", line))
+	}
 	rows, err := records(text, separator)
 	if err != nil {
 		return doc, errDamaged
@@ -24,6 +30,9 @@ func readCSV(text string) (doc evidence.Document, err error) {
 	rows = dropEmptyColumns(rows)
 	width, _ := usualWidth(rows)
 	header := slices.IndexFunc(rows, func(row []string) bool { return len(row) >= width })
+	if header+1 < len(rows) && header >= 0 && groupsColumns(rows[header], rows[header+1]) {
+		header++
+	}
 	for i, row := range rows {
 		if i < header {
 			doc.Blocks = add(doc.Blocks, evidence.Block{Text: squeeze(strings.Join(row, " "))})
@@ -32,6 +41,28 @@ func readCSV(text string) (doc evidence.Document, err error) {
 		}
 	}
 	return doc, nil
+}
+
+// groupsColumns is true if upper has labels that span columns, whose own names are in lower.
+func groupsColumns(upper, lower []string) bool {
+	return slices.Contains(upper[1:], "") && len(lower) >= len(upper) &&
+		!slices.ContainsFunc(lower, func(cell string) bool { return !unicode.IsLetter(firstRune(cell)) })
+}
+
+// unclosedQuote returns the line of a quotation mark that would swallow the rows after it, or 0.
+func unclosedQuote(text string, separator rune) int {
+	reader := csvReader(text, separator)
+	reader.LazyQuotes, reader.ReuseRecord = false, true
+	for {
+		_, err := reader.Read()
+		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+			if errors.Is(err, csv.ErrQuote) && bad.Line > bad.StartLine {
+				return bad.StartLine
+			}
+		} else if err != nil {
+			return 0
+		}
+	}
 }
 
 // separatorOf returns the separator that gives the most rows of one width. A

@@ -16,6 +16,9 @@ const (
 	errGarbled  reason = "its bytes are not text in the encoding that it declares; save it as UTF-8"
 )
 
+// terminalDebris is the colour codes of saved terminal output, and the padding of fixed-width exports.
+var terminalDebris = lazyRegexp(`\x1b\[[0-9;]*[mK]|\x00`)
+
 // decode returns data as text with Unix line ends. The encoding is the one that
 // a byte-order mark, the Content-Type or a meta tag declares, or else UTF-8.
 // It is never guessed, because a wrong guess would be quoted as evidence.
@@ -42,6 +45,9 @@ func decode(data []byte, contentType string, isHTML bool) (string, error) {
 	}
 	if strings.Count(text, "\uFFFD")*100 > len(text) {
 		return "", errGarbled
+	}
+	if strings.ContainsAny(text, "\x00\x1b") {
+		text = terminalDebris().ReplaceAllString(text, "")
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
 }

@@ -64,7 +64,7 @@ func newWeb(t *testing.T, config Config) *web {
 func (w *web) serve(path, contentType, body string) {
 	w.HandleFunc(path, func(rw http.ResponseWriter, _ *http.Request) {
 		rw.Header().Set("Content-Type", contentType)
-		rw.Write([]byte(body))
+		_, _ = rw.Write([]byte(body))
 	})
 }
 

@@ -23,9 +23,9 @@ var (
 // any other page Readability finds the article: it is right about news and
 // blogs, but takes a manual's lists and short sections for clutter.
 func readHTML(text string) (evidence.Document, error) {
-	root, err := html.Parse(strings.NewReader(selfClosedRawText().ReplaceAllString(text, "<$1></$1>")))
+	root, err := parseHTML(selfClosedRawText().ReplaceAllString(text, "<$1></$1>"))
 	if err != nil {
-		return evidence.Document{}, errNested
+		return evidence.Document{}, err
 	}
 	page := survey(root)
 	prune(root, isClutter)

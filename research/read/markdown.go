@@ -9,7 +9,6 @@ import (
 	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	render "github.com/yuin/goldmark/v2/renderer/html"
-	"golang.org/x/net/html"
 
 	"dossier/research/evidence"
 )
@@ -41,15 +40,19 @@ func readMarkdown(text string) (doc evidence.Document, err error) {
 			}
 		}
 	}
+	if costlyMarkdown(text) {
+		doc.Blocks = lineBlocks(text, true)
+		return doc, nil
+	}
 	// Japanese keyboards put a full-width space after # and -, where Markdown wants a plain one.
 	source := []byte(strings.NewReplacer("\u3000", " ", "\u00A0", " ").Replace(text))
 	var page bytes.Buffer
 	if err := markdownRenderer().Render(&page, source, markdownParser().Parse(source)); err != nil {
 		return doc, errDamaged
 	}
-	root, err := html.Parse(&page)
+	root, err := parseHTML(page.String())
 	if err != nil {
-		return doc, errNested
+		return doc, err
 	}
 	prune(root, isClutter)
 	doc.Blocks = blocksOf(root)

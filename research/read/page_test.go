@@ -66,7 +66,7 @@ func TestSizeIsCappedAfterDecompression(t *testing.T) {
 		rw.Header().Set("Content-Type", req.FormValue("type"))
 		rw.Header().Set("Content-Encoding", req.FormValue("encoding"))
 		packed, _ := gzip.NewWriterLevel(rw, gzip.BestSpeed)
-		packed.Write(make([]byte, maxTextBytes+1))
+		_, _ = packed.Write(make([]byte, maxTextBytes+1))
 		packed.Close()
 	})
 	w.wantRefusal(t, "http://a.test/big/?type=text/html&encoding=gzip", tooLarge(maxTextBytes))

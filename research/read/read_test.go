@@ -101,6 +101,7 @@ func TestFilesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	const clean = "# 潮汐\n\nTides turn\ntwice a day.\n"
 	for name, data := range map[string]string{
 		"bom.md":         "\uFEFF" + clean,
+		"colour.md":      strings.Replace(clean, "turn", "\x1b[32mturn\x1b[0m", 1),
 		"crlf.MD":        strings.ReplaceAll(clean, "\n", "\r\n"),
 		"cr.markdown":    strings.ReplaceAll(clean, "\n", "\r"),
 		"全角 の メモ.md":     strings.Replace(clean, " ", "\u3000", 1),
@@ -119,17 +120,19 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		data string
 		why  reason
 	}{
-		"sjis.txt":    {shiftJIS, errEncoding},
-		"sjis.html":   {"<p>" + shiftJIS, errEncoding},
-		"latin.csv":   {encode(t, charmap.Windows1252, "a,b\ncafé,2"), errEncoding},
-		"no-bom.txt":  {encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "Tides turn."), errEncoding},
-		"lying.html":  {"<meta charset=utf-8><p>" + shiftJIS, errGarbled},
-		"sheet.xlsx":  {"PK", errFormat},
-		"empty.md":    {" \n", errNoText},
-		"fake.pdf":    {"<p>Hello", errDamaged},
-		"fake.docx":   {"Hello", errDamaged},
-		"nested.html": {strings.Repeat("<div>", 1000) + "Hello", errNested},
-		"huge.txt":    {strings.Repeat("a", maxTextBytes+1), tooLarge(maxTextBytes)},
+		"sjis.txt":      {shiftJIS, errEncoding},
+		"sjis.html":     {"<p>" + shiftJIS, errEncoding},
+		"latin.csv":     {encode(t, charmap.Windows1252, "a,b\ncafé,2"), errEncoding},
+		"no-bom.txt":    {encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "Tides turn."), errEncoding},
+		"lying.html":    {"<meta charset=utf-8><p>" + shiftJIS, errGarbled},
+		"quote.csv":     {"a,b\n1,\"2\n3,4\n5,6\n", "line 2 opens a quotation mark"},
+		"unclosed.html": {unclosedTags(400) + strings.Repeat("<p>a", 20000), errNested},
+		"sheet.xlsx":    {"PK", errFormat},
+		"empty.md":      {" \n", errNoText},
+		"fake.pdf":      {"<p>Hello", errDamaged},
+		"fake.docx":     {"Hello", errDamaged},
+		"nested.html":   {strings.Repeat("<div>", 1000) + "Hello", errNested},
+		"huge.txt":      {strings.Repeat("a", maxTextBytes+1), tooLarge(maxTextBytes)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := newReader(t, Config{}).File(t.Context(), name, []byte(c.data))
@@ -194,4 +197,25 @@ func TestTablesReadTheSameFromAnySpreadsheet(t *testing.T) {
 		})
 	}
 	wantBlocks(t, mustRead(t, "titled.csv", "Tidal plants,\n,\nSite,MW\nRance,240\n"), "Tidal plants", "row1: Site | MW", "row: Rance | 240")
+}
+
+func TestTheLowerOfTwoHeaderRowsNamesTheColumns(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.csv", "Place,,Output\nSite,Land,MW\nRance,France,240\n"), "Place Output", "row1: Site | Land | MW", "row: Rance | France | 240")
+}
+
+func TestMarkdownThatWouldSwellIsStillRead(t *testing.T) {
+	table := strings.Repeat("|a", 2000) + "|\n" + strings.Repeat("|-", 2000) + "|\n" + strings.Repeat("|b\n", 5000)
+	for _, text := range []string{table, strings.Repeat("> - ", 1000) + "a\n"} {
+		if doc := mustRead(t, "a.md", text+"\nTides **turn**."); !strings.HasSuffix(doc.Text(), "\nTides turn.") {
+			t.Errorf("the end of %.20q is lost", text)
+		}
+	}
+}
+
+func unclosedTags(n int) string {
+	tags := "<p>"
+	for i := range n {
+		tags += fmt.Sprintf("<b id=%d>", i)
+	}
+	return tags
 }

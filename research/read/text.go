@@ -14,7 +14,17 @@ import (
 // read a line at a time, and most blocks share its memory.
 func Text(source evidence.Source, text string) evidence.Document {
 	text = strings.ToValidUTF8(text, "")
-	markdown, marks := isMarkdown(text), "="
+	doc := evidence.Document{Source: source, Blocks: lineBlocks(text, isMarkdown(text))}
+	if wall(doc) != nil {
+		return evidence.Document{Source: source}
+	}
+	doc.Blocks = dropEmptyHeadings(dropContentsList(dropPagers(doc.Blocks)))
+	return doc
+}
+
+// lineBlocks makes a block of each line, in time and memory that are linear whatever the text.
+func lineBlocks(text string, markdown bool) []evidence.Block {
+	marks := "="
 	if markdown {
 		marks = "=#" // elsewhere # starts a comment in some listing
 	}
@@ -42,12 +52,7 @@ func Text(source evidence.Source, text string) evidence.Document {
 		}
 		follows = len(blocks) > before
 	}
-	doc := evidence.Document{Source: source, Blocks: blocks}
-	if wall(doc) != nil {
-		return evidence.Document{Source: source}
-	}
-	doc.Blocks = dropEmptyHeadings(dropContentsList(dropPagers(blocks)))
-	return doc
+	return blocks
 }
 
 func isMarkdown(text string) bool {

@@ -38,17 +38,25 @@ func removeFile(tx *sql.Tx, path string) error {
 	return err
 }
 
-// put replaces what the index holds of each entry's file, so it does no harm if another process got there first.
+// put replaces what the index holds of each entry's file, unless another process got there first.
 func (s *store) put(ctx context.Context, entries []entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	return s.transact(ctx, false, func(tx *sql.Tx) error {
 		// All removals come first: each makes FTS5 write out the terms that it has gathered in memory.
+		var changed []entry
 		for _, e := range entries {
+			var stored bool
+			if err := tx.QueryRow(`SELECT count(*) FROM files WHERE path = ? AND stamp = ? AND stamp != ''`, e.path, e.stamp).Scan(&stored); err != nil {
+				return err
+			} else if stored {
+				continue
+			}
 			if err := removeFile(tx, e.path); err != nil {
 				return err
 			}
+			changed = append(changed, e)
 		}
 		addPassage, err := tx.Prepare(`INSERT INTO passages (file, passage) VALUES (?, ?)`)
 		if err != nil {
@@ -60,7 +68,7 @@ func (s *store) put(ctx context.Context, entries []entry) error {
 			return err
 		}
 		defer addTerms.Close()
-		for _, e := range entries {
+		for _, e := range changed {
 			fileID, err := insertedID(tx.Exec(`INSERT INTO files (path, stamp, problem, title, date, headings) VALUES (?, ?, ?, ?, ?, ?)`,
 				e.path, e.stamp, e.problem, e.source.Title, e.source.Date, asJSON(e.headings)))
 			if err != nil {
