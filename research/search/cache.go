@@ -25,6 +25,7 @@ const (
 
 // A cache keeps the values that were used last, up to a number of bytes.
 type cache[T any] struct {
+	bytes   int
 	size    func(T) int
 	flights singleflight.Group
 
@@ -40,7 +41,7 @@ type cached[T any] struct {
 }
 
 func newCache[T any](bytes int, size func(T) int) *cache[T] {
-	c := &cache[T]{size: size, room: bytes}
+	c := &cache[T]{bytes: bytes, size: size, room: bytes}
 	c.entries.OnEvicted = func(_ lru.Key, e any) { c.room += e.(cached[T]).size }
 	return c
 }
@@ -60,6 +61,9 @@ func (c *cache[T]) put(key string, value T) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.entries.Remove(key)
+	if e.size > c.bytes {
+		return // it would drive out all the rest
+	}
 	c.entries.Add(key, e)
 	for c.room -= e.size; c.room < 0; {
 		c.entries.RemoveOldest()

@@ -37,7 +37,7 @@ func rankPages(r request, answers []answer) []evidence.Hit {
 	}
 	hits := evidence.Rank(r.wanted(), r.candidates(), indexes...)
 	if len(hits) == 0 {
-		hits = evidence.Rank(foreignTitles(r, answers), r.candidates(), indexes...)
+		hits = evidence.Rank(titles(r, answers), r.candidates(), indexes...)
 	}
 
 	favour := map[string]float64{}
@@ -77,12 +77,14 @@ func byScore(hits []evidence.Hit) []evidence.Hit {
 	return hits
 }
 
-// foreignTitles stands in for a query that shares no word with its results because they are in another language.
-func foreignTitles(r request, answers []answer) (titles string) {
+// titles stands in for a query that shares no word with its results, because
+// they are in another language or it is another name for their subject.
+func titles(r request, answers []answer) (titles string) {
 	asked, _ := evidence.GuessLanguage(r.Text)
 	for _, a := range answers {
 		for _, p := range a.pages {
-			if language, _ := evidence.GuessLanguage(p.source.Title); language != asked && !a.shelved {
+			language, _ := evidence.GuessLanguage(p.source.Title)
+			if !a.shelved && (language != asked || r.Entity && len(a.pages) == 1) {
 				titles += p.source.Title + "\n"
 			}
 		}

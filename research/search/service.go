@@ -63,8 +63,13 @@ func (s service) send(ctx context.Context, r request, method, address string, bo
 	req.Header = header
 	req.Header.Set("User-Agent", UserAgent(s.config.Version, s.config.Contact))
 	resp, err := s.client.Do(req)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return reply{}, wrapped.Err
+	switch problem, explained := errors.AsType[*research.Problem](err); {
+	case explained:
+		return reply{}, problem
+	case errors.Is(err, provider.ErrRationed):
+		return reply{}, provider.ErrRationed
+	case err != nil:
+		return reply{}, cmp.Or(ctx.Err(), s.problem(research.CauseUnreachable, "its redirects lead nowhere"))
 	}
 	defer resp.Body.Close()
 	return reply{resp.StatusCode, resp.Header, resp.Body}, nil
