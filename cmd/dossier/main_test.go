@@ -35,12 +35,14 @@ type desk struct {
 	env   []string
 	model *llmtest.Server
 	web   *searchtest.Server
+	// patience is how long a process may run.
+	patience time.Duration
 }
 
 // newDesk returns a desk with web search and no model.
 func newDesk(t *testing.T) *desk {
 	t.Parallel()
-	d := &desk{t: t, dir: t.TempDir(), model: llmtest.NewServer(t), web: searchtest.NewServer(t)}
+	d := &desk{t: t, dir: t.TempDir(), model: llmtest.NewServer(t), web: searchtest.NewServer(t), patience: 2 * time.Minute}
 	d.env = []string{asProgram + "=1", "GORACE=atexit_sleep_ms=0", "HOME=" + d.dir, "TMPDIR=" + t.TempDir(), "DOSSIER_DATA_DIR=" + t.TempDir(),
 		"DOSSIER_SOURCES=tavily", "TAVILY_API_KEY=tvly-secret-key", "DOSSIER_ALLOW_HOSTS=127.0.0.1", "DOSSIER_CONTACT=ops@example.com", "SLACK_API_URL=" + d.web.URL}
 	for name, url := range d.web.URLs() {
@@ -100,7 +102,7 @@ type process struct {
 
 func (d *desk) start(args ...string) *process {
 	d.t.Helper()
-	ctx, cancel := context.WithTimeout(d.t.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(d.t.Context(), d.patience)
 	self, err := os.Executable()
 	must(d.t, err)
 	p := &process{t: d.t, cmd: exec.CommandContext(ctx, self, args...)}
@@ -187,7 +189,7 @@ func TestBadInputGetsOneLineAndCostsNothing(t *testing.T) {
 		{args: []string{"research"}, want: "no topic"},
 		{args: []string{"research", "　 "}, want: "no topic"},
 		{args: []string{"ask", strings.Repeat("why ", 600)}, want: "2000"},
-		{args: []string{"research", "--dept", "quick", "tides"}, want: `"--depth"`},
+		{args: []string{"research", "--dept", "quick", "tides"}, want: `"--depth"? (see 'dossier research --help')`},
 		{args: []string{"research", "—depth", "huge", "tides"}, want: "quick, standard or deep"},
 		{args: []string{"research", "--budget", "lots", "tides"}, want: "dollars"},
 		{args: []string{"research", "--docs", "nowhere", "tides"}, want: "nowhere"},
@@ -197,6 +199,7 @@ func TestBadInputGetsOneLineAndCostsNothing(t *testing.T) {
 		{args: []string{"research", "tides"}, env: []string{"DOSSIER_MAX_TIME=5"}, want: "DOSSIER_MAX_TIME"},
 		{args: []string{"read", "nothing.pdf"}, want: "nothing.pdf"},
 		{args: []string{"runs", "show", "abc"}, want: "dossier runs list"},
+		{args: []string{"runs", "delte", "abc"}, want: `"delete"`},
 		{args: []string{"serve"}, want: "SLACK_BOT_TOKEN"},
 		{args: []string{"reserch"}, want: `"research"`},
 	} {
