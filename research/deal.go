@@ -80,18 +80,24 @@ func (j *job) rank(query string, leads []evidence.Passage) []evidence.Passage {
 
 // dealOut lets the parts take turns at the best passage left. Once a part has its best fits, it prefers unused sources.
 func (j *job) dealOut(parts []part, rankings [][]evidence.Passage) {
-	appetite := j.workload().appetite
+	if j.config.Author.Verbatim() {
+		// It keeps only what stands under a part's own heading, and its repeats are exact, so release drops them.
+		for i := range parts {
+			parts[i].Passages = first(rankings[i], j.workload().appetite*parts[i].passagesWanted())
+		}
+		return
+	}
 	taken, used := map[string]bool{}, map[string]bool{}
 	for dealt := true; dealt; {
 		dealt = false
 		for i := range parts {
 			hand := &parts[i].Passages
 			next := slices.IndexFunc(rankings[i], func(p evidence.Passage) bool { return !taken[p.ID] })
-			if next < 0 || len(*hand) >= appetite*parts[i].passagesWanted() {
+			if next < 0 || len(*hand) >= parts[i].passagesWanted() {
 				continue
 			}
 			fresh := slices.IndexFunc(rankings[i], func(p evidence.Passage) bool { return !used[p.Source.URL] })
-			if fresh >= 0 && len(*hand) >= bestFits && !j.config.Author.Verbatim() { // quotes read best beside their neighbours
+			if fresh >= 0 && len(*hand) >= bestFits {
 				next = fresh
 			}
 			p := rankings[i][next]

@@ -53,7 +53,7 @@ func (j *job) finish(ctx context.Context, interviews []Interview, extra checked)
 	for i, t := range topics {
 		text := texts[i].withoutRepeats(distilled)
 		distilled = append(distilled, claimsOf(text.blocks)...)
-		if len(text.blocks) == 0 && t.ID != ConclusionID && len(report.Sections) > 0 {
+		if len(text.blocks) == 0 && t.ID != ConclusionID && len(report.Sections) > 0 && !rec.Digest { // a digest may have no sentence fit to lead
 			j.lack(Gap{Kind: GapUnwritten, Subject: cmp.Or(t.Title, t.ID)})
 		}
 		report.Tally = report.Tally.Plus(text.tally)

@@ -93,11 +93,10 @@ func findingsFor(t Topic, findings []check.Claim) []check.Claim {
 }
 
 func (j *job) sectionLookup(outline Outline, t Topic) lookup {
-	l := lookup{queries: []string{t.Title + " " + outline.Title}, origin: clean, limit: surveyPassages}
+	l := lookup{queries: []string{t.Title + " " + outline.Title}, origin: clean, limit: surveyPassages, optional: true}
 	if outline.Tainted {
 		l.origin = tainted
 	}
-	l.optional = j.workload().perspectives > 0
 	return l
 }
 
