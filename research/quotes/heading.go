@@ -10,16 +10,18 @@ import (
 
 var (
 	numbering = pattern(`^(?:(?i:chapter|part|section|appendix|step)[\s\p{Zs}]+(?:[0-9]+|[IVX]+|[A-Z])\b[0-9.]*:?|第[0-9０-９一二三四五六七八九十]+[章節部条]|付録 ?[A-Z]\.?|` +
-		`(?:[0-9０-９]{1,2}|[A-Z])(?:[.．][0-9０-９]+)*[.．)]|[0-9]{1,2}(?:\.[0-9]+)+[\s\p{Zs}]|[(（][0-9０-９]+[)）])[\s\p{Zs}]*`)
+		`(?:[0-9]{1,2}|[A-Z])(?:\.[0-9]+)+[\s\p{Zs}]|(?:[0-9０-９]{1,2}|[A-Z])(?:[.．][0-9０-９]+)*[.．)]|[(（][0-9０-９]+[)）])[\s\p{Zs}]*`)
 	trimmings = pattern(`(?:[\s\p{Zs}]*(?:[¶§:：]| #|\[(?:edit|編集)\]|\.(?i:md|txt|html?|pdf|docx))| [-–—|] .*)+$`)
 
 	// apparatus heads what is about a page and not about its subject.
 	apparatus = pattern(`(?i)^(?:see also|references?|footnotes?|notes and references|bibliography|further reading|external links?|sources|citations|(?:table of )?contents|index|` +
 		`navigation|menu|related(?: \w+)?|acknowledge?ments?|authors?|copyright|legal notice|share(?: this.*)?|comments|feedback|on this page|` +
 		`関連(?:項目|記事|作品|リンク)|参考(?:文献|資料)?|外部リンク|脚注|注釈|出典|目次|索引|謝辞)$`)
+	// fieldName finds a term of a definition list, which stands in a path as a heading does.
+	fieldName = pattern(`^(?:[a-z]+|[a-z_]+ \(.*\)|--?\w.*)$`)
 	// generic headings could stand over anything, so they cannot name a section.
 	generic = pattern(`(?i)^(?:introduction|overview|(?:informal |brief )?(?:overview|summary)|outline|abstract|description|synopsis|notes?|tips?|caution|warning|important|examples?|parameters|options|usage|general|` +
-		`\w+_\w+ \(.*\)|details|others?|miscellaneous|conclusions?|changes|biography|career|profile|personal profile|brief personal history|` +
+		`details|others?|miscellaneous|conclusions?|changes|biography|career|profile|personal profile|brief personal history|` +
 		`概要|概説|概略|はじめに|おわりに|まとめ|序論|解説|説明|注意|注記|ヒント|警告|例|その他|経歴|略歴|生涯|人物|来歴)$`)
 )
 
@@ -67,6 +69,12 @@ func among(headings []string, heading string) bool {
 	return slices.ContainsFunc(headings, func(h string) bool { return same(h, heading) })
 }
 
+// namesTopic reports whether a passage stands under a title or heading that is just the topic.
+func namesTopic(p evidence.Passage, topic string) bool {
+	whole := termsOf(subjectsOf(topic)...)
+	return slices.ContainsFunc(pathOf(p), func(h string) bool { return termsOf(h).share(whole) == 1 })
+}
+
 // titleJoin stands between a source's title and a heading that needs it.
 const titleJoin = ": "
 
@@ -85,7 +93,7 @@ func headingFor(p evidence.Passage, topic string) string {
 	source := path[0]
 	path = slices.DeleteFunc(path, func(h string) bool {
 		// A heading that only repeats the topic, or shortens its page's title, marks out no part of either.
-		return !canHead(h) || same(h, topic) || termsOf(h).share(whole) == 1 && (len(th) == 1 || h != source && termsOf(h).share(termsOf(source)) == 1)
+		return !canHead(h) || h != source && fieldName().MatchString(h) || same(h, topic) || termsOf(h).share(whole) == 1 && (len(th) == 1 || h != source && termsOf(h).share(termsOf(source)) == 1)
 	})
 	if len(path) == 0 {
 		return ""
@@ -94,7 +102,8 @@ func headingFor(p evidence.Passage, topic string) string {
 	}
 	for _, heading := range slices.Backward(path) {
 		// "In the war" under a person's name is that person's part in it, and its sentences may never name them.
-		if joined := source + titleJoin + heading; whole.share(termsIn(heading)) == 1 && whole.share(termsIn(source)) == 0 && canHead(source) && canHead(joined) {
+		if joined := source + titleJoin + heading; whole.share(termsIn(heading)) == 1 && whole.share(termsIn(source)) == 0 && canHead(source) && canHead(joined) &&
+			termsOf(source).share(termsOf(heading)) < 1 {
 			return joined
 		}
 		if th.share(termsIn(heading)) >= 0.5 {

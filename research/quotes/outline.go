@@ -61,7 +61,7 @@ func outline(task research.PlanTask) (sections []research.Topic) {
 	var chosen []candidate
 	for len(chosen) < task.MaxSections && len(candidates) > 0 {
 		top := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.weight, b.weight) })
-		if len(chosen) >= max(task.MinSections, 1) && top.weight < chosen[0].weight/12 {
+		if len(chosen) >= max(task.MinSections, 1) && top.weight < chosen[len(chosen)-1].weight/4 {
 			break
 		}
 		chosen = append(chosen, top)
@@ -111,16 +111,17 @@ func (c candidate) description(topic, language string) string {
 // candidatesIn weighs each heading by how much there is to quote on the topic under it. The empty title is the overview.
 func candidatesIn(task research.PlanTask) (candidates []candidate) {
 	th, topic := themeOf(task.Topic), titleOf(task.Topic)
-	worth := make([]float64, len(task.Passages))
+	worth, named := make([]float64, len(task.Passages)), make([]bool, len(task.Passages))
 	for _, q := range quotesOf(task.Language, task.Passages) {
 		share := th.share(q.terms, termsIn(pathOf(task.Passages[q.passage])...))
+		named[q.passage] = named[q.passage] || th.share(termsIn(q.sentences[0])) > 0.9
 		worth[q.passage] += share * share * float64(len(q.sentences))
 	}
 	for i, p := range task.Passages {
-		if worth[i] == 0 {
+		title := headingFor(p, topic)
+		if worth[i] == 0 || title == "" && !namesTopic(p, topic) {
 			continue
 		}
-		title := headingFor(p, topic)
 		k := slices.IndexFunc(candidates, func(c candidate) bool { return same(c.title, title) })
 		if k < 0 {
 			k, candidates = len(candidates), append(candidates, candidate{title: title, first: p, terms: termsIn(title)})
@@ -129,26 +130,35 @@ func candidatesIn(task research.PlanTask) (candidates []candidate) {
 		if last := path[len(path)-1]; slices.Contains(path, title) && last != title && canHead(last) && !slices.Contains(candidates[k].below, last) {
 			candidates[k].below = append(candidates[k].below, last)
 		}
+		fit := 1 + 2*th.share(candidates[k].terms)
+		if fit < 2 && !named[i] && !namesTopic(p, topic) {
+			fit /= 5 // it may only have the topic's words scattered through it
+		}
 		// The search has weighed the topic's words by their rarity, which cannot be known here.
-		candidates[k].weight += min(worth[i], 3) * (1 + 2*th.share(candidates[k].terms)) / float64(i+6)
+		candidates[k].weight += min(worth[i], 3) * fit / float64(i+6)
 	}
 	return candidates
 }
 
-// Refine divides a section that is a whole page by that page's headings on the topic.
+// Refine divides a section that is a whole page into an overview and that page's headings on the topic.
 // Layouts do not say which headings are under which, so other sections stay in one piece.
 func (Author) Refine(_ context.Context, task research.RefineTask) (subsections []research.Subsection, _ error) {
 	th, taken := themeOf(task.Topic), append([]string{task.Section.Title, task.Topic}, task.Others...)
+	subsections = []research.Subsection{{Title: overview.In(task.Language), Query: task.Section.Description}}
 	for _, layout := range task.Layouts {
 		if !same(tidy(layout.Title), task.Section.Title) {
 			continue
 		}
 		for _, heading := range layout.Headings {
 			heading = tidy(heading)
-			if len(subsections) < task.Count && canHead(heading) && !among(taken, heading) && th.share(termsIn(heading)) > 0.5 {
+			if len(subsections) < task.Count && canHead(heading) && !among(taken, heading) && th.share(termsIn(heading)) > 0.5 &&
+				termsOf(heading).share(termsOf(task.Section.Title)) < 1 {
 				subsections, taken = append(subsections, research.Subsection{Title: heading, Query: heading}), append(taken, heading)
 			}
 		}
+	}
+	if len(subsections) == 1 {
+		return nil, nil
 	}
 	return subsections, nil
 }

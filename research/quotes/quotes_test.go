@@ -86,7 +86,7 @@ func TestTheOutlineIsEmptyOnlyWithoutPassages(t *testing.T) {
 
 func TestHeadingsLoseTheirNumbersAndNothingElse(t *testing.T) {
 	for heading, want := range map[string]string{
-		"27.2.5.\u00a0Streaming": "Streaming", "F.38. postgres_fdw": "postgres_fdw", "第3章 初期化": "初期化", "3.1. 起動": "起動",
+		"27.2.5.\u00a0Streaming": "Streaming", "F.38. postgres_fdw": "postgres_fdw", "第3章 初期化": "初期化", "3.1. 起動": "起動", "2.1 前提": "前提",
 		"U.S. policy": "U.S. policy", "3.5-inch disks": "3.5-inch disks", "2008 crisis": "2008 crisis", "Using C#": "Using C#",
 	} {
 		if got := tidy(heading); got != want {
@@ -216,4 +216,24 @@ func TestWhateverIsQuotedPassesTheJudge(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAWholePageIsDividedByItsHeadingsOnTheTopic(t *testing.T) {
+	layout := research.Layout{Title: "Marine energy", Headings: []string{"Waves", "1. Tidal power plants", "2. Tidal power costs", "References"}}
+	got, _ := New().Refine(t.Context(), research.RefineTask{
+		Brief: english, Section: research.Topic{Title: "Marine energy"}, Others: []string{"Tidal power costs"}, Count: 4, Layouts: []research.Layout{layout},
+	})
+	if len(got) != 2 || got[0].Title != "Overview" || got[1].Title != "Tidal power plants" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestATopicThatListsSubjectsIsSearchedForEach(t *testing.T) {
+	for topic, want := range map[string][]string{
+		"Compare tides, waves and wind": {"tides", "waves", "wind"}, "潮力と風力について教えて": {"潮力", "風力"}, "How does a barrage work?": nil,
+	} {
+		if got, _ := New().Relate(t.Context(), research.Brief{Topic: topic}); !slices.Equal(got, want) {
+			t.Errorf("Relate(%q) = %q", topic, got)
+		}
+	}
 }

@@ -100,10 +100,10 @@ func startsWell(s string) bool {
 }
 
 var (
-	listing = pattern(`[{}|\t]|:=|==|//|/\*| = |\$ |^[0-9.]+ [A-Z]|^[0-9]+[.)]|^[^ 、]+(?: [0-9]+| \(\w+\))?: |※`)
+	listing = pattern(`[{}|\t]|:=|==|//|/\*| = |\$ |^[0-9.]+ [A-Z]|^[0-9]+[.)]|^[^ 、]+(?: [0-9]+| \(\w+\))?: |※|、等。$`)
 	// Reference manuals and lists leave out the subject or the verb: "Sets the limit.", "Giving access to users."
 	subjectless = pattern(`^(?:Specifies|Sets|Controls|Returns|Determines|Enables|Disables|Shows|Causes|Creates|Serves|Allows|Provides|Used|Same|True|(?:Create|Drop|Read|Specify|Print|Show|Display) (?:the|an?|some)|[A-Z][a-z]{3,}s (?:the|an?|whether|how)) `)
-	verbless    = pattern(`^(?:[A-Z][a-z]{2,}ing |To [^,]*$|(?:The )?(?i:name|number) of )`)
+	verbless    = pattern(`^(?:[A-Z][a-z]{2,}ing |To [^,]*(?:, which .*)?$|(?:The )?(?i:name|number) of )`)
 	finiteVerb  = pattern(`\b(?:is|are|was|were|has|have|had|can|could|will|would|may|might|must|should|does|means|requires|allows|makes|[a-z]+(?:s|ed) (?:the|an?))\b`)
 
 	// elsewhere finds words about the page itself, or about a part of it that is not quoted.
@@ -111,8 +111,8 @@ var (
 		`(?:examples?|paragraphs?|sections?|chapters?|documents?|pages?|articles?|guide|manual|tutorial|post|tables?|figures?|programs?|code|listing|snippet|list|appendix)|` +
 		`the examples?|that work|(?:tables?|figures?|lists?) (?:above|below)|(?:above|below|here|earlier)(?:[.,;:)]| (?:is|are|for|we)\b)|(?:shown|described|discussed|listed|mentioned|noted|explained|given|defined) (?:above|below|earlier|later|previously|in (?:more )?detail)|` +
 		`(?:section|chapter|table|figure|fig\.|example|appendix) [A-Z]?[0-9.]*[0-9]|see|refer to|let['’]s|let us|suppose|consider|` +
-		`click|cookies? (?:policy|settings)|we use cookies|subscribe to our|newsletter|sign (?:in|up) (?:to|for)|all rights reserved|read more|learn more|for more (?:information|details))(?:\b|$| )|©|` +
-		`次[のはを]|次に[示記]|(?:学び|示し|記し|説明し|紹介し)ます。|リストです。|以下[のにはでを、]|上記|下記|左記|右記|[前後上]述|参照|ご覧|この(?:例|章|節|項|記事|ページ|文書)|本(?:章|節|項|稿|書|記事|文書)|[表図] ?[0-9０-９]|クリック|ここ[でにはを]|の通り|のとおり`)
+		`click|cookies? (?:policy|settings)|we use cookies|subscribe to our|newsletter|sign (?:in|up) (?:to|for)|all rights reserved|read more|learn more|for (?:more |further )?details|for (?:more|further) information)(?:\b|$| )|©|` +
+		`次[のはを]|次に[示記]|(?:学び|示し|記し|説明し|紹介し|レビューし)ます。|リストです。|以下[のにはでを、]|上記|下記|左記|右記|[前後上]述|参照|ご覧|この(?:例|章|節|項|記事|ページ|文書)|本(?:章|節|項|稿|書|記事|文書)|[表図] ?[0-9０-９]|[0-9]章|クリック|ここ[でにはを]|の通り|のとおり`)
 	// variable finds the x of a listing or formula that is not quoted.
 	variable = pattern(`(?:^| )(?:[b-z]|[a-z][0-9'])[ ,.]| a(?:[,.]| (?:is|and|to|in) )|\b[a-z]+ (?:[BD-HJ-Z](?:[ ,]|\.$)|[B-Z]'s)| \*[a-z]`)
 
@@ -120,7 +120,7 @@ var (
 		`However|Moreover|Furthermore|Further|Additionally|Also|Similarly|Likewise|Conversely|Nevertheless|Nonetheless|Meanwhile|Still|Instead,|Rather|Therefore|Thus|Hence|So|And|But|Or|Yet|Consequently|Accordingly|Alternatively|Specifically|Indeed|Yes|No,|Doing so|` +
 		`In (?:addition,|contrast,|particular|other words|fact|turn|either case|both cases|any case)|By contrast|On the other hand|As a result,|At the same time|For (?:example|instance|both|each)|Some, such|The (?:former|latter|same|other|rest|result|reason|difference|default))\b|` +
 		`\b(?:[Tt]his|[Tt]hese|such an?|the (?:former|latter))\b|^(?:\w+ ){1,3}(?:it|they|them|those|that (?:case|time|way|point)|so|also|however|therefore)[ ,]|^[^,]{1,60}, (?:it|its|they|their|he|she|his|her|however)\b|` +
-		`^(?:これ|それ|そこ|そう|こう|彼|同[年月日じ時様社氏国書]|翌|前者|後者|両者|いずれ|しかし|ただし|但し|だが|けれど|ところが|でも|したがって|従って|よって|さらに|更に|たとえば|例えば|つまり|すなわち|即ち|また|なお|尚|一方|他方|加えて|逆に|そして|次に|最後に|後に|のち|以[後降来]|もう|他に|ほかに|もっとも|あるいは|ちなみに|結果)|` +
+		`^(?:これ|それ|そこ|そう|こう|彼|同[年月日じ時様社氏国書]|翌|前者|後者|両者|いずれ|しかし|ただし|但し|だが|けれど|ところが|でも|したがって|従って|よって|さらに|更に|たとえば|例えば|つまり|すなわち|即ち|また|なお|尚|一方|他方|加えて|逆に|そして|次に|最後に|後に|のち|以[後降来上]|もう|他に|ほかに|もっとも|あるいは|ちなみに|結果)|` +
 		`この|これら|これ[はがをにでもと]|^.{0,12}(?:その|それ)`)
 	// dummySubject only looks as if it referred back.
 	dummySubject = pattern(`^It is (?:\w+ ){1,2}(?:to|that)\b`)

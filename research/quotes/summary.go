@@ -13,8 +13,7 @@ import (
 // Distil opens the report with the sentences that best say what each subject of
 // the topic is, if there are any. Any other section could only repeat the body, and stays empty.
 func (Author) Distil(_ context.Context, task research.DistilTask) (research.Distilled, error) {
-	subjects := subjectsOf(task.Topic)
-	if task.Section.ID != research.SummaryID || len(subjects) == 0 {
+	if task.Section.ID != research.SummaryID {
 		return research.Distilled{}, nil
 	}
 	var labelled []string
@@ -30,15 +29,15 @@ func (Author) Distil(_ context.Context, task research.DistilTask) (research.Dist
 	quotes = inLanguage(task.Language, quotes)
 	var chosen []quote
 	var summary []string
-	for turn, words := 0, 0; turn < max(len(subjects), 2) && words < task.Words*3/2; turn++ {
+	words := 0
+	for _, subject := range subjectsOf(task.Topic) {
 		var top quote
 		for _, q := range quotes {
-			if q.score = introduces(q, subjects[turn%len(subjects)]); q.score > top.score && !slices.ContainsFunc(chosen, q.repeats) {
+			if q.score = introduces(q, subject); q.score > top.score && !slices.ContainsFunc(chosen, q.repeats) {
 				top = q
 			}
 		}
-		// A subject gets a second sentence only if that is a definition too.
-		if top.score > 0 && (turn < len(subjects) || top.score > definitionScore) {
+		if top.score > 0 && words < task.Words*3/2 {
 			chosen, summary, words = append(chosen, top), append(summary, labelled[top.passage]), words+evidence.Words(top.text())
 		}
 	}

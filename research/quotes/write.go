@@ -12,7 +12,10 @@ import (
 
 // Write quotes the sentences that best fit the section and the topic, in their sources' order.
 func (Author) Write(_ context.Context, task research.WriteTask) (string, error) {
-	heading := cmp.Or(task.Subsection, task.Section.Title)
+	heading := task.Subsection
+	if heading == "" || heading == overview.In(task.Language) {
+		heading = task.Section.Title
+	}
 	isOverview := heading == overview.In(task.Language)
 	if isOverview {
 		heading = strings.Join(subjectsOf(task.Topic), " ")
@@ -32,7 +35,8 @@ func (Author) Write(_ context.Context, task research.WriteTask) (string, error) 
 		}
 		switch {
 		case said && task.Extend:
-		case isUnder(path, heading) || isOverview && headingFor(p, task.Topic) == "":
+		case !said && belongsElsewhere(path, heading, task.Others):
+		case !isOverview && isUnder(path, heading), isOverview && (len(task.Others) == 0 || namesTopic(p, task.Topic) && headingFor(p, task.Topic) == ""):
 			if th.share(around) >= 0.5 || th.share(termsIn(path[len(path)-1])) >= 0.5 || th.share(termsIn(path[0])) == 1 {
 				under = append(under, q)
 			}
@@ -59,6 +63,16 @@ func (Author) Write(_ context.Context, task research.WriteTask) (string, error) 
 	return paragraphs(chosen, task.Passages), nil
 }
 
+// belongsElsewhere reports whether the innermost heading of a path that has a section of its own is another's.
+func belongsElsewhere(path []string, heading string, others []string) bool {
+	for i := len(path) - 1; i >= 0 && !isUnder(path[i:], heading); i-- {
+		if i > 0 && among(others, path[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // inOrder returns a text's terms so that a phrase is a substring.
 func inOrder(text string) string { return " " + strings.Join(evidence.Tokens(text), " ") + " " }
 
@@ -67,7 +81,7 @@ func isAbout(sentence string, subject terms) bool {
 	const early = 6 // terms, besides the subject's own
 	tokens := evidence.Tokens(sentence)
 	opening := terms{}
-	for _, token := range tokens[:min(len(tokens), len(subject)+early)] {
+	for _, token := range tokens[:min(len(tokens), max(len(tokens)/2, len(subject)+early))] {
 		opening[token] = true
 	}
 	return subject.share(opening) == 1
