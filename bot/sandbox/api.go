@@ -111,7 +111,6 @@ var methods = map[string]method{
 	"conversations.info":           {"", (*Slack).conversationsInfo},
 	"conversations.members":        {"", (*Slack).conversationsMembers},
 	"conversations.join":           {"channels:join", (*Slack).conversationsJoin},
-	"conversations.open":           {"im:write", (*Slack).conversationsOpen},
 	"conversations.history":        {"", (*Slack).conversationsHistory},
 	"conversations.replies":        {"", (*Slack).conversationsReplies},
 	"chat.postMessage":             {"chat:write", (*Slack).chatPostMessage},
@@ -124,14 +123,13 @@ var methods = map[string]method{
 	"files.delete":                 {"files:write", (*Slack).filesDelete},
 	"files.info":                   {"files:read", (*Slack).filesInfo},
 	"views.open":                   {"", (*Slack).viewsOpen},
-	"views.push":                   {"", (*Slack).viewsOpen},
 	"views.update":                 {"", (*Slack).viewsUpdate},
 	"views.publish":                {"", (*Slack).viewsPublish},
 }
 
 func allScopes() []string {
 	return strings.Fields(`app_mentions:read channels:history channels:join channels:read chat:write commands
-		files:read files:write groups:history groups:read im:history im:read im:write users:read`)
+		files:read files:write groups:history groups:read im:history im:read users:read`)
 }
 
 func (s *Slack) need(scope string) error {

@@ -38,8 +38,8 @@ type Node struct {
 
 	Value, Label, Text, Element, Accessory, Hint *Node
 
-	Fields, Elements, Options []*Node
-	Rows                      [][]*Node
+	Fields, Elements []*Node
+	Rows             [][]*Node
 }
 
 // UnmarshalJSON accepts a string or a number too, since "text" is an object in some places and a string in others.
@@ -56,7 +56,7 @@ func (n *Node) UnmarshalJSON(data []byte) error {
 }
 
 func (n *Node) parts() []*Node {
-	parts := slices.Concat([]*Node{n.Label, n.Text}, n.Fields, n.Elements, slices.Concat(n.Rows...), n.Options, []*Node{n.Element, n.Accessory, n.Hint})
+	parts := slices.Concat([]*Node{n.Label, n.Text}, n.Fields, n.Elements, slices.Concat(n.Rows...), []*Node{n.Element, n.Accessory, n.Hint})
 	return slices.DeleteFunc(parts, func(part *Node) bool { return part == nil })
 }
 

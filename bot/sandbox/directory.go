@@ -205,14 +205,6 @@ func (s *Slack) conversationsJoin(call Call) (reply, error) {
 	return reply{Channel: c.info()}, nil
 }
 
-func (s *Slack) conversationsOpen(call Call) (reply, error) {
-	c, err := s.visible(call.Params.Get("users"))
-	if err != nil {
-		return reply{}, refusal("user_not_found")
-	}
-	return reply{Channel: c.info()}, nil
-}
-
 // usersConversations lists a person's channels. Of the private ones, Slack shows only those that the bot is in too.
 func (s *Slack) usersConversations(call Call) (r reply, err error) {
 	user := cmp.Or(call.Params.Get("user"), BotUser)

@@ -45,27 +45,19 @@ type viewState struct {
 
 // An action is the state of one element.
 type action struct {
-	Type         string  `json:"type"`
-	ActionID     string  `json:"action_id,omitempty"`
-	BlockID      string  `json:"block_id,omitempty"`
-	ActionTS     string  `json:"action_ts,omitempty"`
-	Value        string  `json:"value,omitempty"`
-	Conversation string  `json:"selected_conversation,omitempty"`
-	Option       *option `json:"selected_option,omitempty"`
-}
-
-type option struct {
-	Value string `json:"value"`
+	Type         string `json:"type"`
+	ActionID     string `json:"action_id,omitempty"`
+	BlockID      string `json:"block_id,omitempty"`
+	ActionTS     string `json:"action_ts,omitempty"`
+	Value        string `json:"value,omitempty"`
+	Conversation string `json:"selected_conversation,omitempty"`
 }
 
 func actionOn(block, element *Node, value string) action {
 	a := action{Type: element.Type, ActionID: element.ActionID, BlockID: block.id()}
-	switch element.Type {
-	case "conversations_select":
+	if element.Type == "conversations_select" {
 		a.Conversation = value
-	case "static_select", "overflow", "radio_buttons":
-		a.Option = &option{value}
-	default:
+	} else {
 		a.Value = value
 	}
 	return a

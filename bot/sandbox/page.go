@@ -70,14 +70,14 @@ type screen struct {
 	Users     []User               `json:"users"`
 	Channels  []Channel            `json:"channels"`
 	Messages  map[string][]Message `json:"messages"`
-	Modals    []View               `json:"modals"`
+	Modal     View                 `json:"modal,omitzero"`
 	Home      View                 `json:"home"`
 }
 
 func (s *Slack) screenOf(user string) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seen := screen{Command: s.command, Shortcuts: s.shortcuts, Users: s.users, Messages: map[string][]Message{}, Modals: s.modals[user], Home: s.homes[user]}
+	seen := screen{Command: s.command, Shortcuts: s.shortcuts, Users: s.users, Messages: map[string][]Message{}, Modal: s.modals[user], Home: s.homes[user]}
 	for _, c := range s.channels {
 		if c.has(user) {
 			seen.Channels = append(seen.Channels, *c)

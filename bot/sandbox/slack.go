@@ -49,8 +49,8 @@ type Slack struct {
 	channels  []*Channel
 	messages  map[string][]*Message // by channel, oldest first
 	files     map[string]*storedFile
-	modals    map[string][]View // by user; the last is on top
-	homes     map[string]View
+	modals    map[string]View // by user
+	homes     map[string]View // by user
 	triggers  map[string]trigger
 	responses map[string]*responder
 	sockets   []*socket
@@ -74,7 +74,7 @@ func Listen(addr string) (*Slack, error) {
 		BotToken: "xoxb-" + rand.Text(), AppToken: "xapp-" + rand.Text(),
 		changed: make(chan struct{}), command: "/research", scopes: allScopes(),
 		messages: map[string][]*Message{}, files: map[string]*storedFile{},
-		modals: map[string][]View{}, homes: map[string]View{}, triggers: map[string]trigger{},
+		modals: map[string]View{}, homes: map[string]View{}, triggers: map[string]trigger{},
 		responses: map[string]*responder{}, unacked: map[string]*Delivery{},
 	}
 	s.alive, s.stop = context.WithCancel(context.Background())

@@ -56,20 +56,12 @@ type Delivery struct {
 	onAck    func(payload json.RawMessage) error
 	done     chan struct{}
 	err      error
-	took     time.Duration
-	sent     time.Time
 }
 
 // Wait returns nil once the bot has acknowledged, or else why it never will.
 func (d *Delivery) Wait() error {
 	<-d.done
 	return d.err
-}
-
-// Took waits, and returns how long the acknowledgement took.
-func (d *Delivery) Took() time.Duration {
-	<-d.done
-	return d.took
 }
 
 // Again delivers the same payload in a new envelope, as Slack does when it has missed an acknowledgement.
@@ -93,7 +85,7 @@ func (s *Slack) deliver(kind string, payload any, onAck func(json.RawMessage) er
 	if err = errors.Join(err, s.alive.Err()); err != nil {
 		return settled(err)
 	}
-	d := &Delivery{slack: s, envelope: envelope{Type: kind, Payload: data}, onAck: onAck, done: make(chan struct{}), sent: time.Now()}
+	d := &Delivery{slack: s, envelope: envelope{Type: kind, Payload: data}, onAck: onAck, done: make(chan struct{})}
 	id := s.attempt(d, 0) // under the lock, so that one connection gets things in order
 	s.spawn(func() {
 		for retry := 1; ; retry++ {
@@ -140,7 +132,7 @@ func (s *Slack) acknowledge(ack envelope) {
 		return
 	}
 	delete(s.unacked, ack.ID)
-	if d.took = time.Since(d.sent); d.onAck != nil {
+	if d.onAck != nil {
 		d.err = d.onAck(ack.Payload)
 	}
 	close(d.done)

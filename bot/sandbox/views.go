@@ -49,16 +49,14 @@ func (s *Slack) newTrigger(user string) string {
 func (s *Slack) Modal(user string) (View, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if open := s.modals[user]; len(open) > 0 {
-		return open[len(open)-1], true
-	}
-	return View{}, false
+	v, ok := s.modals[user]
+	return v, ok
 }
 
-// CloseModal closes a person's topmost modal without submitting it.
+// CloseModal closes a person's modal without submitting it.
 func (s *Slack) CloseModal(user string) {
 	defer s.edit()()
-	s.modals[user] = s.modals[user][:max(len(s.modals[user])-1, 0)]
+	delete(s.modals, user)
 }
 
 // Home returns the Home tab that was last published for a person.
@@ -105,31 +103,31 @@ func (s *Slack) viewsOpen(call Call) (reply, error) {
 		return reply{}, err
 	}
 	delete(s.triggers, call.Params.Get("trigger_id"))
-	if call.Method == "views.open" {
-		s.modals[t.user] = nil
-	}
-	s.modals[t.user] = append(s.modals[t.user], v)
+	s.modals[t.user] = v
 	return reply{View: &v}, nil
 }
 
 func (s *Slack) viewsUpdate(call Call) (reply, error) {
-	for _, open := range s.modals {
-		for i, old := range open {
-			if old.ID != call.Params.Get("view_id") {
-				continue
-			}
-			if hash := call.Params.Get("hash"); hash != "" && hash != old.Hash {
-				return reply{}, refusal("hash_conflict")
-			}
-			v, err := s.parseView([]byte(call.Params.Get("view")), "modal")
-			if err == nil {
-				v.ID = old.ID
-				open[i] = v
-			}
-			return reply{View: &v}, err
+	for user, old := range s.modals {
+		if old.ID != call.Params.Get("view_id") {
+			continue
 		}
+		if hash := call.Params.Get("hash"); hash != "" && hash != old.Hash {
+			return reply{}, refusal("hash_conflict")
+		}
+		err := s.replaceModal(user, []byte(call.Params.Get("view")))
+		return reply{View: new(s.modals[user])}, err
 	}
 	return reply{}, refusal("not_found")
+}
+
+func (s *Slack) replaceModal(user string, data []byte) error {
+	v, err := s.parseView(data, "modal")
+	if err == nil {
+		v.ID = s.modals[user].ID
+		s.modals[user] = v
+	}
+	return err
 }
 
 func (s *Slack) viewsPublish(call Call) (reply, error) {
@@ -149,28 +147,15 @@ func (s *Slack) settleModal(user, id string, ack json.RawMessage) error {
 	}
 	_ = json.Unmarshal(ack, &response) // an empty acknowledgement closes the modal
 	open := s.modals[user]
-	i := slices.IndexFunc(open, func(v View) bool { return v.ID == id })
-	if i < 0 {
-		return nil
-	}
-	switch response.Action {
-	case "errors":
-		open[i].Errors = response.Errors
-	case "update", "push":
-		v, err := s.parseView(response.View, "modal")
-		if err != nil {
-			return err
-		}
-		if response.Action == "push" {
-			s.modals[user] = append(open, v)
-		} else {
-			v.ID = id
-			open[i] = v
-		}
-	case "clear":
-		s.modals[user] = nil
+	switch {
+	case open.ID != id: // it was closed meanwhile
+	case response.Action == "update":
+		return s.replaceModal(user, response.View)
+	case response.Action == "errors":
+		open.Errors = response.Errors
+		s.modals[user] = open
 	default:
-		s.modals[user] = slices.Delete(open, i, i+1)
+		delete(s.modals, user)
 	}
 	return nil
 }

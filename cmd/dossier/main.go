@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"unicode"
 	"unicode/utf8"
@@ -73,8 +74,11 @@ type session struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	if len(args) == 0 || len(args) == 1 && args[0] == "help" {
+	switch strings.Join(args, " ") {
+	case "", "help":
 		args = []string{"--help"}
+	case "runs":
+		args = []string{"runs", "list"}
 	}
 	var line commandLine
 	command, err := app.Parse(&line, args, kong.Name("dossier"), kong.Description(description), kong.Help(help),

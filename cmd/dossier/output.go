@@ -63,16 +63,19 @@ type outputFlags struct {
 	Output string `short:"o" placeholder:"FILE" help:"Save the result as a .md, .html or .json file."`
 }
 
-func markdown(run research.Run) ([]byte, error) { return []byte(report.Markdown(run)), nil }
-
-var formats = map[string]func(research.Run) ([]byte, error){
-	".md": markdown, ".markdown": markdown, ".txt": markdown, ".html": report.HTML, ".htm": report.HTML, ".json": report.JSON,
-}
-
 func (o outputFlags) path() string { return kong.ExpandPath(o.Output) }
 
+// format returns the renderer that the file's extension calls for, or nil.
 func (o outputFlags) format() func(research.Run) ([]byte, error) {
-	return formats[strings.ToLower(filepath.Ext(o.Output))]
+	switch strings.ToLower(filepath.Ext(o.Output)) {
+	case ".md", ".markdown", ".txt":
+		return func(run research.Run) ([]byte, error) { return []byte(report.Markdown(run)), nil }
+	case ".html", ".htm":
+		return report.HTML
+	case ".json":
+		return report.JSON
+	}
+	return nil
 }
 
 // check finds out, before anything is spent, whether the file can be written. It leaves no trace.

@@ -14,7 +14,7 @@ import (
 )
 
 type runsCmd struct {
-	List    listCmd    `cmd:"" default:"withargs" help:"List runs, newest first, or those that match some words."`
+	List    listCmd    `cmd:"" help:"List runs, newest first, or those that match some words."`
 	Show    showCmd    `cmd:"" help:"Print a run's result, or how far it has come."`
 	Resume  resumeCmd  `cmd:"" help:"Go on with an interrupted or failed run."`
 	Refresh refreshCmd `cmd:"" help:"Read a report's sources again, and say what has changed."`

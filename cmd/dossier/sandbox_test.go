@@ -89,7 +89,14 @@ func TestABrowserGoesFromTheCommandToASharedReport(t *testing.T) {
 	_, report := get(t, download)
 	contains(t, report, "ediment", "[1]")
 
-	do(click("#DALICE"), click("#home-tab"), shows("#home", "idal power"))
+	do(click("#CGENERAL"), click("#channel .replies"), click("#thread [data-action=refresh]"), shows("#thread article:last-child", "changed"))
+	do(typeIn("#thread .composer textarea", "@Dossier make part 2 shorter\r"), until(`document.querySelectorAll("#thread .file[download$='.md']").length > 1`))
+	do(click("#thread [data-action=delete]"), click("#confirm .primary"), until(`!document.querySelector("#thread .file[download$='.md']")`))
+
+	do(click("#CPRIVATE"), typeIn("#channel textarea", "Tarnwick School was founded in 1871.\r"), click("#channel .shortcut"), click("#modal[open] .primary"))
+	do(shows("#thread blockquote", "ropemakers"))
+	do(click("#DALICE"), typeIn("#channel textarea", "/research --yes barrage vs lagoon\r"), shows("#thread table", "["))
+	do(click("#home-tab"), shows("#home a", "lagoon"), typeIn("#home input", "beekeeping\r"), until(`!document.querySelector("#home a")`))
 	p.interrupt().exits(exitDone)
 	if left := decode[result](d.start("runs", "list", "--json").exits(exitDone)).Runs; len(left) > 0 || len(real.Calls()) > 0 {
 		t.Errorf("the sandbox left %d runs in the real store, and made %d calls to the real Slack", len(left), len(real.Calls()))

@@ -101,7 +101,7 @@ function changed(node, content) {
 }
 
 function drawModal() {
-  const dialog = $("#modal"), view = screen.modals?.at(-1);
+  const dialog = $("#modal"), view = screen.modal;
   if (changed(dialog, view?.hash ?? "")) {
     dialog.close();
     if (!view) return;

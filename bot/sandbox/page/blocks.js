@@ -42,11 +42,10 @@ function styled(node, style = {}) {
   return node;
 }
 
-function choice(element, scene, options) {
-  const select = h("select", {}, h("option", { value: "" }, element.placeholder?.text ?? ""), options);
-  select.value = element.initial_conversation ?? element.initial_option?.value ?? "";
-  select.onchange = () => select.closest(".input") || scene.act(element, select.value);
-  return select;
+function channelSelect(element, scene) {
+  const channels = scene.channels.filter((c) => !c.is_im && !(c.is_ext_shared && element.filter?.exclude_external_shared_channels));
+  return h("select", {}, h("option", { value: "" }, element.placeholder?.text ?? ""),
+    channels.map((c) => h("option", { value: c.id, selected: c.id === element.initial_conversation }, "# " + c.name)));
 }
 
 function input(block, scene) {
@@ -61,10 +60,7 @@ function input(block, scene) {
 }
 
 function button(element, scene) {
-  const onclick = () => {
-    if (element.url) h("span", {}, link(element.url, "")).firstChild?.click();
-    scene.act(element, element.value ?? "");
-  };
+  const onclick = () => scene.act(element, element.value ?? "");
   const node = h("button.button", { type: "button", onclick }, draw(element.text, scene));
   if (element.style) node.classList.add(element.style);
   node.dataset.action = element.action_id;
@@ -100,10 +96,7 @@ const renderers = {
   button,
   plain_text_input: (n) => h(n.multiline ? "textarea" : "input",
     { value: n.initial_value ?? "", placeholder: n.placeholder?.text ?? "", maxLength: n.max_length ?? 3000 }),
-  static_select: (n, scene) => choice(n, scene, n.options.map((o) => h("option", { value: o.value }, o.text.text))),
-  conversations_select: (n, scene) => choice(n, scene, scene.channels
-    .filter((c) => !c.is_im && !(c.is_ext_shared && n.filter?.exclude_external_shared_channels))
-    .map((c) => h("option", { value: c.id }, "# " + c.name))),
+  conversations_select: channelSelect,
 };
 
 // draw returns the nodes for a block, an element or a list of them. What it does not know, it shows as JSON.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,7 +46,11 @@ func Parse(grammar Grammar, args []string, options ...kong.Option) (*kong.Contex
 		return nil, fileErr
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w (see '%s --help')", err, parser.Model.Name)
+		command := parser.Model.Node
+		if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil {
+			command = cmp.Or(wrong.Context.Selected(), command)
+		}
+		return nil, fmt.Errorf("%w (see '%s --help')", err, command.FullPath())
 	}
 	for _, flag := range ctx.Flags() {
 		if err := checkNumber(flag); err != nil {
