@@ -50,10 +50,10 @@ func (d Document) Passages() []Passage {
 		}
 		switch {
 		case b.Kind == Heading:
-			c.enter(b.Level, c.text[block.start:block.end])
+			c.enter(b.Level, c.copy(block))
 		case b.Kind == Row && b.Level == 1 && block.len() <= longPassage && startsWithBodyRow(d.Blocks[i+1:]):
 			c.flush()
-			c.columns = c.text[block.start:block.end]
+			c.columns = c.copy(block)
 		default:
 			for _, piece := range divide(c.text, block) {
 				c.add(piece, b.Kind)
@@ -85,6 +85,9 @@ type cutter struct {
 	longest int
 }
 
+// copy shares no memory with the text, so that keeping one passage does not keep its whole page.
+func (c *cutter) copy(s span) string { return strings.Clone(c.text[s.start:s.end]) }
+
 // enter starts a section.
 func (c *cutter) enter(level int, heading string) {
 	c.flush()
@@ -114,8 +117,7 @@ func (c *cutter) flush() {
 	if c.open.len() == 0 {
 		return
 	}
-	// A copy, so that keeping one passage does not keep its whole page.
-	text := strings.Clone(c.text[c.open.start:c.open.end])
+	text := c.copy(c.open)
 	c.passages = append(c.passages, Passage{
 		ID: Hash(c.sourceID, text), Source: c.source, Headings: c.headings, Columns: c.columns,
 		Kind: c.kind, Page: c.page, Position: len(c.passages), Text: text,

@@ -20,7 +20,7 @@ var (
 	// fieldName finds a term of a definition list, which stands in a path as a heading does.
 	fieldName = pattern(`^(?:[a-z]+|[a-z_]+ \(.*\)|--?\w.*)$`)
 	// generic headings could stand over anything, so they cannot name a section.
-	generic = pattern(`(?i)^(?:introduction|overview|(?:informal |brief )?(?:overview|summary)|outline|abstract|description|synopsis|notes?|tips?|caution|warning|important|examples?|parameters|options|usage|general|` +
+	generic = pattern(`(?i)^(?:introduction|overview|(?:informal |brief )?(?:overview|summary)|outline|abstract|description|synopsis|notes?|tips?|caveats|caution|warning|important|examples?|parameters|options|usage|general|` +
 		`details|others?|miscellaneous|conclusions?|changes|biography|career|profile|personal profile|brief personal history|` +
 		`概要|概説|概略|はじめに|おわりに|まとめ|序論|解説|説明|注意|注記|ヒント|警告|例|その他|経歴|略歴|生涯|人物|来歴)$`)
 )
@@ -46,7 +46,7 @@ const longestTitle = 14
 
 // canHead reports whether a tidy heading says enough to be a section's title.
 func canHead(heading string) bool {
-	return len(evidence.Tokens(heading)) > 0 && evidence.Words(heading) <= longestTitle &&
+	return len(evidence.Tokens(heading)) > 0 && evidence.Words(heading) <= longestTitle && !strings.ContainsAny(heading, "{[") &&
 		!generic().MatchString(heading) && !apparatus().MatchString(heading) && check.Plain(heading) == heading
 }
 

@@ -82,16 +82,20 @@ func (Author) Answer(_ context.Context, task research.InterviewTask) (reply rese
 // Hop notes the sentences that hold most of the question's words. It gives no
 // answer: sharing a question's words does not show that a sentence answers it.
 func (Author) Hop(_ context.Context, task research.HopTask) (step research.Step, _ error) {
-	const findingWords = 80
+	const findingWords, nearlyAsGood = 80, 0.85
 	asked := termsOf(task.Topic)
 	quotes := quotesOf(task.Language, task.Passages)
 	for i, q := range quotes {
 		known := slices.ContainsFunc(task.Known, func(f research.Finding) bool { return strings.Contains(bare(f.Text), bare(q.sentences[0])) })
 		if share := asked.share(q.terms, termsIn(pathOf(task.Passages[q.passage])...)); share >= 0.5 && !known && asked.share(q.terms) > 0 {
-			quotes[i].score = share + asked.share(q.terms) + asked.share(termsOf(defined(q.sentences[0]))) - 0.02*float64(q.passage)
+			quotes[i].score = share + asked.share(q.terms) - 0.02*float64(q.passage)
 		}
 	}
-	for _, q := range best(quotes, task.Passages, findingWords) {
+	found := best(quotes, task.Passages, findingWords)
+	for _, q := range found {
+		if q.score < nearlyAsGood*found[0].score {
+			break
+		}
 		path := pathOf(task.Passages[q.passage])
 		step.Findings = append(step.Findings, research.Finding{Question: whatIsSaid.In(task.Language, cmp.Or(headingFor(task.Passages[q.passage], task.Topic), path[0])), Text: q.cited()})
 	}

@@ -91,9 +91,12 @@ func outline(task research.PlanTask) (sections []research.Topic) {
 	return sections
 }
 
-// description names the source and the subheadings, and the topic if those do not.
+// description names the source and the subheadings, and the topic if those do not. The overview has its first sentence.
 func (c candidate) description(topic, language string) string {
 	const most = 3
+	if c.title == "" { // no heading leads to an overview's passages, so their opening words must
+		return "“" + quotesIn(c.first, 0)[0].sentences[0] + "”"
+	}
 	source := tidy(c.first.Source.Title)
 	if source == "" {
 		return topic
@@ -131,7 +134,9 @@ func candidatesIn(task research.PlanTask) (candidates []candidate) {
 			candidates[k].below = append(candidates[k].below, last)
 		}
 		fit := 1 + 2*th.share(candidates[k].terms)
-		if fit < 2 && !named[i] && !namesTopic(p, topic) {
+		if termsOf(path[0]).share(termsOf(topic)) == 1 && termsOf(topic).share(termsIn(path[0])) > 0.6 {
+			fit += 3 // the whole page is on the topic
+		} else if fit < 2 && !named[i] {
 			fit /= 5 // it may only have the topic's words scattered through it
 		}
 		// The search has weighed the topic's words by their rarity, which cannot be known here.

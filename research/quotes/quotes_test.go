@@ -136,7 +136,7 @@ func TestAnExtensionAddsOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestTheSummaryDefinesTheTopicAndTheConclusionIsEmpty(t *testing.T) {
-	finished := []research.Finished{{Sentences: []string{"Few coasts have a range that suits tidal power. [S2]", costs + " [S3]", defining + " [S1]"}}}
+	finished := []research.Finished{{Sentences: []string{"If tidal power is a success, few coasts will stay wild. [S2]", costs + " [S3]", defining + " [S1]"}}}
 	for id, want := range map[string]string{research.SummaryID: defining + " [S1]", research.ConclusionID: ""} {
 		got, _ := New().Distil(t.Context(), research.DistilTask{Brief: english, Section: research.Topic{ID: id}, Words: 60, Finished: finished})
 		if got.Text != want {

@@ -31,7 +31,7 @@ func TestFeedbackChangesOnlyWhatItNames(t *testing.T) {
 		"drop the history": "2|3", "ok but cut part 2": "1|3", "Remove sections 1 and 3": "2", "cut the last section": "1|2",
 		"DROP “Barrages”, and add pg_dump": "1|3|pg_dump", "cut 1 and cut 2": "3", "replace barrages with lagoons": "1|Lagoons|3",
 		"価格を追加": "1|2|3|価格", "環境を削除してください。": "1|2", "２章を削除して費用の比較を追加して": "1|3|費用の比較", "環境の話は不要、価格についてのセクションを追加": "1|2|価格",
-		"add barrages": "1|2|3", "cut part 9": "1|2|3", "drop the weather": "1|2|3", "hmm, not sure": "1|2|3",
+		"環境を費用に変更": "1|2|費用", "add barrages": "1|2|3", "cut part 9": "1|2|3", "drop the weather": "1|2|3", "hmm, not sure": "1|2|3",
 	} {
 		got := strings.NewReplacer(sections[0].Title, "1", sections[1].Title, "2", sections[2].Title, "3").Replace(strings.Join(titles(revised(t, feedback)), "|"))
 		if got != want {

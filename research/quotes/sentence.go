@@ -150,9 +150,12 @@ func (q quote) repeats(other quote) bool {
 var definition = pattern(`^((?:[^ ,]+ ){1,6}?)(?:\([^)]*\),? )?(?:(?:is|are|was|were) (?:an?|the|one of)|refers to|means|provides|specifies|consists of)\b|` +
 	`^([^、。（(]{1,24}?)(?:[（(][^）)]*[）)])? ?(?:とは|は、?.*(?:である|です|をいう|を指す|指します|の一つ|\p{Han})。$)`)
 
+// oblique finds an opening that sets the scene, and so is not the sentence's subject.
+var oblique = pattern(`^(?:If|When|While|In|For|On|At|With|Since|Because|Although|After|Before|During|To|As|By|Once|Unless) |^[^、は]{1,24}[でに]は|^[^、はがを]{1,12}で[^あす]`)
+
 // defined returns what a sentence defines, or "".
 func defined(s string) string {
-	if m := definition().FindStringSubmatch(s); m != nil {
+	if m := definition().FindStringSubmatch(s); m != nil && !oblique().MatchString(s) {
 		return m[1] + m[2]
 	}
 	return ""

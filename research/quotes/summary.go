@@ -57,7 +57,7 @@ func introduces(q quote, subject string) float64 {
 		return definitionScore + prominence + wanted.share(q.terms) + wanted.share(what) + what.share(wanted)
 	}
 	// A sentence that opens with the subject has not left out its own, as Japanese may.
-	if opening := evidence.Tokens(q.text()); len(opening) > 0 && wanted[opening[0]] && isAbout(q.text(), wanted) {
+	if opening := evidence.Tokens(q.text()); len(opening) > 0 && wanted[opening[0]] && !oblique().MatchString(q.text()) && isAbout(q.text(), wanted) {
 		return prominence + 1/float64(evidence.Words(q.text()))
 	}
 	return 0
