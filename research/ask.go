@@ -16,6 +16,8 @@ const (
 	// parallelHops is how many independent facts one round may look up.
 	parallelHops = 3
 	hopPassages  = 8
+	// leadsPerHop is how many of a search's passages stay in view: a later fact may show that they matter.
+	leadsPerHop = 2
 	// fruitlessHops is how many searches in a row may add no finding.
 	fruitlessHops = 2
 )
@@ -118,7 +120,7 @@ func (j *job) inquire(ctx context.Context, q inquiry) (Answer, error) {
 func (j *job) follow(ctx context.Context, name string, q inquiry, publicOnly bool) (c chain, err error) {
 	task := HopTask{Brief: j.brief(), Context: q.context}
 	task.Topic = q.question
-	var read []evidence.Passage
+	var leads []evidence.Passage
 	for round, hops, fruitless := 0, 0, 0; hops < maxHops && fruitless < fruitlessHops; round++ {
 		found := Results{Passages: q.known}
 		if round > 0 || len(q.known) == 0 {
@@ -130,12 +132,9 @@ func (j *job) follow(ctx context.Context, name string, q inquiry, publicOnly boo
 			hops++
 			fruitless++
 		}
-		unread := first(except(found.Passages, read), hopPassages+2*max(len(c.Missing)-1, 0))
-		if len(unread) == 0 && round > 0 && hops > 1 && len(c.Hops) == 0 {
-			break
-		}
-		read = append(read, unread...)
-		task.Passages, task.Known = distinct(append(j.citedBy(c.findings()), unread...)), nil
+		best := first(found.Passages, hopPassages+2*max(len(c.Missing)-1, 0))
+		task.Passages, task.Known = distinct(slices.Concat(j.citedBy(c.findings()), best, leads)), nil
+		leads = distinct(append(leads, first(best, leadsPerHop)...))
 		for _, hop := range c.Hops {
 			task.Known = append(task.Known, Finding{hop.Question, check.Labelled(hop.Finding, task.Passages)})
 		}

@@ -71,6 +71,8 @@ type PlanTask struct {
 	// Previous is the outline to revise, if any. Feedback is all that was said, and its
 	// last entry is new. Sections that it does not concern come back word for word.
 	Previous []Topic
+	Title    string // of Previous
+	Shape    Shape  // likewise
 	Feedback []string
 }
 

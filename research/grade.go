@@ -31,7 +31,7 @@ func (w *writing) grade(ctx context.Context, t Topic, round int, blocks []check.
 func (w *writing) fillGaps(ctx context.Context, t Topic, texts []checked, lacking []Question) (gaps []Gap, err error) {
 	for round := 1; err == nil && len(lacking) > 0; round++ {
 		var additions []checked
-		soFar, grew := assemble(w.partsOf(t), texts), false
+		soFar, grew := w.assemble(w.partsOf(t), texts), false
 		additions, err = each(lacking, func(i int, q Question) (checked, error) {
 			addition, err := w.fillGap(ctx, fmt.Sprintf("section/%s/gap/%d/%d", t.ID, round, i), t, q, soFar.blocks)
 			return addition, w.tolerate(err)
@@ -46,7 +46,7 @@ func (w *writing) fillGaps(ctx context.Context, t Topic, texts []checked, lackin
 		if err != nil || !grew {
 			break
 		}
-		lacking, err = w.grade(ctx, t, round+1, assemble(w.partsOf(t), texts).blocks)
+		lacking, err = w.grade(ctx, t, round+1, w.assemble(w.partsOf(t), texts).blocks)
 	}
 	return gaps, err
 }

@@ -25,7 +25,10 @@ func (j *job) plan(ctx context.Context) error {
 	rec, w := j.record(), j.workload()
 	previous := rec.Outline()
 	version := previous.Version + 1
-	task := PlanTask{Brief: j.brief(), MinSections: w.minSections, MaxSections: w.maxSections, Previous: previous.Sections}
+	task := PlanTask{
+		Brief: j.brief(), MinSections: w.minSections, MaxSections: w.maxSections,
+		Previous: previous.Sections, Title: previous.Title, Shape: previous.Shape,
+	}
 	for _, f := range rec.Feedback[:version-1] {
 		task.Feedback = append(task.Feedback, f.Text)
 	}

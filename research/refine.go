@@ -144,7 +144,7 @@ func (o Outline) titlesBut(t Topic) (titles []string) {
 }
 
 // summaryWords is the length of the summary, and of the conclusion.
-func (o Outline) summaryWords() int { return min(max(o.Words/30, 25), 110) }
+func (o Outline) summaryWords() int { return min(max(o.Words/24, 25), 110) }
 
 // distilledWords is the length of a section that needs no research.
 func (o Outline) distilledWords() int { return 2 * o.summaryWords() }

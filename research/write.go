@@ -126,7 +126,7 @@ func (w *writing) writeSection(ctx context.Context, t Topic) (checked, []Gap, er
 		return checked{}, nil, err
 	}
 	gaps, err := w.fillGaps(ctx, t, texts, lacking)
-	whole := assemble(parts, texts)
+	whole := w.assemble(parts, texts)
 	if unwritten.Load() || len(parts) == 0 && w.record().Stopping {
 		gaps = append(gaps, Gap{Kind: GapUnwritten, Subject: t.Title})
 	} else if len(whole.blocks) == 0 {
@@ -158,13 +158,14 @@ func (r *record) wishes() (wishes []string) {
 }
 
 // assemble puts the parts under their headings. A lone part needs none, and a heading may not bring a figure of its own.
-func assemble(parts []part, texts []checked) (whole checked) {
+func (w *writing) assemble(parts []part, texts []checked) (whole checked) {
 	written := 0
 	for _, text := range texts {
 		written += min(len(text.blocks), 1)
 	}
 	for i, text := range texts {
-		if heading := parts[i].Heading; written > 1 && len(text.blocks) > 0 && check.Mechanical(heading, contextOf(parts[i].Passages)) != check.Figure {
+		heading, known := parts[i].Heading, w.record().Request.Topic+"\n"+contextOf(parts[i].Passages)
+		if written > 1 && len(text.blocks) > 0 && check.Mechanical(heading, known) != check.Figure {
 			whole.blocks = append(whole.blocks, check.Block{Kind: check.Heading, Title: heading})
 		}
 		whole = whole.plus(text)

@@ -14,13 +14,15 @@ import (
 )
 
 type supportCmd struct {
-	Files []string `arg:"" help:"JSON Lines of {id, claim, evidence, supported}."`
-	Shown uint     `default:"6" help:"How many of the evidence's best passages the claim may rest on."`
+	Files []string `arg:"" help:"JSON Lines of {id, claim, evidence, supported}, and optionally context."`
+	Shown uint     `default:"12" help:"How many of the evidence's best passages the claim may rest on."`
 }
 
 type pair struct {
 	ID, Claim, Evidence string
-	Supported           *bool
+	// Context is what the claim's "it" or "she" may refer to. It is not evidence.
+	Context   string
+	Supported *bool
 }
 
 func (p pair) id() string { return p.ID }
@@ -77,7 +79,7 @@ func (c supportCmd) Run(s *session) error {
 			if !s.HasModel() {
 				return v, nil
 			}
-			err := v.verify(s.ctx, author, bestPassages(p, int(c.Shown)))
+			err := v.verify(s.ctx, author, p.Context, bestPassages(p, int(c.Shown)))
 			return v, err
 		}})
 	}
@@ -101,13 +103,13 @@ func bestPassages(p pair, limit int) (best []evidence.Passage) {
 }
 
 // verify runs the product's check on the claim, as if its writer had cited all that it was shown.
-func (v *verdict) verify(ctx context.Context, judge check.Judge, shown []evidence.Passage) error {
+func (v *verdict) verify(ctx context.Context, judge check.Judge, before string, shown []evidence.Passage) error {
 	claim := check.Claim{Text: v.Claim}
 	for _, p := range shown {
 		claim.Quotes = append(claim.Quotes, check.Quote{Passage: p.ID, Source: p.Source.ID()})
 	}
 	blocks := []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{claim}}}
-	kept, _, err := check.Verify(ctx, observer{judge, v}, blocks, shown)
+	kept, _, err := check.Verify(ctx, observer{judge, before, v}, blocks, shown)
 	v.Passed = len(kept) > 0
 	return err
 }
@@ -115,6 +117,7 @@ func (v *verdict) verify(ctx context.Context, judge check.Judge, shown []evidenc
 // An observer notes what the check does, and repairs nothing: the label is about the claim as it stands.
 type observer struct {
 	judge   check.Judge
+	before  string
 	verdict *verdict
 }
 
@@ -122,6 +125,7 @@ func (o observer) Judge(ctx context.Context, statements []check.Statement) ([]bo
 	for _, p := range statements[0].Evidence {
 		o.verdict.Quotes = append(o.verdict.Quotes, p.Text)
 	}
+	statements[0].Before = o.before
 	return o.judge.Judge(ctx, statements)
 }
 

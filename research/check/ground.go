@@ -11,8 +11,10 @@ import (
 const (
 	// bearsOn is enough to put a passage before the judge in place of a missing citation.
 	bearsOn = 0.5
-	// closeWording is enough to tell which sentences a claim was drawn from.
+	// closeWording is enough to tell which passage a claim was drawn from.
 	closeWording = 0.7
+	// sameWording is enough to tell which sentences. A freer claim may lean on any of them, such as the one that names its subject.
+	sameWording = 0.9
 )
 
 // Mechanical compares a claim's figures and quotations with its evidence.
@@ -203,7 +205,7 @@ func QuoteFor(claim string, p evidence.Passage) Quote {
 	}
 	if copied := slices.Index(sentences, claim); copied >= 0 {
 		best = copied
-	} else if wanted.share(each...) < closeWording || foreign(claim, p.Text) {
+	} else if wanted.share(each...) < sameWording || foreign(claim, p.Text) {
 		return q
 	}
 

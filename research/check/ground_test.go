@@ -17,7 +17,7 @@ func TestGroundFindsThePassagesAndTheirWords(t *testing.T) {
 		{"the wrong passage", "Seals avoid the rotors [S3].", Sound, []string{"Seals avoid the rotors."}},
 		{"an idle citation", "Seals avoid the rotors [S2][S3].", Sound, []string{"Seals avoid the rotors."}},
 		{"a figure from a second passage", "The Orlen barrage opened in 1966, and Skarra output rose 12% [S1].", Sound, []string{tides[0].Text, tides[1].Text}},
-		{"a figure that is elsewhere by chance", "Output at the Skarra array rose 24% [S2].", Figure, []string{"Output at the Skarra array rose 12% in 2023."}},
+		{"a figure that is elsewhere by chance", "Output at the Skarra array rose 24% [S2].", Figure, []string{tides[1].Text}},
 		{"another language", "The Naruto prototype has delivered 500 kW since 2021 [S4].", Sound, []string{tides[3].Text}},
 		{"nothing to cite", "Wind is cheaper than coal.", Uncited, nil},
 	} {
