@@ -128,7 +128,7 @@ func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
 	hold := make(chan struct{})
 	w.when("distil", "", llmtest.Fault{Hold: hold})
 	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick, AutoApprove: true})
-	wait, _ := w.driving(id)
+	wait := w.driving(id)
 	w.await("the writing", func(r research.Run) bool { return r.Status == research.Working })
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "they are only chatting"})
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "drop part 1", Addressed: true})

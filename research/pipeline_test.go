@@ -62,10 +62,9 @@ func TestEffortOverridesTheDepth(t *testing.T) {
 func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 	w := newWorld(t)
 	id := w.start(research.Request{Topic: searchtest.Topic})
-	wait, _ := w.driving(id)
+	wait := w.driving(id)
 	w.awaitOutline(1)
-	w.until("refined sections", func() bool { return len(w.model.Requests("refine")) > 0 })
-	answers := len(w.model.Requests("answer"))
+	answers := w.await("the interviews", func(r research.Run) bool { return r.Progress.Turns == 4*3 }).Progress.Turns
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "ok but add pricing", By: "ann"})
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "drop part 1", By: "bo"})
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
@@ -79,7 +78,7 @@ func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 	}
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "ＬＧＴＭ！"})
 	w.wantReport(wait())
-	if now := len(w.model.Requests("answer")); answers == 0 || now != answers {
+	if now := len(w.model.Requests("answer")); now != answers {
 		t.Errorf("%d interview answers before the revisions and %d after", answers, now)
 	}
 }
@@ -87,7 +86,7 @@ func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 func TestSectionsAreReleasedInOrderAndKeepTheirNumbers(t *testing.T) {
 	w := newWorld(t)
 	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick})
-	wait, _ := w.driving(id)
+	wait := w.driving(id)
 	opening, hold := w.awaitOutline(1).Outline().Sections[0], make(chan struct{})
 	w.when("write", "Section: "+opening.Title+".", llmtest.Fault{Hold: hold})
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})

@@ -41,18 +41,18 @@ func (w *world) awaitIdle(id string) {
 	})
 }
 
-func TestAnInterruptedRunGoesOnUnderAnotherModelWithoutPayingTwice(t *testing.T) {
+func TestAnOutlineIsApprovedAfterARestartWithoutPayingTwice(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic})
-	_, interrupt := w.driving(id)
-	sections := len(w.awaitOutline(1).Outline().Sections)
-	w.until("the groundwork", func() bool { return len(w.model.Requests("refine")) == sections })
-	interrupt()
+	id := w.start(research.Request{Topic: searchtest.Topic, Place: research.Place{Channel: "C1"}})
+	stop := w.serve()
+	w.awaitOutline(1)
+	w.awaitIdle(id)
+	stop()
 
 	next := newWorld(t, func(next *world) { next.config.Store = w.config.Store })
 	next.send(id, research.Event{Kind: research.EventApprove, Version: 1})
 	next.wantReport(next.drive(id))
-	if again := next.model.Requests("relate", "plan", "perspectives", "ask", "answer"); len(again) > 0 || len(next.web.Requests()) > 0 {
+	if again := next.model.Requests("relate", "plan", "perspectives", "ask", "answer", "refine"); len(again) > 0 || len(next.web.Requests()) > 0 {
 		t.Errorf("%d calls and %d searches were made again", len(again), len(next.web.Requests()))
 	}
 }
@@ -60,7 +60,7 @@ func TestAnInterruptedRunGoesOnUnderAnotherModelWithoutPayingTwice(t *testing.T)
 func TestStopEndsAllSpendingAndOffersWhatIsChecked(t *testing.T) {
 	w := newWorld(t)
 	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick})
-	wait, _ := w.driving(id)
+	wait := w.driving(id)
 	outline := w.awaitOutline(1).Outline()
 	w.when("write", "Section: "+outline.Sections[0].Title+".", llmtest.Fault{Hang: true})
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
@@ -78,7 +78,7 @@ func TestStopEndsAllSpendingAndOffersWhatIsChecked(t *testing.T) {
 func TestACancelledOutlineCannotBeApproved(t *testing.T) {
 	w := newWorld(t)
 	id := w.start(research.Request{Topic: searchtest.Topic})
-	wait, _ := w.driving(id)
+	wait := w.driving(id)
 	w.awaitOutline(1)
 	w.send(id, research.Event{Kind: research.EventStop})
 	wait()

@@ -112,20 +112,19 @@ func (w *world) drive(id string) research.Run {
 	return must(w.engine.Drive(ctx, id, w.face))(w)
 }
 
-// driving drives in the background, until the run is over or interrupt is called.
-func (w *world) driving(id string) (wait func() research.Run, interrupt func()) {
+// driving drives in the background.
+func (w *world) driving(id string) (wait func() research.Run) {
 	ctx, cancel := context.WithTimeout(w.Context(), patience)
 	wait = sync.OnceValue(func() research.Run {
 		run, _ := w.engine.Drive(ctx, id, w.face) // callers look at the run
 		return run
 	})
 	go wait()
-	interrupt = func() {
+	w.Cleanup(func() {
 		cancel()
 		wait()
-	}
-	w.Cleanup(interrupt)
-	return wait, interrupt
+	})
+	return wait
 }
 
 // report researches the corpus's topic to the end.

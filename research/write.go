@@ -29,7 +29,7 @@ func (j *job) writeReport(ctx context.Context) error {
 	err = together(
 		func() error { return w.writeSections(ctx) },
 		func() (err error) {
-			if outline.Shape == Article && outline.Words >= j.workload().words && len(parts) > 0 {
+			if outline.Shape == Article && outline.Words >= j.workload().words && len(parts) > 0 && !j.record().Digest {
 				blocks := alsoFound(g, parts, outline.Title)
 				extra, err = j.verify(ctx, AlsoFoundID, draft{Blocks: blocks, Shown: j.citedBy(claimsOf(blocks))})
 			}
