@@ -45,6 +45,7 @@ func newDesk(t *testing.T) *desk {
 	d := &desk{t: t, dir: t.TempDir(), model: llmtest.NewServer(t), web: searchtest.NewServer(t), patience: 2 * time.Minute}
 	d.env = []string{asProgram + "=1", "GORACE=atexit_sleep_ms=0", "HOME=" + d.dir, "TMPDIR=" + t.TempDir(), "DOSSIER_DATA_DIR=" + t.TempDir(),
 		"DOSSIER_SOURCES=tavily", "TAVILY_API_KEY=tvly-secret-key", "DOSSIER_ALLOW_HOSTS=127.0.0.1", "DOSSIER_CONTACT=ops@example.com", "SLACK_API_URL=" + d.web.URL}
+	d.web.Requests() // takes the server's lock: the race detector cannot see that another process calls only after the set-up
 	for name, url := range d.web.URLs() {
 		d.env = append(d.env, "DOSSIER_"+strings.ToUpper(name)+"_URL="+url)
 	}
