@@ -51,16 +51,23 @@ func TestABudgetInDollarsNeedsAPriceAndHolds(t *testing.T) {
 	}
 }
 
-func TestDailyCapsStopOnePersonAndThenEveryone(t *testing.T) {
-	w := newWorld(t, withCaps(research.Caps{PersonDaily: 12_000, WorkspaceDaily: 15_000}))
-	for _, c := range []struct{ person, whose string }{{"ann", "person"}, {"bo", "workspace"}} {
-		run := w.drive(w.start(research.Request{Topic: searchtest.Topic, AutoApprove: true, Requester: c.person}))
-		if w.wantProblem(run.Problem, research.CauseDailyCap); run.Problem.Subject != c.whose {
-			t.Errorf("%s met the cap of the %s", c.person, run.Problem.Subject)
+func TestADailyCapCountsAcrossRunsAndIsNeverPassed(t *testing.T) {
+	const limit = 60_000
+	for whose, caps := range map[string]research.Caps{"person": {PersonDaily: limit}, "workspace": {WorkspaceDaily: limit}} {
+		w := newWorld(t, withCaps(caps))
+		ask := func(person string) research.Run {
+			return w.drive(w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick, AutoApprove: true, Requester: person}))
 		}
-	}
-	if w.tokensServed() > 15_000 {
-		t.Errorf("%d tokens were spent", w.tokensServed())
+		run, reports := ask("ann"), 0
+		for ; run.Status == research.Done && reports < 10; reports++ {
+			run = ask("ann")
+		}
+		if w.wantProblem(run.Problem, research.CauseDailyCap); run.Problem.Subject != whose || reports == 0 || w.tokensServed() > limit {
+			t.Errorf("the cap of the %s came after %d reports and %d tokens", run.Problem.Subject, reports, w.tokensServed())
+		}
+		if other := ask("bo"); (other.Status == research.Done) != (whose == "person") {
+			t.Errorf("under the cap of the %s, another person's run is %s", whose, other.Status)
+		}
 	}
 }
 
