@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"dossier/research/evidence"
@@ -33,7 +34,9 @@ type Engine struct {
 	config    Config
 	queue     queue
 	catalogue catalogue
-	owned     sync.Map // run ID to *job, so that a local event need not wait for the next poll
+	// onLastAttempt is the job, if any, whose run is failed should this process die now.
+	onLastAttempt atomic.Pointer[job]
+	owned         sync.Map // run ID to *job, so that a local event need not wait for the next poll
 }
 
 // New returns an engine, which does nothing until Serve or Drive is called.

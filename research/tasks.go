@@ -75,7 +75,7 @@ func (j *job) schedule() (busy bool) {
 			continue
 		}
 		if busy = true; !t.free && !j.working {
-			if place = j.queue.enter(j); place > 0 {
+			if place = j.queue.enter(j); place > 0 || !j.mayAttempt() {
 				continue
 			}
 			if j.working = true; !j.beginAttempt(t) {
@@ -90,8 +90,18 @@ func (j *job) schedule() (busy bool) {
 		j.queue.leave(j)
 		j.working = false
 		j.note(func(b *books) { b.Attempts = 0 })
+		_ = j.put(map[string][]byte{}) // an error here ends the job
+	}
+	if j.readBooks().Attempts == 0 {
+		j.onLastAttempt.CompareAndSwap(j, nil)
 	}
 	return busy
+}
+
+// mayAttempt lets only one run at a time make its last attempt. Runs that died
+// together are taken up together, and the one to blame must not take the rest with it.
+func (j *job) mayAttempt() bool {
+	return j.readBooks().Attempts != maxAttempts-1 || j.onLastAttempt.CompareAndSwap(nil, j)
 }
 
 // beginAttempt counts this owner before it does anything that could kill it, and reports whether to go on.

@@ -85,6 +85,7 @@ func (e *Engine) own(ctx context.Context, lease Lease, face Face, throughReview 
 	j.halt()
 	helpers.Wait()
 	e.queue.leave(j)
+	e.onLastAttempt.CompareAndSwap(j, nil)
 	if errors.Is(err, ErrLeaseLost) {
 		return j.snapshot(), err
 	}
