@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -33,13 +34,14 @@ var (
 	refreshing   = denial{En: "A refresh is already under way.", Ja: "すでに更新中です。"}
 
 	sharing      = phrase.Text{En: "Sharing the report into %s.", Ja: "レポートを %s に共有します。"}
+	filesKept    = phrase.Text{En: "I will use that file from now on. Mention me to say what to do with it.", Ja: "以後このファイルも参照します。してほしいことをメンションで伝えてください。"}
 	startedApart = phrase.Text{En: "The report gets a thread of its own in %s.", Ja: "レポートは %s の新しいスレッドで作成します。"}
 )
 
 // Admit implements research.Face. It holds every rule on who may do what, and runs after the acknowledgement.
 func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
-	if event.Kind == research.EventLook {
-		b.strays.Store(run.ID, true)
+	if event.Kind == research.EventLook && event.Text != "" {
+		b.strays.Store(stray{run.ID, event.Text}, true)
 	}
 	if event.By == "" { // the operator, or the bot itself
 		return true, nil
@@ -62,6 +64,8 @@ func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event
 		return false, err
 	case event.Kind == research.EventShare:
 		b.tell(ctx, run, event, say(language, sharing, blocks.Channel(event.Channel)))
+	case event.Kind == research.EventMessage && event.Text == "" && len(event.Attachments) > 0 && !run.Approved.IsZero():
+		b.tell(ctx, run, event, say(language, filesKept))
 	case event.Kind == research.EventStart && event.Request.Place.Thread == "":
 		if to := b.sender(ctx, run, event); to.Thread != "" {
 			b.tell(ctx, run, event, say(language, startedApart, blocks.Channel(to.Channel)))
@@ -200,7 +204,8 @@ func (b *Bot) tell(ctx context.Context, run research.Run, event *research.Event,
 func (b *Bot) sender(ctx context.Context, run research.Run, event *research.Event) (to listener) {
 	place := run.Request.Place
 	if event.Kind == research.EventStart {
-		if b.recall(ctx, listenerKey(run.ID), &to) && to.User == event.By {
+		data, err := b.store.Cached(ctx, listenerKey(run.ID))
+		if err == nil && json.Unmarshal(data, &to) == nil && to.User == event.By {
 			return to
 		}
 		place = event.Request.Place

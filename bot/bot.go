@@ -48,7 +48,7 @@ type Bot struct {
 	connections atomic.Int32
 	// missed asks for a look at the threads, in which replies may have gone unheard.
 	missed chan struct{}
-	// strays holds the IDs of runs for which a former owner may have posted.
+	// strays holds each stray, from its Admit to the Show that follows.
 	strays sync.Map
 }
 

@@ -31,7 +31,9 @@ func (b *Bot) onCommand(ctx context.Context, command slack.SlashCommand) receipt
 
 // start stores a request, and beside it where to explain a refusal.
 func (b *Bot) start(ctx context.Context, id string, request research.Request, to listener) error {
-	b.remember(ctx, listenerKey(id), to, responseLife)
+	if err := b.keepListener(ctx, id, to); err != nil {
+		return err
+	}
 	return b.engine.Start(ctx, id, request)
 }
 

@@ -31,7 +31,7 @@ func (r *reconciler) edit(post view.Post) error {
 	if err := r.drawEdit(post, s); err != nil {
 		return err
 	}
-	s.Hash = ""
+	s.Hash, r.last = "", post.Key
 	err := r.do("chat.update", func() error {
 		_, _, _, err := r.api.UpdateMessageContext(r.ctx, s.Channel, s.TS, content(post.Text, post.Blocks))
 		return err

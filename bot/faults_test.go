@@ -64,7 +64,7 @@ func TestRateLimitsAreObeyed(t *testing.T) {
 			}
 			return fault
 		})
-		w.wantWholeReport(w.report(alice, general))
+		w.wantWholeReport(w.report(general))
 		for _, method := range []string{"chat.postMessage", "chat.update", "files.completeUploadExternal"} {
 			if calls := w.Calls(method); len(calls) < 2 || calls[1].At.Sub(calls[0].At) < time.Second {
 				w.t.Errorf("%s was not repeated, or not after Retry-After", method)
@@ -175,7 +175,7 @@ func TestPeopleAreToldWhenTheStoreIsDown(t *testing.T) {
 
 func TestWhatAPersonDeletedIsNotPostedAgain(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		section := w.Find(general, has(view.Evidence))[1]
 		w.Delete(section)
 		w.Reply(alice, closing, mention+"make part 2 shorter")

@@ -78,7 +78,7 @@ func TestCheckThisSearchesOnlyWhatWasSubmitted(t *testing.T) {
 
 func TestChatUnderAReportIsNeitherAnsweredNorStored(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		chat := w.Reply(alice, closing, "Bob, shall we add a section on zanzibarite?")
 		w.Reply(bob, closing, "Over lunch.")
 
@@ -93,9 +93,21 @@ func TestChatUnderAReportIsNeitherAnsweredNorStored(t *testing.T) {
 	})
 }
 
+func TestFileAttachedUnderAReportBecomesAPrivateSource(t *testing.T) {
+	converse(t, func(w *team) {
+		closing := w.report(general)
+		w.Reply(bob, closing, mention, sandbox.Upload{Name: "quote.md", Data: []byte("The gearbox quote from Quillfeather Marine is 4,200 crowns per unit.")})
+		w.Await(general, onlyFor(bob), says("use that file"))
+		w.Reply(bob, closing, mention+"How much is the gearbox quote per unit?")
+		w.Await(general, says("4,200 crowns"))
+		w.Do(w.Click(bob, closing, view.Share))
+		w.AwaitModal(bob, "only the person who asked")
+	})
+}
+
 func TestPatchUpdatesOneSectionAndAttachesANewVersion(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		before := w.Find(general, has(view.Evidence))
 		w.Reply(bob, closing, mention+"make part 2 shorter")
 		w.Await(general, says("For <@"+bob+">: Rewrote “"+before[1].Text+"”"), says("version 2"))
@@ -140,7 +152,7 @@ func (w *team) changeAFigure(run research.Run) (was, now string) {
 
 func TestChallengeShowsTheQuoteAndMendsTheSentence(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		figure, corrected := w.changeAFigure(w.runOf(closing))
 		w.Reply(bob, closing, mention+"Where does the "+figure+" come from? I think it is out of date")
 		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(), "Changed: "+corrected, "Was: ", figure, "127.0.0.1, 20")
@@ -150,7 +162,7 @@ func TestChallengeShowsTheQuoteAndMendsTheSentence(t *testing.T) {
 
 func TestRefreshSaysOnlyWhatChanged(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		w.Do(w.Click(bob, closing, view.Refresh))
 		if got := w.Await(general, says("Refreshed for")).String(); strings.TrimSpace(got) != "Refreshed for <@"+bob+">: Nothing changed." {
 			w.t.Errorf("a refresh with no change said %q", got)
@@ -182,7 +194,7 @@ func TestChangeAskedForDuringTheRunIsAcknowledgedThenApplied(t *testing.T) {
 
 func TestSlowRequestIsAcknowledgedAndCanBeStopped(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		w.hold("route")
 		w.Reply(bob, closing, mention+"Add a section on fish")
 		w.Do(w.Click(bob, w.Await(general, says("Working on it")), view.Stop))
@@ -192,7 +204,7 @@ func TestSlowRequestIsAcknowledgedAndCanBeStopped(t *testing.T) {
 
 func TestDeleteRemovesEverythingButOnlyForTheRequester(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		file := w.Await(general, hasFile(".md")).Files[0]
 		w.share(bob, closing, sandbox.Strategy, "")
 		w.Await(sandbox.Strategy, hasFile(".md"))

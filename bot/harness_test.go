@@ -72,7 +72,6 @@ func converse(t *testing.T, play func(w *team), options ...func(*team)) {
 
 func newTeam(t *testing.T, config store.Config, options ...func(*team)) *team {
 	w := &team{Workspace: sandboxtest.New(t), t: t, model: llmtest.NewServer(t), web: searchtest.NewServer(t), store: config}
-	w.Patience = 15 * time.Second
 	must(t, w.Install(Manifest("")))
 	for _, option := range options {
 		option(w)
@@ -200,10 +199,10 @@ func (w *team) finished(in sandbox.Message) sandbox.Message {
 	return w.Await(in.Channel, under(root), has(view.Share))
 }
 
-// report has a quick report written, and returns its closing message.
-func (w *team) report(user, channel string) sandbox.Message {
+// report has Alice get a quick report, and returns its closing message.
+func (w *team) report(channel string) sandbox.Message {
 	w.t.Helper()
-	return w.approve(user, w.outline(user, channel, quickTopic))
+	return w.approve(alice, w.outline(alice, channel, quickTopic))
 }
 
 func (w *team) rootOf(m sandbox.Message) sandbox.Message {

@@ -76,10 +76,14 @@ func (b *Bot) deepen(ctx context.Context, question string, to listener) error {
 
 func (b *Bot) onCheckShortcut(ctx context.Context, in *slack.InteractionCallback) receipt {
 	ref := view.Ref{Run: research.NewID("check", in.TriggerID), Channel: in.Channel.ID, Thread: cmp.Or(in.Message.ThreadTimestamp, in.Message.Timestamp)}
-	b.remember(ctx, listenerKey(ref.Run), listener{User: in.User.ID, Channel: ref.Channel, ResponseURL: in.ResponseURL}, responseLife)
 	claim := plain(in.Message.Text, b.self.UserID)
+	language := languageOf(claim)
+	modal := view.CheckModal(language, claim, ref)
+	if err := b.keepListener(ctx, ref.Run, listener{User: in.User.ID, Channel: ref.Channel, ResponseURL: in.ResponseURL}); err != nil {
+		modal = view.NoticeModal(language, b.reason(err, language))
+	}
 	return receipt{then: func(ctx context.Context) {
-		b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return view.CheckModal(languageOf(claim), claim, ref) })
+		b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return modal })
 	}}
 }
 

@@ -25,6 +25,7 @@ type ledger struct {
 type slot struct {
 	Channel string `json:"channel"`
 	Thread  string `json:"thread,omitempty"`
+	Listen  bool   `json:"listen,omitempty"`
 	// Since is when the post was first wanted. No copy of it is older.
 	Since time.Time `json:"since"`
 	// Text is the notification, fixed until the post succeeds.
@@ -32,9 +33,9 @@ type slot struct {
 	// Unanswered is stored before a write and cleared by Slack's answer. While it is set, the write may have happened.
 	Unanswered bool `json:"unanswered,omitempty"`
 	// Reposted says that an unanswered post was not found and was made again, so a copy may yet turn up.
-	// Recheck is when to look for one.
-	Reposted bool      `json:"reposted,omitempty"`
-	Recheck  time.Time `json:"recheck,omitzero"`
+	Reposted bool `json:"reposted,omitempty"`
+	// Rechecks are the times at which to undo any write that has landed behind the owner's back.
+	Rechecks []time.Time `json:"rechecks,omitempty"`
 
 	TS string `json:"ts,omitempty"`
 	// Hash is that of the content that Slack has, or is empty if that is not known.

@@ -17,7 +17,7 @@ func (w *team) share(user string, closing sandbox.Message, channel, note string)
 
 func TestShareCardKeepsItsVersionAndCannotPatchTheOriginal(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		run := w.runOf(closing)
 		w.share(bob, closing, sandbox.Unjoined, "Worth a read <!channel>")
 		card := w.Await(sandbox.Unjoined, has(view.Evidence))
@@ -43,7 +43,7 @@ func TestShareCardKeepsItsVersionAndCannotPatchTheOriginal(t *testing.T) {
 
 func TestPrivateReportIsSharedByItsRequesterAfterConfirming(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, sandbox.Private)
+		closing := w.report(sandbox.Private)
 		w.Do(w.Click(bob, closing, view.Share))
 		w.AwaitModal(bob, "only the person who asked")
 
@@ -65,7 +65,7 @@ func TestPrivateReportIsSharedByItsRequesterAfterConfirming(t *testing.T) {
 
 func TestListsShowWhatAPersonMaySeeAndNothingElse(t *testing.T) {
 	converse(t, func(w *team) {
-		w.report(alice, general)
+		w.report(general)
 		w.outline(alice, sandbox.Private, quickTopic+" zanzibarite")
 		w.outline(bob, sandbox.DM(bob), quickTopic+" quillfeather")
 
@@ -95,7 +95,7 @@ func TestListsShowWhatAPersonMaySeeAndNothingElse(t *testing.T) {
 func TestOutlineLinksASimilarReportOnlyIfEveryoneMaySeeIt(t *testing.T) {
 	converse(t, func(w *team) {
 		const hint = "A similar report exists"
-		w.report(alice, sandbox.Private)
+		w.report(sandbox.Private)
 		w.wantText("an outline in the same channel", w.outline(bob, sandbox.Private, quickTopic).String(), hint)
 		first := w.outline(bob, sandbox.Strategy, quickTopic)
 		w.wantNoText("an outline outside the private channel", first.String(), hint)

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -27,6 +28,15 @@ type listener struct {
 }
 
 func listenerKey(run string) string { return "slack/listener/" + run }
+
+// keepListener stores where to reach whoever starts a run. Unlike the run, it expires.
+func (b *Bot) keepListener(ctx context.Context, run string, to listener) error {
+	data, _ := json.Marshal(to) // strings always encode
+	if err := b.store.Cache(ctx, listenerKey(run), data, responseLife); err != nil {
+		return errors.Join(&research.Problem{Cause: research.CauseStore}, err)
+	}
+	return nil
+}
 
 // A notice is a message for one person's eyes.
 type notice struct {

@@ -21,8 +21,6 @@ const (
 	metadataType = "dossier_post"
 	// clockSkew is how far Slack's clock may be from ours.
 	clockSkew = 5 * time.Minute
-	// lateArrival is how long after it was given up on that a post may still land.
-	lateArrival = 5 * time.Second
 )
 
 func hashOf(post view.Post) string {
@@ -41,7 +39,7 @@ func (r *reconciler) create(post view.Post) error {
 	}
 	s := r.Slots[post.Key]
 	if s == nil {
-		s = &slot{Channel: post.Channel, Thread: thread, Since: time.Now()}
+		s = &slot{Channel: post.Channel, Thread: thread, Listen: post.Listen, Since: time.Now()}
 		r.Slots[post.Key] = s
 	}
 	if s.TS != "" || s.Shared || s.resting() || slices.Contains(r.Dead, thread) {
@@ -60,25 +58,22 @@ func (r *reconciler) create(post view.Post) error {
 		if err := r.settle(post.Key, s); err != nil {
 			return err
 		}
-		if s.TS != "" && post.Listen {
-			defer r.noteGap() // nobody listened to the thread until now
-		}
 	}
 	if s.TS == "" {
 		if err := r.send(post, s); err != nil {
 			return err
 		}
 	}
-	if post.Listen && s.TS != "" {
-		if err := r.records.Link(r.ctx, threadName(s.Channel, s.TS)); err != nil {
-			r.reportStray(s.Channel, s.TS, err)
-			return err
-		}
+	return r.save()
+}
+
+// landed records a post that Slack has.
+func (r *reconciler) landed(s *slot, ts string) error {
+	s.TS, s.Text, s.Written, r.advanced = ts, "", time.Now(), true
+	if !s.Listen {
+		return nil
 	}
-	err := r.save()
-	r.advanced = r.advanced || err == nil && s.TS != ""
-	r.reportStray(s.Channel, s.TS, err)
-	return err
+	return r.records.Link(r.ctx, threadName(s.Channel, ts))
 }
 
 // send stores the intent to post, and then posts.
@@ -95,6 +90,7 @@ func (r *reconciler) send(post view.Post, s *slot) error {
 		ts     string
 		posted slack.Message
 	)
+	r.last = post.Key
 	metadata := slack.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{"run": r.run.ID, "post": post.Key}}
 	err := r.do(allowance, func() (err error) {
 		_, ts, posted, err = r.api.PostMessageWithResponseContext(r.ctx, s.Channel,
@@ -115,8 +111,7 @@ func (r *reconciler) send(post view.Post, s *slot) error {
 		// Slack puts a reply to a deleted message into the channel.
 		return errors.Join(r.threadIsGone(s), r.api.call(r.ctx, "chat.delete", r.deletion(r.ctx, s.Channel, ts)))
 	}
-	s.TS, s.Text, s.Written = ts, "", time.Now()
-	return nil
+	return r.landed(s, ts)
 }
 
 // threadIsGone posts no more into a thread, and stops the run if it was its own, since nobody would see the result.
@@ -140,46 +135,24 @@ func (r *reconciler) settle(key string, s *slot) error {
 		switch {
 		case m.BotID != r.self.BotID || payload["run"] != r.run.ID || payload["post"] != key || m.Timestamp == s.TS:
 		case s.TS == "":
-			s.TS, s.Text, s.Written = m.Timestamp, "", time.Now()
+			s.Unanswered = false
+			if err := errors.Join(r.landed(s, m.Timestamp), r.save()); err != nil {
+				return err
+			}
+			if s.Listen && m.ReplyCount > 0 { // nobody listened to the thread until now
+				r.noteGap()
+			}
 		default:
 			if err := r.do("chat.delete", r.deletion(r.ctx, s.Channel, m.Timestamp)); err != nil && refusal(err) == "" {
 				return err
 			}
 		}
 	}
-	if s.Recheck = (time.Time{}); s.Unanswered && s.TS == "" {
-		s.Reposted, s.Recheck = true, time.Now().Add(lateArrival)
+	if s.Unanswered && s.TS == "" {
+		s.Reposted, s.Rechecks = true, append(s.Rechecks, time.Now().Add(lateArrival))
 	}
 	s.Unanswered = false
 	return nil
-}
-
-// recheck looks for a second copy of a post, when that is due.
-func (r *reconciler) recheck(key string, s *slot) error {
-	if s.Recheck.IsZero() {
-		return nil
-	}
-	if wait := time.Until(s.Recheck); wait > 0 {
-		r.putOff(wait)
-		return nil
-	}
-	return r.settle(key, s)
-}
-
-// reportStray tells a run's new owner that this worker posted after losing the run, so that it deletes the copy.
-func (r *reconciler) reportStray(channel, ts string, cause error) {
-	if ts == "" || cause == nil || !errors.Is(errors.Join(cause, context.Cause(r.ctx)), research.ErrLeaseLost) {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), callTimeout/4)
-	defer cancel()
-	err := r.engine.Send(ctx, r.run.ID, research.Event{ID: "stray " + ts, Kind: research.EventLook})
-	if errors.Is(err, research.ErrNotFound) { // the run was deleted meanwhile, so nobody else will
-		err = r.api.call(ctx, "chat.delete", r.deletion(ctx, channel, ts))
-	}
-	if err != nil {
-		r.log.Warn("a message may be there twice", "run", r.run.ID, "error", err)
-	}
 }
 
 func (r *reconciler) deletion(ctx context.Context, channel, ts string) func() error {
@@ -210,8 +183,8 @@ func (r *reconciler) remove(key string, s *slot) error {
 		}
 		s.TS = ""
 	}
-	if !s.Recheck.IsZero() {
-		r.putOff(time.Until(s.Recheck))
+	if len(s.Rechecks) > 0 {
+		r.putOff(time.Until(s.Rechecks[0]))
 	} else if !s.Reposted && !s.Gone {
 		delete(r.Slots, key)
 	}

@@ -49,7 +49,7 @@ func TestCommandLeadsToAnOutlineThenACitedReport(t *testing.T) {
 
 func TestEvidenceShowsEveryClaimWithItsQuoteSourceAndDate(t *testing.T) {
 	converse(t, func(w *team) {
-		closing := w.report(alice, general)
+		closing := w.report(general)
 		run := w.runOf(closing)
 		section := run.Report.Sections[0]
 		w.Do(w.Click(carol, w.Await(general, has(view.Evidence), func(m sandbox.Message) bool { return m.Text == section.Title }), view.Evidence))

@@ -26,6 +26,8 @@ type reconciler struct {
 	again   time.Duration
 	// advanced is true once the pass has got a new post into Slack.
 	advanced bool
+	// last is the key of the post that the pass last wrote to.
+	last string
 }
 
 // Show implements research.Face. It writes the difference between what a run's
@@ -41,22 +43,18 @@ func (b *Bot) Show(ctx context.Context, run research.Run, records research.Ledge
 	} else {
 		r.run.Progress.PausedUntil = time.Time{}
 	}
-	if _, stray := b.strays.LoadAndDelete(run.ID); stray {
-		for _, s := range r.Slots {
-			if s.Reposted {
-				s.Recheck = time.Now()
-			}
-		}
-	}
+	r.heedStrays()
 	if !r.Compared && len(run.Outlines) > 0 && !run.Request.AutoApprove {
 		r.Compared, r.Similar = true, b.similar(ctx, run)
 	}
 	err = r.reconcile(view.Thread(r.run, view.Extras{Link: b.permalink(run.Request.Place.Channel, r.root()), Similar: r.Similar}))
-	if err != nil && r.advanced && ctx.Err() == nil { // Slack is flaky, not down, so there is no cause to back off
+	if err != nil && r.advanced && ctx.Err() == nil && !errors.Is(err, research.ErrLeaseLost) { // Slack is flaky, not down, so there is no cause to back off
 		b.log.Warn("a Slack call failed", "run", run.ID, "error", err)
 		err = r.absorb(later(100 * time.Millisecond))
 	}
-	return r.again, errors.Join(err, r.save())
+	err = errors.Join(err, r.save())
+	r.reportStray(err)
+	return r.again, err
 }
 
 // reconcile posts first, then edits, then tidies, so that no result waits for the scarcer calls.
@@ -72,19 +70,21 @@ func (r *reconciler) reconcile(posts []view.Post) error {
 			return err
 		}
 	}
+	for key, s := range r.Slots {
+		if err := r.absorb(r.recheck(key, s)); err != nil {
+			return err
+		}
+	}
 	for _, post := range slices.Backward(posts) { // the root, which is mostly progress, comes last
 		if err := r.absorb(r.edit(post)); err != nil {
 			return err
 		}
 	}
 	for _, key := range r.newestFirst() {
-		s := r.Slots[key]
-		err := r.recheck(key, s)
-		if err == nil && !wanted[key] && !behind[s.Channel] {
-			err = r.remove(key, s)
-		}
-		if r.absorb(err) != nil {
-			return err
+		if s := r.Slots[key]; !wanted[key] && !behind[s.Channel] {
+			if err := r.absorb(r.remove(key, s)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
