@@ -117,3 +117,21 @@ func BenchmarkHandOver(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkTakeOver is the time from the end of a dead owner's lease to the next one's.
+func BenchmarkTakeOver(b *testing.B) {
+	eachBenchmark(b, func(b *testing.B, s research.Store) {
+		if err := s.Create(b.Context(), "r", true, "start", nil); err != nil {
+			b.Fatal(err)
+		}
+		var latest time.Duration
+		for end := time.Now(); b.Loop(); end = time.Now().Add(short) {
+			if _, err := s.Next(b.Context(), short); err != nil {
+				b.Fatal(err)
+			}
+			latest = max(latest, time.Since(end))
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(latest.Seconds()*1000, "worst-ms")
+	})
+}

@@ -89,7 +89,7 @@ func (s *RedisServer) start() error {
 		}
 	}
 	process := exec.CommandContext(context.Background(), "redis-server", args...)
-	process.Dir = s.dir
+	process.Dir, process.SysProcAttr = s.dir, diesWithTest()
 	if err := process.Start(); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
@@ -31,9 +32,10 @@ type trial struct {
 	slack *sandboxtest.Workspace
 	store research.Store
 
-	command, click *sandbox.Delivery
-	steps          []string
-	crashes        []string
+	asked   bool
+	click   *sandbox.Delivery
+	steps   []string
+	crashes []string
 }
 
 func newTrial(t *testing.T, s services, cfg store.Config) *trial {
@@ -77,14 +79,24 @@ func (tr *trial) run(fatal func(boundary string, fruitless int) bool) research.R
 
 // live runs one worker, and reports whether it finished the run.
 func (tr *trial) live(l *life) (finished bool) {
-	l.ctx, l.crash = context.WithTimeout(tr.t.Context(), patience)
+	l.ctx, l.crash = context.WithTimeout(context.WithValue(tr.t.Context(), lifeKey{}, l), patience)
 	defer l.crash()
 	tr.slack.Hook(l.slackCall)
 	w := tr.startWorker(l.ctx, tr.t, tr.slack, l, 0)
-	finished = tr.act(l, w)
+	finished = tr.act(l)
 	w.stop()
 	if errors.Is(l.ctx.Err(), context.DeadlineExceeded) {
 		tr.t.Fatalf("the run is stuck after crashes %q:\n%s", tr.crashes, tr.slack.Transcript(sandbox.General))
+	}
+	for _, step := range l.begun {
+		if slices.Contains(tr.steps, step) {
+			tr.t.Errorf("%s was stored, and paid for again", step)
+		}
+	}
+	for _, step := range l.steps {
+		if !slices.Contains(l.begun, step) {
+			tr.t.Errorf("%s has no span, so a second payment would go unseen", step)
+		}
 	}
 	if finished { // so nothing of this worker's was in flight
 		paid := slices.DeleteFunc(slices.Clone(l.steps), func(key string) bool { return key == "step/deal" || path.Base(key) == "search" })
@@ -95,32 +107,29 @@ func (tr *trial) live(l *life) (finished bool) {
 	return finished
 }
 
-// act is the person, who repeats a click that a worker died on.
-func (tr *trial) act(l *life, w worker) (finished bool) {
-	if !poll(l.ctx, w.bot.Connected) {
-		return false
-	}
-	if tr.command == nil {
-		tr.command = tr.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic)
-	}
-	rested := func(events int) bool {
+// act is the person, who repeats a click that went to a dead worker.
+func (tr *trial) act(l *life) (finished bool) {
+	var clicked time.Time
+	return poll(l.ctx, func() bool {
+		switch {
+		case tr.slack.Connections() == 0:
+		case !tr.asked:
+			tr.asked = true
+			tr.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic)
+		case tr.click == nil:
+			if outlines := tr.slack.Find(sandbox.General, sandboxtest.Has("approve")); len(outlines) > 0 {
+				tr.click = tr.slack.Click(sandbox.Alice, outlines[0], "approve")
+			}
+		case time.Since(clicked) > time.Second/4:
+			if events, _ := tr.store.Inbox(l.ctx, markOf(roots(tr.slack)[0].Metadata).Run, 1); len(events) == 0 {
+				tr.click.Again()
+			}
+			clicked = time.Now()
+		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		return l.rested >= events
-	}
-	if tr.click == nil {
-		var outlines []sandbox.Message
-		if !poll(l.ctx, func() bool {
-			outlines = tr.slack.Find(sandbox.General, sandboxtest.Has("approve"))
-			return len(outlines) > 0
-		}) {
-			return false
-		}
-		tr.click = tr.slack.Click(sandbox.Alice, outlines[0], "approve")
-	} else if events, _ := tr.store.Inbox(l.ctx, markOf(roots(tr.slack)[0].Metadata).Run, 1); len(events) == 0 {
-		tr.click.Again()
-	}
-	return poll(l.ctx, func() bool { return rested(2) })
+		return l.rested >= 2 // the command and the click
+	})
 }
 
 // check compares a trial's outcome with that of one that nothing disturbed.
@@ -133,7 +142,7 @@ func (tr *trial) check(run research.Run, calm *trial, want research.Run) {
 		if i := slices.Index(owed, step); i >= 0 {
 			owed = slices.Delete(owed, i, i+1)
 		} else {
-			t.Errorf("%s was paid for twice, or only because of a crash", step)
+			t.Errorf("%s was stored twice, or only because of a crash", step)
 		}
 	}
 	if len(owed) > 0 {

@@ -28,7 +28,8 @@ type life struct {
 
 	mu     sync.Mutex
 	lease  research.Lease
-	steps  []string // that it stored
+	begun  []string // the steps that it began to pay for
+	steps  []string // those that it stored
 	rested int      // how many events it had seen when it last let the run sleep
 }
 

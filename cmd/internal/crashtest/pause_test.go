@@ -138,7 +138,7 @@ func (p pause) try(t *testing.T, tr *trial) {
 	defer old.stop()
 	defer wake()
 	defer deliver()
-	await(t, "a socket", old.bot.Connected)
+	tr.slack.Connected(1)
 	tr.slack.Do(tr.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic+" --yes"))
 	await(t, "the pause", first.paused.Load)
 

@@ -136,7 +136,6 @@ func TestRealProcesses(t *testing.T) {
 }
 
 func (c *cluster) killReplicas() {
-	const killEvery = 2 * time.Second
 	n, mostKills := 6, 4
 	if *runs > 0 {
 		n, mostKills = *runs, 60+3**runs
@@ -159,10 +158,12 @@ func (c *cluster) killReplicas() {
 		}
 	}()
 	start, kills, interrupted := time.Now(), 0, 0
-	for ; kills < mostKills && c.reports() < n; kills++ {
-		time.Sleep(killEvery)
+	for ; kills < mostKills && c.reports()+len(c.slack.Find(sandbox.General, sandboxtest.Has("retry"))) < n; kills++ {
+		// A steady beat that divides the lease would hit the same runs each time that they change hands.
+		time.Sleep(time.Second + time.Duration(random.IntN(2000))*time.Millisecond)
 		victim := random.IntN(len(replicas))
 		must(c.t, replicas[victim].Process.Kill())
+		_ = replicas[victim].Wait()            // says that it was killed
 		if c.calls(replicas[victim].key) > 1 { // one is the check of the key at start-up
 			interrupted++
 		}

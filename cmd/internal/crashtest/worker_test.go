@@ -41,7 +41,6 @@ func (s services) calls(key string) (n int) {
 // A worker is what `dossier serve` runs, within this process. It shares no memory with another.
 type worker struct {
 	key  string // tells its model calls from the others'
-	bot  *bot.Bot
 	stop func() // returns once it has ended
 }
 
@@ -68,7 +67,7 @@ func (s services) startWorker(ctx context.Context, t *testing.T, slack *sandboxt
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan error)
 	go func() { ended <- b.Run(ctx) }()
-	return worker{key: settings.OpenAIKey, bot: b, stop: sync.OnceFunc(func() {
+	return worker{key: settings.OpenAIKey, stop: sync.OnceFunc(func() {
 		cancel()
 		if err := <-ended; err != nil {
 			t.Errorf("the worker ended with %v", err)
