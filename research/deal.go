@@ -31,13 +31,14 @@ type part struct {
 }
 
 // deal gives each passage to one part, so that no section can repeat another.
-func (j *job) deal(ctx context.Context, sections []refined) ([]part, error) {
-	parts, err := step(context.WithoutCancel(ctx), j, "deal", func(context.Context) ([]part, error) {
+func (j *job) deal(ctx context.Context, g groundwork) ([]part, error) {
+	parts, err := step(context.WithoutCancel(ctx), j, "deal", func(ctx context.Context) ([]part, error) {
 		var (
 			parts    []part
 			rankings [][]evidence.Passage
 		)
-		for _, s := range sections {
+		answers := j.citedBy(findingsOf(g.interviews))
+		for _, s := range g.sections {
 			subsections := s.subsections
 			if len(subsections) == 0 {
 				subsections = []Subsection{{Query: s.Description}}
@@ -45,10 +46,14 @@ func (j *job) deal(ctx context.Context, sections []refined) ([]part, error) {
 			for i, sub := range subsections {
 				leads := distinct(interleave(merge(pick(s.found, []int{i})...).Passages, s.leads))
 				parts = append(parts, part{Section: s.ID, Heading: sub.Title, Words: s.words / len(subsections), Table: s.table})
-				rankings = append(rankings, j.rank(sub.Title+" "+sub.Query+" "+s.Title, leads))
+				rankings = append(rankings, j.rank(sub.Title+" "+sub.Query+" "+s.Title, leads, answers...))
 			}
 		}
-		j.dealOut(parts, rankings)
+		if j.config.Author.Verbatim() {
+			j.dealToQuote(ctx, g.sections, parts, rankings)
+		} else {
+			j.dealOut(parts, rankings)
+		}
 		return slices.DeleteFunc(parts, func(p part) bool { return len(p.Passages) == 0 }), nil
 	})
 	for _, p := range parts {
@@ -57,19 +62,20 @@ func (j *job) deal(ctx context.Context, sections []refined) ([]part, error) {
 	return parts, err
 }
 
-// rank orders the pool for a query. Leads lift the passages that match, and stand in when too few do.
-func (j *job) rank(query string, leads []evidence.Passage) []evidence.Passage {
+// rank orders the pool for a query. Of the passages that match, leads rise, and so do those
+// that answered an interview's question. Leads also stand in when too few match.
+func (j *job) rank(query string, leads []evidence.Passage, answers ...evidence.Passage) []evidence.Passage {
 	hits := j.pool.Search(query, candidates)
 	if len(hits) > 0 {
 		floor := hits[0].Score * relevanceFloor
 		hits = slices.DeleteFunc(hits, func(h evidence.Hit) bool { return h.Score < floor })
 	}
-	matching := passagesOf(hits)
-	var led []evidence.Hit
-	for _, p := range except(leads, except(leads, matching)) {
-		led = append(led, evidence.Hit{Passage: p})
+	among := func(passages []evidence.Passage) []evidence.Hit {
+		return slices.DeleteFunc(slices.Clone(hits), func(h evidence.Hit) bool {
+			return !slices.ContainsFunc(passages, func(p evidence.Passage) bool { return p.ID == h.ID })
+		})
 	}
-	ranked := passagesOf(evidence.Fuse(hits, hits, led)) // the query counts double: it tells a section's parts apart
+	ranked := passagesOf(evidence.Fuse(hits, hits, hits, among(leads), among(answers))) // the query counts most: it tells parts apart
 	if len(ranked) < fewMatches {
 		ranked = distinct(append(ranked, first(leads, 2*fewMatches)...))
 	}
@@ -80,13 +86,6 @@ func (j *job) rank(query string, leads []evidence.Passage) []evidence.Passage {
 
 // dealOut lets the parts take turns at the best passage left. Once a part has its best fits, it prefers unused sources.
 func (j *job) dealOut(parts []part, rankings [][]evidence.Passage) {
-	if j.config.Author.Verbatim() {
-		// It keeps only what stands under a part's own heading, and its repeats are exact, so release drops them.
-		for i := range parts {
-			parts[i].Passages = first(rankings[i], j.workload().appetite*parts[i].passagesWanted())
-		}
-		return
-	}
 	taken, used := map[string]bool{}, map[string]bool{}
 	for dealt := true; dealt; {
 		dealt = false

@@ -78,8 +78,8 @@ func (j *job) interviewAndRefine(ctx context.Context, outline Outline) (g ground
 			return err
 		},
 		func() (err error) {
-			g.sections, err = each(outline.researched(), func(i int, t Topic) (refined, error) {
-				s := refined{Topic: t, words: outline.sectionWords(), table: outline.Shape == Comparison && i == 0}
+			g.sections, err = each(outline.researched(), func(_ int, t Topic) (refined, error) {
+				s := refined{Topic: t, words: outline.sectionWords(), table: outline.Shape == Comparison && t == outline.Sections[0]}
 				err := j.refine(ctx, outline, &s, findingsFor(t, findingsOf(early)), survey.Layouts)
 				return s, j.tolerate(err)
 			})

@@ -18,7 +18,7 @@ func (j *job) writeReport(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	parts, err := j.deal(ctx, g.sections)
+	parts, err := j.deal(ctx, g)
 	if err = j.tolerate(err); err != nil {
 		return err
 	}
