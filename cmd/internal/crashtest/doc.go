@@ -1,3 +1,3 @@
 // Package crashtest holds only tests: those that kill, pause and replace
-// workers, and check that nothing is lost or doubled.
+// workers, or open an older release's data, and check that nothing is lost or doubled.
 package crashtest

@@ -3,7 +3,6 @@ package crashtest
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -84,7 +83,7 @@ func checkThread(t *testing.T, slack *sandboxtest.Workspace, root sandbox.Messag
 	}
 }
 
-// checkQuotes checks that each claim's quotes lead to a stored passage and a listed source, and are on that page.
+// checkQuotes checks that each claim's quotes lead to a stored passage and a listed source, and, given web, are on that page.
 func checkQuotes(t *testing.T, store research.Store, web *searchtest.Server, run research.Run) {
 	t.Helper()
 	facts, err := store.Facts(t.Context(), run.ID, "evidence")
@@ -95,17 +94,19 @@ func checkQuotes(t *testing.T, store research.Store, web *searchtest.Server, run
 	for _, passage := range kept.Passages {
 		passages[passage.ID] = passage.Text
 	}
-	for _, page := range web.Pages() {
-		pages[cmp.Or(page.URL, web.PageURL(page.Name))] = fmt.Sprint(strings.Fields(page.Text))
+	if web != nil {
+		for _, page := range web.Pages() {
+			pages[cmp.Or(page.URL, web.PageURL(page.Name))] = strings.Join(strings.Fields(page.Text), " ")
+		}
 	}
 	for _, claim := range run.Report.Claims() {
 		if len(claim.Quotes) == 0 {
 			t.Errorf("no quote for %q", claim.Text)
 		}
 		for _, quote := range claim.Quotes {
-			_, source := run.Report.Sources.Find(quote.Source)
+			n, source := run.Report.Sources.Find(quote.Source)
 			words := strings.Join(strings.Fields(quote.Text), " ")
-			if words == "" || !strings.Contains(passages[quote.Passage], quote.Text) || !strings.Contains(pages[source.URL], words) {
+			if n == 0 || words == "" || !strings.Contains(passages[quote.Passage], quote.Text) || web != nil && !strings.Contains(pages[source.URL], words) {
 				t.Errorf("the quote %q does not resolve in %q", quote.Text, source.URL)
 			}
 		}

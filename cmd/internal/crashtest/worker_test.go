@@ -44,8 +44,7 @@ type worker struct {
 	stop func() // returns once it has ended
 }
 
-// startWorker starts a worker that runs until ctx ends.
-func (s services) startWorker(ctx context.Context, t *testing.T, slack *sandboxtest.Workspace, store research.Store, leaseTTL time.Duration) worker {
+func (s services) newEngine(t *testing.T, store research.Store, leaseTTL time.Duration) (_ *research.Engine, _ *app.Sources, key string) {
 	t.Helper()
 	settings := app.Settings{}
 	settings.OpenAIURL, settings.OpenAIKey, settings.Model = s.model.URL, rand.Text(), "writer"
@@ -59,15 +58,22 @@ func (s services) startWorker(ctx context.Context, t *testing.T, slack *sandboxt
 	if !*full {
 		config.Effort = research.Effort{Perspectives: new(2), Turns: new(2), Queries: new(1)}
 	}
+	return research.New(config), sources, settings.OpenAIKey
+}
+
+// startWorker starts a worker that runs until ctx ends.
+func (s services) startWorker(ctx context.Context, t *testing.T, slack *sandboxtest.Workspace, store research.Store, leaseTTL time.Duration) worker {
+	t.Helper()
+	engine, sources, key := s.newEngine(t, store, leaseTTL)
 	b, err := bot.New(t.Context(), bot.Config{
 		BotToken: slack.BotToken, AppToken: slack.AppToken, APIURL: slack.APIURL,
-		Engine: research.New(config), Store: store, Reader: sources.Reader,
+		Engine: engine, Store: store, Reader: sources.Reader,
 	})
 	must(t, err)
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan error)
 	go func() { ended <- b.Run(ctx) }()
-	return worker{key: settings.OpenAIKey, stop: sync.OnceFunc(func() {
+	return worker{key: key, stop: sync.OnceFunc(func() {
 		cancel()
 		if err := <-ended; err != nil {
 			t.Errorf("the worker ended with %v", err)
