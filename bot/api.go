@@ -25,6 +25,9 @@ type api struct {
 	*slack.Client
 	http *http.Client
 
+	// queues holds, for each allowance, a channel with room for the one caller whose turn it is to try again.
+	queues sync.Map
+
 	mu        sync.Mutex
 	notBefore map[string]time.Time // by allowance
 }
@@ -83,8 +86,18 @@ func (a *api) try(allowance string, call func() error) error {
 	return nil
 }
 
-// call makes a call, waiting out rate limits.
+// call makes a call, waiting out rate limits. Those who wait take turns, or each 429 would bring them all back at once.
 func (a *api) call(ctx context.Context, allowance string, call func() error) error {
+	if err := a.try(allowance, call); !errors.As(err, new(later)) {
+		return err
+	}
+	queue, _ := a.queues.LoadOrStore(allowance, make(chan struct{}, 1))
+	select {
+	case queue.(chan struct{}) <- struct{}{}:
+		defer func() { <-queue.(chan struct{}) }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	for {
 		err := a.try(allowance, call)
 		wait, limited := errors.AsType[later](err)

@@ -76,6 +76,31 @@ func TestRateLimitsAreObeyed(t *testing.T) {
 	})
 }
 
+func TestCallersTakeTurnsAfterARateLimit(t *testing.T) {
+	t.Parallel()
+	a := newAPI(Config{})
+	a.notBefore["users.info"] = time.Now().Add(200 * time.Millisecond)
+	var (
+		callers       sync.WaitGroup
+		inFlight, met atomic.Int32
+	)
+	for range 20 {
+		callers.Go(func() {
+			_ = a.call(t.Context(), "users.info", func() error {
+				if inFlight.Add(1) > 1 {
+					met.Add(1)
+				}
+				time.Sleep(10 * time.Millisecond)
+				inFlight.Add(-1)
+				return nil
+			})
+		})
+	}
+	if callers.Wait(); met.Load() > 0 {
+		t.Errorf("%d callers came back beside another", met.Load())
+	}
+}
+
 // Each subtest kills the bot in the worst instant: Slack has carried out a write, and the bot has not heard so.
 func TestCrashAtAnyWriteDoublesNothing(t *testing.T) {
 	t.Parallel()

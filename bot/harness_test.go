@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"errors"
+	"flag"
 	"log/slog"
 	"strings"
 	"sync"
@@ -25,7 +26,10 @@ import (
 	"dossier/store/storetest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "8") // conversations mostly wait, for leases and rate limits; -parallel still overrides it
+	goleak.VerifyTestMain(m)
+}
 
 const (
 	alice, bob, carol = sandbox.Alice, sandbox.Bob, sandbox.Carol
