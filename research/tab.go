@@ -105,7 +105,7 @@ func (t *tab) charge(setAside int, actual Usage) {
 
 // close returns the unused credit, and adds what was spent to the payer's month.
 func (t *tab) close() {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.j.ctx), farewell)
+	ctx, cancel := t.j.farewell()
 	defer cancel()
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -12,8 +12,8 @@ import (
 const (
 	// inboxPoll bounds how long an event sent through another process waits. A stop must act within 2 s.
 	inboxPoll = 500 * time.Millisecond
-	// farewell is how long a worker that is shutting down spends on handing a run over.
-	farewell = 3 * time.Second
+	// farewellTime is how long a worker that is shutting down spends on handing a run over.
+	farewellTime = 3 * time.Second
 )
 
 // Serve owns queued runs as they wake, until ctx ends. It then hands them
@@ -72,6 +72,11 @@ func (e *Engine) own(ctx context.Context, lease Lease, face Face, throughReview 
 	j := newJob(ctx, e, lease, face)
 	defer j.abandon(nil)
 	if err := j.load(); err != nil {
+		if ctx.Err() != nil { // shutting down: the next owner need not wait out the lease
+			bye, cancel := j.farewell()
+			defer cancel()
+			err = errors.Join(err, e.config.Store.Release(bye, lease, 0))
+		}
 		return Run{}, err
 	}
 	e.owned.Store(lease.Run, j)
@@ -129,7 +134,7 @@ func (j *job) keepLease() {
 
 // letGo ends the lease. If work is left, the run stays awake for the next owner.
 func (j *job) letGo(idle bool) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(j.ctx), farewell)
+	ctx, cancel := j.farewell()
 	defer cancel()
 	store, rec := j.config.Store, j.record()
 	if j.refused || idle && rec.Status == Deleted {
@@ -148,6 +153,11 @@ func (j *job) letGo(idle bool) error {
 		return storeProblem(err)
 	}
 	return storeProblem(store.Release(ctx, j.lease, seen))
+}
+
+// farewell returns a context for the writes that must outlast the job's own.
+func (j *job) farewell() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(j.ctx), farewellTime)
 }
 
 // sleep reports whether d passed before ctx ended.
