@@ -46,7 +46,9 @@ func (j *job) finish(ctx context.Context, interviews []Interview, extra checked)
 	}
 
 	report = report.revised(revisions)
-	report.Tally.Removed += len(rec.Report.Claims()) - len(report.Claims())
+	if !rec.Digest { // its edits only move sentences to the summary
+		report.Tally.Removed += len(rec.Report.Claims()) - len(report.Claims())
+	}
 	extra = extra.withoutRepeats(report.Claims())
 	report.AlsoFound, report.Tally = extra.section(Topic{ID: AlsoFoundID}), report.Tally.Plus(extra.tally)
 	var distilled []check.Claim // these restate the body, but not each other
@@ -130,7 +132,10 @@ func (j *job) mend(ctx context.Context, report Report, d draft) ([]revision, err
 	edits := slices.DeleteFunc(slices.Clone(d.Edits), func(e Edit) bool {
 		return e.Sentence < 0 || e.Sentence >= len(spots) || spots[e.Sentence].isCell()
 	})
-	return each(first(edits, min(maxEdits, len(spots)/5)), func(i int, e Edit) (revision, error) {
+	if !j.record().Digest { // whatever its summary takes must leave the body
+		edits = first(edits, min(maxEdits, len(spots)/5))
+	}
+	return each(edits, func(i int, e Edit) (revision, error) {
 		at := spots[e.Sentence]
 		if strings.TrimSpace(e.Text) == "" {
 			return revision{at: at}, nil

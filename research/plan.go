@@ -42,15 +42,15 @@ func (j *job) plan(ctx context.Context) error {
 		return err
 	}
 	task.Passages, task.Layouts = first(found.Passages, planPassages), found.Layouts
-	if j.config.Author.Verbatim() {
-		task.Passages = found.Passages // its only material, and reading costs it nothing
-	}
 
 	type planned struct {
 		Plan
 		Tainted bool `json:"tainted,omitempty"`
 	}
 	plan, err := step(ctx, j, fmt.Sprintf("outline/%d/plan", version), func(ctx context.Context) (planned, error) {
+		if j.config.Author.Verbatim() { // its only material, and reading costs it nothing
+			task.Passages = j.withBestFiles(ctx, found.Passages)
+		}
 		plan, err := j.config.Author.Plan(ctx, task)
 		if plan.Sections = topicsOf(plan.Sections); err == nil && len(plan.Sections) == 0 {
 			if err = (&Problem{Cause: CauseBadReply, Detail: "the outline has no sections"}); j.config.Author.Verbatim() {

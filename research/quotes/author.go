@@ -39,26 +39,18 @@ func (Author) Relate(_ context.Context, brief research.Brief) ([]string, error) 
 // terms is a set of search terms.
 type terms map[string]bool
 
-func termsOf(texts ...string) terms {
+func setOf(tokens []string) terms {
 	set := terms{}
-	for _, text := range texts {
-		for _, token := range evidence.Tokens(text) {
-			set[token] = true
-		}
+	for _, token := range tokens {
+		set[token] = true
 	}
 	return set
 }
 
+func termsOf(texts ...string) terms { return setOf(evidence.Tokens(strings.Join(texts, "\n"))) }
+
 // termsIn is termsOf for text that is searched, where one kanji is found inside a longer word.
-func termsIn(texts ...string) terms {
-	set := terms{}
-	for _, text := range texts {
-		for _, token := range evidence.IndexTokens(text) {
-			set[token] = true
-		}
-	}
-	return set
-}
+func termsIn(texts ...string) terms { return setOf(evidence.IndexTokens(strings.Join(texts, "\n"))) }
 
 // share returns how many of the terms are in any of the sets, from 0 to 1.
 func (t terms) share(sets ...terms) float64 {

@@ -88,21 +88,22 @@ func isUnder(path []string, title string) bool {
 func headingFor(p evidence.Passage, topic string) string {
 	// shortPage is in passages. Further in, a source is too long for its title to say what a passage is about.
 	const shortPage = 40
-	topic = strings.Join(subjectsOf(topic), ", ")
-	path, th, whole := pathOf(p), themeOf(topic), termsOf(topic)
-	source := path[0]
+	path := pathOf(p)
+	source, at := path[0], slices.IndexFunc(path, func(h string) bool { return strings.EqualFold(h, topic) })
+	path, topic = path[max(at, 0):], strings.Join(subjectsOf(topic), ", ")
+	th, whole := themeOf(topic), termsOf(topic)
 	path = slices.DeleteFunc(path, func(h string) bool {
 		// A heading that only repeats the topic, or shortens its page's title, marks out no part of either.
 		return !canHead(h) || h != source && fieldName().MatchString(h) || same(h, topic) || termsOf(h).share(whole) == 1 && (len(th) == 1 || h != source && termsOf(h).share(termsOf(source)) == 1)
 	})
 	if len(path) == 0 {
 		return ""
-	} else if len(th) == 1 && termsOf(source).share(whole) == 1 && whole.share(termsOf(source)) > 0.5 { // a page on just this topic has the natural divisions
+	} else if at >= 0 || len(th) == 1 && termsOf(source).share(whole) == 1 && whole.share(termsOf(source)) > 0.5 { // a page or chapter on just this topic has the natural divisions
 		return path[0]
 	}
 	for _, heading := range slices.Backward(path) {
 		// "In the war" under a person's name is that person's part in it, and its sentences may never name them.
-		if joined := source + titleJoin + heading; whole.share(termsIn(heading)) == 1 && whole.share(termsIn(source)) == 0 && canHead(source) && canHead(joined) &&
+		if joined := source + titleJoin + heading; (whole.share(termsIn(heading)) == 1 || among(subjectsOf(topic), heading)) && whole.share(termsIn(source)) == 0 && canHead(source) && canHead(joined) &&
 			termsOf(source).share(termsOf(heading)) < 1 {
 			return joined
 		}

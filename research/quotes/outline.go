@@ -43,24 +43,36 @@ func titleOf(topic string) string {
 	return string(unicode.ToUpper(first)) + title[size:]
 }
 
+// shortestSection is in words.
+const shortestSection = 25
+
 // A candidate is a heading that could be a section.
 type candidate struct {
-	title  string
-	first  evidence.Passage // the best under it
-	terms  terms            // of the title
-	below  []string         // the headings under it that the search found
-	weight float64
+	title   string
+	first   evidence.Passage // the best under it
+	terms   terms            // of the title
+	below   []string         // the headings under it that the search found
+	weight  float64
+	opening string // the first thing to quote under it
+	words   int    // of all that there is to quote
+	// onTopic is false if it may only have the topic's words scattered through it.
+	onTopic bool
 }
+
+func byWeight(a, b candidate) int { return cmp.Compare(a.weight, b.weight) }
 
 func outline(task research.PlanTask) (sections []research.Topic) {
 	if len(task.Passages) == 0 {
 		return nil
 	}
 	topic, th := titleOf(task.Topic), themeOf(task.Topic)
-	candidates := candidatesIn(task)
+	candidates := candidatesIn(task, "")
+	if len(candidates) > 0 && len(candidates) < task.MinSections { // the best page may have more sections in it
+		candidates = candidatesIn(task, slices.MaxFunc(candidates, byWeight).title)
+	}
 	var chosen []candidate
 	for len(chosen) < task.MaxSections && len(candidates) > 0 {
-		top := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.weight, b.weight) })
+		top := slices.MaxFunc(candidates, byWeight)
 		if len(chosen) >= max(task.MinSections, 1) && top.weight < chosen[len(chosen)-1].weight/4 {
 			break
 		}
@@ -95,7 +107,7 @@ func outline(task research.PlanTask) (sections []research.Topic) {
 func (c candidate) description(topic, language string) string {
 	const most = 3
 	if c.title == "" { // no heading leads to an overview's passages, so their opening words must
-		return "“" + quotesIn(c.first, 0)[0].sentences[0] + "”"
+		return "“" + c.opening + "”"
 	}
 	source := tidy(c.first.Source.Title)
 	if source == "" {
@@ -112,58 +124,49 @@ func (c candidate) description(topic, language string) string {
 }
 
 // candidatesIn weighs each heading by how much there is to quote on the topic under it. The empty title is the overview.
-func candidatesIn(task research.PlanTask) (candidates []candidate) {
+// The page whose title is divided gives its main headings too.
+func candidatesIn(task research.PlanTask, divided string) (candidates []candidate) {
 	th, topic := themeOf(task.Topic), titleOf(task.Topic)
 	worth, named := make([]float64, len(task.Passages)), make([]bool, len(task.Passages))
-	for _, q := range quotesOf(task.Language, task.Passages) {
+	openings, words := make([]string, len(task.Passages)), make([]int, len(task.Passages))
+	for _, q := range preferring(quotesOf(task.Language, task.Passages), isProse) {
+		openings[q.passage] = cmp.Or(openings[q.passage], q.sentences[0])
+		words[q.passage] += evidence.Words(q.text())
 		share := th.share(q.terms, termsIn(pathOf(task.Passages[q.passage])...))
-		named[q.passage] = named[q.passage] || th.share(termsIn(q.sentences[0])) > 0.9
+		named[q.passage] = named[q.passage] || slices.ContainsFunc(th, func(s terms) bool { return names(q.sentences[0], s) })
 		worth[q.passage] += share * share * float64(len(q.sentences))
 	}
 	for i, p := range task.Passages {
-		title := headingFor(p, topic)
+		title, path := headingFor(p, topic), pathOf(p)
+		isPart := path[0] == divided && same(title, divided) && len(path) > 1 && canHead(path[1])
+		if isPart {
+			title = path[1]
+		}
 		if worth[i] == 0 || title == "" && !namesTopic(p, topic) {
 			continue
 		}
 		k := slices.IndexFunc(candidates, func(c candidate) bool { return same(c.title, title) })
 		if k < 0 {
-			k, candidates = len(candidates), append(candidates, candidate{title: title, first: p, terms: termsIn(title)})
+			k, candidates = len(candidates), append(candidates, candidate{title: title, first: p, opening: openings[i], terms: termsIn(title)})
 		}
-		path := pathOf(p)
 		if last := path[len(path)-1]; slices.Contains(path, title) && last != title && canHead(last) && !slices.Contains(candidates[k].below, last) {
 			candidates[k].below = append(candidates[k].below, last)
 		}
 		fit := 1 + 2*th.share(candidates[k].terms)
-		if termsOf(path[0]).share(termsOf(topic)) == 1 && termsOf(topic).share(termsIn(path[0])) > 0.6 {
-			fit += 3 // the whole page is on the topic
-		} else if fit < 2 && !named[i] {
-			fit /= 5 // it may only have the topic's words scattered through it
+		if slices.Contains(path, topic) || termsOf(path[0]).share(termsOf(topic)) == 1 && termsOf(topic).share(termsIn(path[0])) > 0.6 {
+			fit += 3 // the whole page or chapter is on the topic
 		}
+		candidates[k].onTopic = candidates[k].onTopic || fit >= 2 && th.share(termsIn(p.Text), termsIn(path...)) > 0.5 || named[i] || title == "" || isPart || slices.Contains(path, topic)
+		candidates[k].words += words[i]
 		// The search has weighed the topic's words by their rarity, which cannot be known here.
 		candidates[k].weight += min(worth[i], 3) * fit / float64(i+6)
 	}
-	return candidates
+	// Fewer sections are better than one that is off the topic, or only a line long.
+	candidates = preferring(candidates, func(c candidate) bool { return c.onTopic })
+	return preferring(candidates, func(c candidate) bool { return c.title == "" || c.words >= shortestSection })
 }
 
-// Refine divides a section that is a whole page into an overview and that page's headings on the topic.
-// Layouts do not say which headings are under which, so other sections stay in one piece.
-func (Author) Refine(_ context.Context, task research.RefineTask) (subsections []research.Subsection, _ error) {
-	th, taken := themeOf(task.Topic), append([]string{task.Section.Title, task.Topic}, task.Others...)
-	subsections = []research.Subsection{{Title: overview.In(task.Language), Query: task.Section.Description}}
-	for _, layout := range task.Layouts {
-		if !same(tidy(layout.Title), task.Section.Title) {
-			continue
-		}
-		for _, heading := range layout.Headings {
-			heading = tidy(heading)
-			if len(subsections) < task.Count && canHead(heading) && !among(taken, heading) && th.share(termsIn(heading)) > 0.5 &&
-				termsOf(heading).share(termsOf(task.Section.Title)) < 1 {
-				subsections, taken = append(subsections, research.Subsection{Title: heading, Query: heading}), append(taken, heading)
-			}
-		}
-	}
-	if len(subsections) == 1 {
-		return nil, nil
-	}
-	return subsections, nil
+// Refine leaves every section in one piece: nothing in its task shows whether a subheading has enough under it.
+func (Author) Refine(context.Context, research.RefineTask) ([]research.Subsection, error) {
+	return nil, nil
 }

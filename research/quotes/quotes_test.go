@@ -31,6 +31,7 @@ const (
 	follower = "It lets the water out through turbines at low tide."
 	sluices  = "Sluice gates in the barrage open again as the sea returns."
 	costs    = "The Rance station cost 620 million francs to build."
+	payback  = "Tidal stations take some twenty years to earn back what their owners have spent on them."
 
 	barrageJa = "潮汐発電の堰は満潮の海水をせき止めて水車を回す。"
 )
@@ -40,7 +41,7 @@ var (
 	tides   = slices.Concat(
 		page("Tidal power - Example Wiki", defining,
 			"# 2.1. Barrages ¶", barrage+"[3] "+follower+" "+sluices,
-			"# Chapter 3: Costs", costs,
+			"# Chapter 3: Costs", costs, payback,
 			"# See also", "Tidal power is listed among the other marine sources of energy."),
 		page("Bread", "# Ovens", "A brick oven holds its heat through the whole night."))
 )
@@ -218,13 +219,43 @@ func TestWhateverIsQuotedPassesTheJudge(t *testing.T) {
 	})
 }
 
-func TestAWholePageIsDividedByItsHeadingsOnTheTopic(t *testing.T) {
-	layout := research.Layout{Title: "Marine energy", Headings: []string{"Waves", "1. Tidal power plants", "2. Tidal power costs", "References"}}
-	got, _ := New().Refine(t.Context(), research.RefineTask{
-		Brief: english, Section: research.Topic{Title: "Marine energy"}, Others: []string{"Tidal power costs"}, Count: 4, Layouts: []research.Layout{layout},
-	})
-	if len(got) != 2 || got[0].Title != "Overview" || got[1].Title != "Tidal power plants" {
-		t.Errorf("got %v", got)
+func TestASectionIsNotPlannedOnlyToReachTheCount(t *testing.T) {
+	scattered := page("Harbours", "# Cranes", "Cranes on a tidal quay lift whole containers from the ships, and draw their power from the grid. "+sluices+" "+costs)
+	plan, _ := New().Plan(t.Context(), research.PlanTask{Brief: english, MinSections: 6, MaxSections: 6, Passages: slices.Concat(tides, scattered)})
+	if got := titles(plan.Sections); slices.Contains(got, "Cranes") || !slices.Contains(got, "Barrages") {
+		t.Errorf("the outline is %q", got)
+	}
+}
+
+func TestParagraphsWinOverListsTipsAndSentencesWithoutASubject(t *testing.T) {
+	for name, lines := range map[string][]string{
+		"tip":        {"ヒント", "堰の見学には事前に管理事務所の許可が必要です。"},
+		"list":       {"要点を次に記します。", "一番目の水門は、満潮の一時間前に閉じられます。"},
+		"no subject": {"必要な水位の調整を自動的に面倒見てくれません。"},
+		"broken":     {"水門の詳しい構造は付録の図面を参照して下さい。水門は毎年一度だけ点検のために外されます。"},
+	} {
+		task := research.WriteTask{
+			Brief: research.Brief{Topic: "潮汐発電", Language: "ja"}, Section: research.Topic{Title: "堰"}, Words: 200,
+			Passages: page("潮汐発電", append([]string{"# 堰", barrageJa}, lines...)...),
+		}
+		if got := written(t, task); !slices.Equal(got, []string{barrageJa}) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestAListIsQuotedWhereThereIsNothingElse(t *testing.T) {
+	task := research.WriteTask{Brief: english, Section: research.Topic{Title: "Barrages"}, Words: 200, Passages: page("Tidal power", "# Barrages", "In short:", barrage)}
+	if got := written(t, task); !slices.Equal(got, []string{barrage}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheSummaryLeavesTheBodyWithWhatLeansOnIt(t *testing.T) {
+	finished := []research.Finished{{Sentences: []string{costs + " [S1]", sluices + " [S1]"}}, {Sentences: []string{defining + " [S2]", follower + " [S2]", barrage + " [S2]"}}}
+	got, _ := New().Distil(t.Context(), research.DistilTask{Brief: english, Section: research.Topic{ID: research.SummaryID}, Words: 60, Finished: finished})
+	if got.Text != defining+" [S2] "+follower+" [S2]" || !slices.Equal(got.Edits, []research.Edit{{Sentence: 2}, {Sentence: 3}}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

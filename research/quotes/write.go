@@ -3,6 +3,7 @@ package quotes
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,57 +11,74 @@ import (
 	"dossier/research/evidence"
 )
 
-// Write quotes the sentences that best fit the section and the topic, in their sources' order.
+// Write quotes the paragraphs that best fit the section and the topic, in their sources' order.
 func (Author) Write(_ context.Context, task research.WriteTask) (string, error) {
-	heading := task.Subsection
-	if heading == "" || heading == overview.In(task.Language) {
-		heading = task.Section.Title
-	}
+	heading := task.Section.Title
 	isOverview := heading == overview.In(task.Language)
 	if isOverview {
 		heading = strings.Join(subjectsOf(task.Topic), " ")
 	}
 	th, subject, existing := themeOf(task.Topic), termsOf(heading), bare(task.Existing)
+	said := func(q quote) bool { return strings.Contains(existing, bare(q.sentences[0])) }
+	quotes := slices.DeleteFunc(quotesOf(task.Language, task.Passages), func(q quote) bool {
+		return task.Extend && said(q) || !q.survives(task.Passages[q.passage])
+	})
 	var under, elsewhere []quote
-	for _, q := range quotesOf(task.Language, task.Passages) {
+	for _, q := range runs(quotes, task.Words/2) {
 		p := task.Passages[q.passage]
 		path := pathOf(p)
-		above, around := termsIn(path...), termsIn(p.Text)
-		// Passages come best first, and a paragraph's first sentences carry it.
-		q.score = (1 + subject.share(q.terms) + th.share(q.terms) + th.share(around) + subject.share(termsOf(defined(q.sentences[0])))) /
-			(1 + 0.03*float64(q.passage+q.place))
-		said := strings.Contains(existing, bare(q.sentences[0]))
-		if said {
-			q.score++
+		onTopic := th.share(termsIn(path...), termsIn(p.Text))
+		// A source explains a thing first, and goes into particulars later.
+		q.score = (1 + onTopic + th.share(q.terms) + subject.share(q.terms) + subject.share(termsOf(defined(q.sentences[0])))) / (1 + 0.4*float64(depthOf(p, task.Passages)))
+		if !q.opens || len(q.sentences) == 1 && q.place > 0 {
+			q.score /= 2
+		}
+		if said(q) {
+			q.score += 5
 		}
 		switch {
-		case said && task.Extend:
-		case !said && belongsElsewhere(path, heading, task.Others):
-		case !isOverview && isUnder(path, heading), isOverview && (len(task.Others) == 0 || namesTopic(p, task.Topic) && headingFor(p, task.Topic) == ""):
-			if th.share(around) >= 0.5 || th.share(termsIn(path[len(path)-1])) >= 0.5 || th.share(termsIn(path[0])) == 1 {
+		case !said(q) && belongsElsewhere(path, heading, task.Others):
+		case !isOverview && isUnder(path, heading), isOverview && (len(task.Others) == 0 || namesTopic(p, task.Topic) && headingFor(p, titleOf(task.Topic)) == ""):
+			// A whole page may touch on the topic in a few places only.
+			if onTopic > 0.5 || !isOverview && !same(heading, path[0]) && onTopic >= 0.5 {
 				under = append(under, q)
 			}
-		case said || isAbout(q.sentences[0], subject) && th.share(above, around) >= 0.5:
+		case said(q) || isAbout(q.sentences[0], subject) && onTopic >= 0.5:
 			elsewhere = append(elsewhere, q)
 		}
 	}
-	// What stands under the heading reads as one text. Sentences from elsewhere do not, so they only top it up.
-	chosen := best(under, task.Passages, task.Words)
-	room := task.Words
-	for _, q := range chosen {
-		room -= evidence.Words(q.text())
+	// What stands under the heading reads as one text. Paragraphs from elsewhere do not, so they serve only where there is none.
+	if len(under) > 0 {
+		elsewhere = slices.DeleteFunc(elsewhere, func(q quote) bool { return !said(q) })
 	}
-	if len(chosen) > 0 {
-		room = min(room, task.Words/4)
-		elsewhere = slices.DeleteFunc(elsewhere, func(q quote) bool {
-			return !strings.Contains(inOrder(q.sentences[0]), inOrder(heading)) && !strings.Contains(existing, bare(q.sentences[0]))
-		})
+	return paragraphs(best(preferring(append(under, elsewhere...), isProse), task.Passages, task.Words), task.Passages), nil
+}
+
+// runs joins the quotes that follow one another in a paragraph, until they come to so many words.
+func runs(quotes []quote, words int) (joined []quote) {
+	for _, q := range quotes {
+		if n := len(joined) - 1; n >= 0 && q.continues(joined[n]) && evidence.Words(joined[n].text()) < words {
+			joined[n].sentences = append(joined[n].sentences, q.sentences...)
+			maps.Copy(joined[n].terms, q.terms)
+		} else {
+			joined = append(joined, q)
+		}
 	}
-	if room > shortestSentence {
-		elsewhere = slices.DeleteFunc(elsewhere, func(q quote) bool { return slices.ContainsFunc(chosen, q.repeats) })
-		chosen = append(chosen, best(elsewhere, task.Passages, room)...)
+	return joined
+}
+
+func (q quote) continues(other quote) bool {
+	return !q.opens && q.passage == other.passage && q.place == other.place+len(other.sentences)
+}
+
+// depthOf counts the passages that come before p under its heading.
+func depthOf(p evidence.Passage, passages []evidence.Passage) (depth int) {
+	for _, o := range passages {
+		if o.Position < p.Position && o.Source == p.Source && slices.Equal(o.Headings, p.Headings) {
+			depth++
+		}
 	}
-	return paragraphs(chosen, task.Passages), nil
+	return depth
 }
 
 // belongsElsewhere reports whether the innermost heading of a path that has a section of its own is another's.
@@ -76,19 +94,27 @@ func belongsElsewhere(path []string, heading string, others []string) bool {
 // inOrder returns a text's terms so that a phrase is a substring.
 func inOrder(text string) string { return " " + strings.Join(evidence.Tokens(text), " ") + " " }
 
+// names reports whether a sentence has all of a subject's terms close together.
+func names(sentence string, subject terms) bool {
+	const slack = 3
+	tokens := evidence.Tokens(sentence)
+	for i := range tokens {
+		if subject[tokens[i]] && subject.share(setOf(tokens[i:min(len(tokens), i+len(subject)+slack)])) == 1 {
+			return true
+		}
+	}
+	return false
+}
+
 // isAbout reports whether a sentence names all of a subject early on, and not merely in passing.
 func isAbout(sentence string, subject terms) bool {
 	const early = 6 // terms, besides the subject's own
 	tokens := evidence.Tokens(sentence)
-	opening := terms{}
-	for _, token := range tokens[:min(len(tokens), max(len(tokens)/2, len(subject)+early))] {
-		opening[token] = true
-	}
-	return subject.share(opening) == 1
+	return names(sentence, subject) && subject.share(setOf(tokens[:min(len(tokens), max(len(tokens)/2, len(subject)+early))])) == 1
 }
 
-// paragraphWords is the length past which a paragraph takes in no other passage.
-const paragraphWords = 70
+// paragraphWords is the length past which a paragraph takes in no other.
+const paragraphWords = 40
 
 // paragraphs lays out quotes, which come best first: the best source leads, and each keeps its own order.
 func paragraphs(quotes []quote, passages []evidence.Passage) string {
@@ -104,7 +130,7 @@ func paragraphs(quotes []quote, passages []evidence.Passage) string {
 	for i, q := range ordered {
 		if i > 0 {
 			p, before := passages[q.passage], passages[ordered[i-1].passage]
-			if q.passage == ordered[i-1].passage || words < paragraphWords && p.Source == before.Source && slices.Equal(p.Headings, before.Headings) {
+			if q.passage == ordered[i-1].passage && !q.opens || words < paragraphWords && (p.ID == before.ID || follows(p, before)) {
 				text.WriteString(" ")
 			} else {
 				text.WriteString("\n\n")
