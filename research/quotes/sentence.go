@@ -63,7 +63,7 @@ func quotesIn(p evidence.Passage, i int, before evidence.Passage) (quotes []quot
 			switch s = withoutFootnotes(s); {
 			case !isWhole(s) || pointsAway(s):
 				open = false
-			case !leansBack(s):
+			case !leansBack(s, k == 0):
 				aside = aside || entry || k > 0 && !open
 				quotes, open = append(quotes, quote{sentences: []string{s}, passage: i, place: place, opens: k == 0, aside: aside}), true
 			case open:
@@ -151,9 +151,10 @@ var (
 
 func pointsAway(s string) bool { return elsewhere().MatchString(s) || variable().MatchString(s) }
 
-// leansBack reports whether s needs the sentence before it.
-func leansBack(s string) bool {
-	return backward().MatchString(s[len(dummySubject().FindString(s)):]) || strings.HasSuffix(s, "。") && strings.ContainsFunc(s, isHiragana) && !topicMarked().MatchString(s)
+// leansBack reports whether s needs the sentence before it. To open a paragraph, a Japanese subject marked by が is enough.
+func leansBack(s string, opens bool) bool {
+	unmarked := strings.HasSuffix(s, "。") && strings.ContainsFunc(s, isHiragana) && !topicMarked().MatchString(s)
+	return unmarked && (!opens || !strings.Contains(s, "が")) || backward().MatchString(s[len(dummySubject().FindString(s)):])
 }
 
 func isHiragana(r rune) bool { return unicode.Is(unicode.Hiragana, r) }

@@ -20,7 +20,7 @@ func (Author) Distil(_ context.Context, task research.DistilTask) (summary resea
 	var quotes []quote // a quote's passage is the number of its first sentence
 	for _, section := range task.Finished {
 		for place, sentence := range section.Sentences {
-			if s := check.Plain(sentence); place > 0 && leansBack(s) {
+			if s := check.Plain(sentence); place > 0 && leansBack(s, false) {
 				last := &quotes[len(quotes)-1]
 				last.sentences = append(last.sentences, s)
 			} else {
