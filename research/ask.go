@@ -85,7 +85,7 @@ func (j *job) readCard(ctx context.Context, card Card, question string) (title s
 	for _, claim := range report.nearestClaims(question, hopPassages) {
 		for _, q := range claim.Quotes {
 			_, source := report.Sources.Find(q.Source)
-			quotes = append(quotes, evidence.Passage{ID: evidence.Hash(q.Source, q.Text), Source: source, Page: q.Page, Text: q.Text})
+			quotes = append(quotes, evidence.Passage{ID: quoteKey(q), Source: source, Page: q.Page, Text: q.Text})
 		}
 	}
 	return report.Title, distinct(quotes), nil
@@ -99,7 +99,7 @@ func (r Report) nearestClaims(query string, limit int) []check.Claim {
 // inquire follows a question to a checked answer, or as far as the evidence goes.
 func (j *job) inquire(ctx context.Context, q inquiry) (Answer, error) {
 	ctx = spending(ctx, draftShare)
-	j.admit(q.known)
+	j.stock(q.known)
 	c, err := j.follow(ctx, "hop", q, false)
 	if err == nil && c.Answer.Text == "" && j.informed() == tainted && j.cleanRoom() == sealed {
 		// That chain saw private text, so its later hops could not go out. One that
@@ -175,17 +175,18 @@ func (j *job) nextLookup(q inquiry, c chain, publicOnly, opening bool) lookup {
 func (j *job) hop(ctx context.Context, key string, task HopTask) (chain, error) {
 	return step(ctx, j, key, func(ctx context.Context) (chain, error) {
 		reply, err := j.config.Author.Hop(ctx, task)
-		c := chain{Missing: reply.Missing}
+		var c chain
+		for _, m := range reply.Missing {
+			c.Missing = append(c.Missing, Question{vouched(m.Text, task.Topic, task.Passages), m.queries(1)})
+		}
 		for _, f := range reply.Findings {
 			for _, claim := range grounded(f.Text, task.Passages) {
-				c.Hops = append(c.Hops, Hop{check.Plain(f.Question), claim})
+				c.Hops = append(c.Hops, Hop{vouched(f.Question, task.Topic, task.Passages), claim})
 			}
 		}
 		c.Answer.Text = check.Plain(reply.Answer)
 		for _, sentence := range claimsOf(check.Parse(reply.Answer, task.Passages)) {
-			for _, p := range j.citedBy([]check.Claim{sentence}) {
-				c.Answer.Quotes = append(c.Answer.Quotes, check.QuoteFor(sentence.Text, p))
-			}
+			c.Answer.Quotes = append(c.Answer.Quotes, quotesFor(sentence.Text, j.citedBy([]check.Claim{sentence}))...)
 		}
 		return c, err
 	})
@@ -193,11 +194,15 @@ func (j *job) hop(ctx context.Context, key string, task HopTask) (chain, error) 
 
 // verifyChain checks each finding, and beside them the answer against all their quotes.
 func (j *job) verifyChain(ctx context.Context, q inquiry, c chain) (answer Answer, err error) {
-	short := c.Answer
-	for _, finding := range c.findings() {
-		short.Quotes = append(short.Quotes, finding.Quotes...)
+	confirm := func(backing ...check.Claim) (err error) {
+		answer.Short = check.Claim{Text: c.Answer.Text}
+		for _, claim := range backing {
+			answer.Short.Quotes = append(answer.Short.Quotes, claim.Quotes...)
+		}
+		answer.Short.Quotes = distinctBy(answer.Short.Quotes, quoteKey)
+		answer.Answered, err = j.confirm(ctx, q.scope+"answer", "The answer to “"+q.question+"” is: ", answer.Short)
+		return err
 	}
-	short.Quotes = distinctBy(short.Quotes, func(q check.Quote) string { return q.Passage + q.Text })
 	var findings []checked
 	err = together(
 		func() (err error) {
@@ -206,12 +211,7 @@ func (j *job) verifyChain(ctx context.Context, q inquiry, c chain) (answer Answe
 			})
 			return err
 		},
-		func() (err error) {
-			if short.Text != "" && len(short.Quotes) > 0 && check.Mechanical(short.Text, contextOf(j.quoted(short.Quotes))) == check.Sound {
-				answer.Answered, err = j.confirm(ctx, q.scope+"answer", "The answer to “"+q.question+"” is: "+short.Text, short.Quotes)
-			}
-			return err
-		})
+		func() error { return confirm(append(c.findings(), c.Answer)...) })
 
 	var missing []string
 	for i, finding := range findings {
@@ -223,14 +223,16 @@ func (j *job) verifyChain(ctx context.Context, q inquiry, c chain) (answer Answe
 			missing = append(missing, c.Hops[i].Question)
 		}
 	}
+	if err == nil && answer.Answered && answer.Tally.Removed > 0 { // it must hold without the links that broke
+		err = confirm(chain{Hops: answer.Hops}.findings()...)
+	}
 	for _, m := range c.Missing {
-		missing = append(missing, check.Plain(m.Text))
+		missing = append(missing, m.Text)
 	}
 	if answer.Answered {
-		answer.Short = short
 		answer.Tally.Checked++
 	} else {
-		answer.Missing = cmp.Or(strings.Join(first(missing, parallelHops), " "), check.Plain(q.question))
+		answer.Short, answer.Missing = check.Claim{}, cmp.Or(strings.TrimSpace(strings.Join(first(missing, parallelHops), " ")), q.typed)
 	}
 	answer.Sources, answer.Gaps = j.number(nil, answer.claims()...), j.takeGaps()
 	return answer, err

@@ -146,11 +146,11 @@ func (e *Engine) Similar(ctx context.Context, topic string, visible func(Entry) 
 
 // overlap is the Dice coefficient of two texts' terms.
 func overlap(a, b string) float64 {
-	first, second, shared := termsOf(a), termsOf(b), 0
-	for _, term := range first {
-		if _, ok := slices.BinarySearch(second, term); ok {
+	ours, theirs, shared := termsOf(a), termsOf(b), 0
+	for _, term := range ours {
+		if _, ok := slices.BinarySearch(theirs, term); ok {
 			shared++
 		}
 	}
-	return 2 * float64(shared) / float64(max(len(first)+len(second), 1))
+	return 2 * float64(shared) / float64(max(len(ours)+len(theirs), 1))
 }

@@ -57,7 +57,7 @@ func (j *job) deal(ctx context.Context, g groundwork) ([]part, error) {
 		return slices.DeleteFunc(parts, func(p part) bool { return len(p.Passages) == 0 }), nil
 	})
 	for _, p := range parts {
-		j.admit(p.Passages)
+		j.stock(p.Passages)
 	}
 	return parts, err
 }
@@ -81,7 +81,7 @@ func (j *job) rank(query string, leads []evidence.Passage, answers ...evidence.P
 	}
 	// A listing makes poor prose, so it comes last.
 	prose := slices.DeleteFunc(slices.Clone(ranked), func(p evidence.Passage) bool { return p.Kind == evidence.Code })
-	return distinct(append(prose, ranked...))
+	return j.current(distinct(append(prose, ranked...)))
 }
 
 // dealOut lets the parts take turns at the best passage left. Once a part has its best fits, it prefers unused sources.

@@ -41,8 +41,9 @@ func (j *job) receive(data []byte) (err error) {
 	if event.Kind == EventStop || event.Kind == EventDelete || rec.Status == Failed && event.Kind != EventLook {
 		j.halt()
 	}
-	if event.Kind == EventRetry && (rec.Problem.Cause == CauseNoEvidence || rec.Problem.Cause == CauseUnverified) {
+	if event.Kind == EventRetry && isCause(rec.Problem, CauseNoEvidence, CauseUnverified, CauseUnreadable) {
 		// Going on from stored emptiness would only fail again.
+		j.given.opened.Clear()
 		if err := j.put(j.sweep()); err != nil {
 			return err
 		}

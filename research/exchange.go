@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dossier/research/check"
+	"dossier/research/evidence"
 )
 
 const (
@@ -19,6 +20,8 @@ const (
 type edit struct {
 	report Report
 	patch  Patch
+	// seen and retired are additions to the record's.
+	seen, retired []evidence.Passage
 }
 
 // exchange deals with one request under a finished run.
@@ -59,7 +62,7 @@ func (j *job) exchange(ctx context.Context, i int) error {
 	// The report's sentences lead to their passages even where those are in another language.
 	known := distinct(interleave(j.citedBy(rec.Report.nearestClaims(question, hopPassages)), passagesOf(j.pool.Search(question, hopPassages))))
 	answer, err := j.inquire(ctx, inquiry{
-		scope: scope, typed: message, question: question, context: cmp.Or(rec.Report.Title, rec.Request.Topic), known: known,
+		scope: scope, typed: message, question: question, context: cmp.Or(rec.Report.Title, rec.Request.Topic), known: j.current(known),
 	})
 	if err != nil {
 		return err
@@ -116,7 +119,13 @@ func (j *job) settleEdit(i int, e edit, err error) error {
 	}
 	claims := e.report.Claims()
 	e.report.Sources = j.number(e.report.Sources, claims...)
-	return j.settle(i, func(r *record, x *Exchange) { r.Report, x.Patch = e.report, &e.patch }, claims...)
+	return j.settle(i, func(r *record, x *Exchange) {
+		r.Report, x.Patch = e.report, &e.patch
+		r.Seen = slices.Compact(slices.Sorted(slices.Values(append(r.Seen, idsOf(e.seen)...))))
+		r.Retired = slices.DeleteFunc(append(r.Retired, idsOf(e.retired)...), func(id string) bool {
+			return slices.Contains(idsOf(j.citedBy(claims)), id) // a source may change back
+		})
+	}, claims...)
 }
 
 // settle stores an exchange's outcome and its effect on the report as one write.

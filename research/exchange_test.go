@@ -179,3 +179,71 @@ func TestAPatchChangesNothingOutsideItsTarget(t *testing.T) {
 		t.Error("no wish changed anything")
 	}
 }
+
+func TestACorrectedFigureNeverComesBack(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	claim, page, number := w.figure(run)
+	w.web.Replace(page, " "+number+" ", " 7"+number+" ")
+	w.exchange(run.ID, research.Event{Kind: research.EventRefresh})
+	asked := len(w.model.Requests())
+	w.say(run.ID, "Is it so that "+strings.Replace(claim.Text, number, "some", 1))
+	for n := range run.Report.Sections {
+		w.say(run.ID, fmt.Sprintf("make part %d longer", n+1))
+	}
+	for _, r := range w.model.Requests()[asked:] {
+		if strings.Contains(r.User, claim.Text) {
+			t.Fatalf("the %s task was shown %q", r.Task, claim.Text)
+		}
+	}
+}
+
+func TestNewsThatARefreshCouldNotReadIsKeptForTheNext(t *testing.T) {
+	w := newWorld(t, withDocs(map[string]string{"offer.md": secret})) // so that only the topic's own words may go out
+	run := w.report(research.Standard)
+	w.web.Put(searchtest.Page{Name: "news", Title: "Tidal power", Text: "Tidal power entered a new phase when the Wrenmouth tidal power lagoon opened in 2027."})
+	w.when("write", "", llmtest.Fault{Edit: func(string) string { return "I would rather not." }})
+	if _, x := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); !hasGap(x.Patch.Gaps, research.GapUnwritten) {
+		t.Errorf("the failure is not owned up to: %+v", x.Patch)
+	}
+	w.model.Hook(nil)
+	if after, _ := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); !strings.Contains(prose(after.Report.Claims()), "Wrenmouth") {
+		t.Error("the news was lost")
+	}
+}
+
+func TestADoubtRemovesNothingThatIsNotContradicted(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	_, _, number := w.figure(run)
+	w.when("rule", "", llmtest.Fault{Edit: func(string) string { return `{"reason":"","sources":[],"ruling":"supported","correction":""}` }})
+	if after, x := w.say(run.ID, "Where does the "+number+" come from?"); !reflect.DeepEqual(after.Report, run.Report) {
+		t.Errorf("patch = %+v", x.Patch)
+	}
+}
+
+func TestAnAnswerFallsWithItsLinks(t *testing.T) {
+	w := newWorld(t)
+	w.model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
+		_, claim, _ := strings.Cut(r.User, "Claims:")
+		if r.Task == "judge" && (strings.Contains(claim, "founded in") || strings.Contains(claim, "1. Tarnwick")) {
+			fault.Edit = func(string) string { return `{"supported":[]}` }
+		}
+		return fault
+	})
+	if answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer; answer.Answered || len(answer.Hops) != 2 {
+		t.Errorf("answer = %+v", answer)
+	}
+}
+
+func TestARewrittenSectionKeepsItsSubheadings(t *testing.T) {
+	w := newWorld(t)
+	before := w.report(research.Standard)
+	after, _ := w.say(before.ID, "make part 1 shorter")
+	headings := func(r research.Run) []check.Block {
+		return slices.DeleteFunc(slices.Clone(r.Report.Sections[0].Blocks), func(b check.Block) bool { return b.Kind != check.Heading })
+	}
+	if len(headings(before)) == 0 || !reflect.DeepEqual(headings(before), headings(after)) || len(after.Report.Claims()) >= len(before.Report.Claims()) {
+		t.Errorf("%v became %v, and %d claims %d", headings(before), headings(after), len(before.Report.Claims()), len(after.Report.Claims()))
+	}
+}

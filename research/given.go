@@ -110,7 +110,7 @@ func (j *job) conversation(ctx context.Context) (string, error) {
 	thread := slices.DeleteFunc(j.given.files.All(), func(p evidence.Passage) bool { return p.Source != opening.Passages[0].Source })
 	slices.SortFunc(thread, func(a, b evidence.Passage) int { return a.Position - b.Position })
 	shown := distinct(append(first(thread, 1), thread[max(len(thread)-lastPassages, 0):]...))
-	j.admit(shown)
+	j.stock(shown)
 	var text strings.Builder
 	for _, p := range shown {
 		text.WriteString(p.Text + "\n")

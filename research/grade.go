@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,7 +39,7 @@ func (w *writing) fillGaps(ctx context.Context, t Topic, texts []checked, lackin
 		})
 		for i, addition := range additions {
 			if addition = addition.withoutRepeats(claimsOf(soFar.blocks)); len(addition.blocks) == 0 {
-				gaps = withGaps(gaps, Gap{Kind: GapUnanswered, Subject: check.Plain(lacking[i].Text)})
+				gaps = withGaps(gaps, Gap{Kind: GapUnanswered, Subject: cmp.Or(vouched(lacking[i].Text, w.record().Request.Topic+"\n"+t.Description, w.dealt()), t.Title)})
 			}
 			home := nearestText(texts, lacking[i].Text)
 			texts[home], grew = texts[home].plus(addition), grew || len(addition.blocks) > 0
@@ -57,15 +58,18 @@ func (w *writing) fillGap(ctx context.Context, key string, t Topic, q Question, 
 	if err != nil {
 		return checked{}, err
 	}
-	var dealt []evidence.Passage
-	for _, p := range w.parts {
-		dealt = append(dealt, p.Passages...)
-	}
-	passages := first(except(w.rank(strings.Join(queries, " "), found.Passages), dealt), passagesFor(gapWords)+1)
+	passages := first(except(w.rank(strings.Join(queries, " "), found.Passages), w.dealt()), passagesFor(gapWords)+1)
 	t.Description = q.Text
 	return w.writeChecked(ctx, key, WriteTask{
 		Shape: w.outline.Shape, Section: t, Words: gapWords, Passages: passages, Existing: check.Markdown(existing, nil), Extend: true,
 	})
+}
+
+func (w *writing) dealt() (passages []evidence.Passage) {
+	for _, p := range w.parts {
+		passages = append(passages, p.Passages...)
+	}
+	return passages
 }
 
 // nearestText returns the index of the text that a question belongs with, or of the last.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -82,9 +81,9 @@ func (j *job) load() error {
 		maps.Copy(j.facts, facts)
 		return err
 	})
-	var kept keptEvidence
+	var kept []evidence.Passage
 	err = errors.Join(err, decode(j.facts[recordKey], &j.rec), decode(j.facts[booksKey], &j.books), decode(j.facts[evidenceKey], &kept))
-	j.pool.Add(kept.Passages...)
+	j.pool.Add(kept...)
 	j.touch() // the last owner may have died before showing its last change
 	return err
 }
@@ -145,17 +144,11 @@ func (j *job) update(change func(*record), cited ...check.Claim) error {
 		facts[EntryKey] = encode(listingOf(next.Run))
 	}
 	if len(cited) > 0 {
-		kept, err := j.kept()
-		if err != nil {
+		var kept []evidence.Passage
+		if err := decode(j.fact(evidenceKey), &kept); err != nil {
 			return err
 		}
-		kept.Passages = distinct(append(kept.Passages, j.citedBy(cited)...))
-		for _, p := range j.pool.All() {
-			kept.Seen = append(kept.Seen, p.ID)
-		}
-		slices.Sort(kept.Seen)
-		kept.Seen = slices.Compact(kept.Seen)
-		facts[evidenceKey] = encode(kept)
+		facts[evidenceKey] = encode(distinct(append(kept, j.citedBy(cited)...)))
 	}
 	if err := j.write(facts); err != nil {
 		return err
@@ -165,11 +158,6 @@ func (j *job) update(change func(*record), cited ...check.Claim) error {
 	j.mu.Unlock()
 	j.touch()
 	return nil
-}
-
-func (j *job) kept() (kept keptEvidence, err error) {
-	err = decode(j.fact(evidenceKey), &kept)
-	return kept, err
 }
 
 func (j *job) fact(key string) []byte {
@@ -185,15 +173,15 @@ func (j *job) record() *record {
 	return &rec
 }
 
-// note changes the books. They are stored with the next write.
-func (j *job) note(change func(*books)) books {
+// book changes the books. They are stored with the next write.
+func (j *job) book(change func(*books)) books {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	change(&j.books)
 	return j.books
 }
 
-func (j *job) readBooks() books { return j.note(func(*books) {}) }
+func (j *job) readBooks() books { return j.book(func(*books) {}) }
 
 // sweep returns the write that deletes every step.
 func (j *job) sweep() map[string][]byte {

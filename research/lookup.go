@@ -107,7 +107,8 @@ func (j *job) lookup(ctx context.Context, l lookup) (Results, error) {
 	}
 	found, err := each(searches, func(_ int, search func() (Results, error)) (Results, error) { return search() })
 	merged := merge(found...)
-	j.admit(merged.Passages)
+	merged.Passages = j.current(merged.Passages)
+	j.stock(merged.Passages)
 	j.lack(merged.Gaps...)
 	return merged, err
 }
@@ -121,7 +122,7 @@ func (j *job) search(ctx context.Context, l lookup, q Query) (Results, error) {
 			return Results{}, err
 		}
 		defer settle(Usage{Searches: 1})
-		j.note(func(b *books) {
+		j.book(func(b *books) {
 			if q.Public && !slices.Contains(b.Queries, q.Text) {
 				b.Queries = append(b.Queries, q.Text)
 			}
@@ -157,10 +158,10 @@ func (j *job) lookupAll(ctx context.Context, lookups ...lookup) (Results, error)
 }
 
 // taint is called before private text is handed to anyone, so the flag is stored no later than anything made from that text.
-func (j *job) taint() { j.note(func(b *books) { b.Tainted = true }) }
+func (j *job) taint() { j.book(func(b *books) { b.Tainted = true }) }
 
-// admit adds passages to the pool.
-func (j *job) admit(passages []evidence.Passage) {
+// stock adds passages to the pool.
+func (j *job) stock(passages []evidence.Passage) {
 	if anyPrivate(passages) {
 		j.taint()
 	}

@@ -136,7 +136,7 @@ func (a account) release(most, actual Usage) {
 	m := &a.j.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	a.j.note(func(b *books) { b.Usage = b.Usage.Plus(actual) })
+	a.j.book(func(b *books) { b.Usage = b.Usage.Plus(actual) })
 	m.reserved = m.reserved.minus(most)
 	m.inFlight--
 	if m.settled != nil {

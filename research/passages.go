@@ -57,6 +57,20 @@ func passagesOf(hits []evidence.Hit) []evidence.Passage {
 	return passages
 }
 
+func idsOf(passages []evidence.Passage) []string {
+	ids := make([]string, len(passages))
+	for i, p := range passages {
+		ids[i] = p.ID
+	}
+	return ids
+}
+
+// current leaves out the passages that a correction has superseded.
+func (j *job) current(passages []evidence.Passage) []evidence.Passage {
+	retired := j.record().Retired
+	return slices.DeleteFunc(slices.Clone(passages), func(p evidence.Passage) bool { return slices.Contains(retired, p.ID) })
+}
+
 // citedBy returns the passages behind claims, in the order of their first citation.
 func (j *job) citedBy(claims []check.Claim) (cited []evidence.Passage) {
 	for _, c := range claims {

@@ -219,3 +219,23 @@ func TestOnlyTheseLinksMeansNoSearch(t *testing.T) {
 		t.Errorf("sources %v, gaps %v", run.Report.Sources, run.Report.Gaps)
 	}
 }
+
+func TestRetryReadsALinkThatWasOutOfReach(t *testing.T) {
+	w := newWorld(t)
+	page := w.web.Page("tidal-power")
+	id := w.start(research.Request{Topic: "Tidal power, using only this link: " + w.web.PageURL(page.Name), AutoApprove: true})
+	w.web.Remove(page.Name)
+	w.wantProblem(w.drive(id).Problem, research.CauseUnreadable)
+	w.web.Put(page)
+	w.send(id, research.Event{Kind: research.EventRetry})
+	w.wantReport(w.drive(id))
+}
+
+func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
+	w := newWorld(t)
+	w.when("grade", "", llmtest.Fault{Edit: func(string) string { return `{"gaps":[{"topic":"Why did quokkas fall 8731%?","query":"quokka"}]}` }})
+	gaps := w.report(research.Quick).Report.Gaps
+	if !hasGap(gaps, research.GapUnanswered) || slices.ContainsFunc(gaps, func(g research.Gap) bool { return strings.Contains(g.Subject, "8731") }) {
+		t.Errorf("gaps = %v", gaps)
+	}
+}

@@ -78,7 +78,7 @@ func (j *job) reread(ctx context.Context, scope string, spots []spot) (rereading
 		j.lack(r.Gaps...)
 		for key, passages := range r.Lost {
 			all[key] = passages
-			j.admit(passages)
+			j.stock(passages)
 		}
 	}
 	return all, err
@@ -124,32 +124,81 @@ func (j *job) recheckAll(ctx context.Context, scope string, spots []spot, doubt 
 	if err != nil {
 		return edit{}, err
 	}
-	e := edit{report: j.record().Report.revised(revisions)}
+	before := j.record().Report
+	e := edit{report: before.revised(revisions)}
+	e.patch.Claims = accountOf(revisions, before, e.report)
 	for _, rev := range revisions {
-		change := ClaimChange{Change: Changed, Before: rev.at.claim, After: rev.claim}
-		switch rev.claim.Text {
-		case "":
-			change.Change = Removed
-		case rev.at.claim.Text:
-			change = ClaimChange{Change: Upheld, Before: rev.claim}
-		}
-		// A fact that the summary restates is told once.
-		if !slices.ContainsFunc(e.patch.Claims, func(c ClaimChange) bool { return c.Change == change.Change && check.Repeats(c.Before, change.Before) }) {
-			e.patch.Claims = append(e.patch.Claims, change)
+		if rev.claim.Text != rev.at.claim.Text {
+			e.retired = append(e.retired, except(j.citedBy([]check.Claim{rev.at.claim}), j.citedBy([]check.Claim{rev.claim}))...)
+			if rev.claim.Text != "" {
+				e.report.Tally.Repaired++
+			}
 		}
 	}
+	e.report.Tally.Removed += len(before.Claims()) - len(e.report.Claims())
+	e.report = e.report.revised(j.detach(e.report, e.retired))
 	return e, nil
+}
+
+// accountOf says what became of each claim. A fact that the summary restates is told once.
+func accountOf(revisions []revision, before, after Report) (changes []ClaimChange) {
+	tell := func(change ClaimChange) {
+		if !slices.ContainsFunc(changes, func(c ClaimChange) bool { return c.Change == change.Change && check.Repeats(c.Before, change.Before) }) {
+			changes = append(changes, change)
+		}
+	}
+	for _, rev := range revisions {
+		switch rev.claim.Text {
+		case "":
+			tell(ClaimChange{Change: Removed, Before: rev.at.claim})
+		case rev.at.claim.Text:
+			tell(ClaimChange{Change: Upheld, Before: rev.claim})
+		default:
+			tell(ClaimChange{Change: Changed, Before: rev.at.claim, After: rev.claim})
+		}
+	}
+	// A sentence that leaned on a removed one goes with it, or loses its "However".
+	left := after.Claims()
+	for _, old := range before.Claims() {
+		revised := slices.ContainsFunc(revisions, func(rev revision) bool { return rev.at.claim.Text == old.Text })
+		if !revised && !slices.ContainsFunc(left, func(c check.Claim) bool { return slices.Equal(c.Quotes, old.Quotes) }) {
+			tell(ClaimChange{Change: Removed, Before: old})
+		}
+	}
+	return changes
+}
+
+// detach makes each quote that still stands in a retired passage a passage of its own, so that nothing leads back to the rest.
+func (j *job) detach(report Report, retired []evidence.Passage) (revisions []revision) {
+	for _, at := range report.spots() {
+		claim := check.Claim{Text: at.claim.Text, Quotes: slices.Clone(at.claim.Quotes)}
+		for i, q := range claim.Quotes {
+			if k := slices.IndexFunc(retired, func(p evidence.Passage) bool { return p.ID == q.Passage }); k >= 0 && retired[k].Text != q.Text {
+				p := retired[k]
+				p.ID, p.Text = quoteKey(q), q.Text
+				j.pool.Add(p)
+				claim.Quotes[i].Passage = p.ID
+			}
+		}
+		if !slices.Equal(claim.Quotes, at.claim.Quotes) {
+			revisions = append(revisions, revision{at, claim})
+		}
+	}
+	return revisions
 }
 
 // recheck returns the claim as the passages now have it, which is empty if they do not have it at all.
 func (j *job) recheck(ctx context.Context, key string, at spot, doubt string, passages []evidence.Passage) (check.Claim, error) {
-	r, err := j.ruling(ctx, key, RuleTask{Claim: at.statement(), Doubt: doubt, Passages: passages})
-	if err != nil || r.Ruling == Unsupported {
+	r, err := j.askRuling(ctx, key, RuleTask{Claim: at.statement(), Doubt: doubt, Passages: passages})
+	if err != nil {
 		return check.Claim{}, err
 	}
-	quotesStand := len(except(j.citedBy([]check.Claim{at.claim}), passages)) == 0
-	if r.Ruling == Supported && quotesStand {
+	// A claim that passed the check stands with its quotes, until something contradicts it.
+	if quotesStand := len(except(j.citedBy([]check.Claim{at.claim}), passages)) == 0; quotesStand && r.Ruling != Contradicted {
 		return at.claim, nil
+	}
+	if r.Ruling == Unsupported {
+		return check.Claim{}, nil
 	}
 	// Where there is no correction to take, the check's own repair makes one.
 	candidate := check.Claim{Text: at.claim.Text, Quotes: quotesFor(at.claim.Text, r.Deciding)}

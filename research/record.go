@@ -4,16 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-
-	"dossier/research/evidence"
 )
 
 // The keys of a run's facts, beside EntryKey.
 const (
 	recordKey    = "run"
 	booksKey     = "books"
-	evidenceKey  = "evidence"
-	stepPrefix   = "step/" // scaffolding: swept away once the run is at rest
+	evidenceKey  = "evidence" // the passages that stored claims cite; they outlast the steps
+	stepPrefix   = "step/"    // scaffolding: swept away once the run is at rest
 	ledgerPrefix = "face/"
 )
 
@@ -28,6 +26,10 @@ type record struct {
 	Stopping bool `json:"stopping,omitempty"`
 	// Baseline is the usage from which the caps count. Each retry and exchange starts afresh.
 	Baseline Usage `json:"baseline,omitzero"`
+	// Seen holds the IDs of the passages that the report's writing had to choose from, so that a refresh knows what is new.
+	Seen []string `json:"seen,omitempty"`
+	// Retired holds those of passages that a correction superseded. They are never shown to a model again.
+	Retired []string `json:"retired,omitempty"`
 }
 
 // The books are written with every other fact, so they never lag behind a stored result.
@@ -38,14 +40,6 @@ type books struct {
 	Tainted bool `json:"tainted,omitempty"`
 	// Attempts counts the owners in a row who began work and stored no step.
 	Attempts int `json:"attempts,omitempty"`
-}
-
-// keptEvidence outlasts the steps.
-type keptEvidence struct {
-	// Passages are all that any stored claim cites.
-	Passages []evidence.Passage `json:"passages"`
-	// Seen holds the IDs of all passages that searches found, so that a refresh knows what is new.
-	Seen []string `json:"seen,omitempty"`
 }
 
 // pending returns the index of the first exchange without an outcome, or -1.

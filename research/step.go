@@ -64,7 +64,7 @@ func (j *job) perform(ctx context.Context, key string, do func(context.Context) 
 		return nil, err
 	}
 	data = encode(result)
-	j.note(func(b *books) { b.Attempts = 0 })
+	j.book(func(b *books) { b.Attempts = 0 })
 	return data, j.put(map[string][]byte{stepPrefix + key: data})
 }
 

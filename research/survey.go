@@ -23,7 +23,11 @@ func (j *job) brief() Brief {
 
 // survey searches the topic as it was typed, so it waits for no model.
 func (j *job) survey(ctx context.Context, from origin) (Results, error) {
-	return j.lookup(ctx, lookup{queries: []string{j.record().Request.Topic}, origin: from, limit: surveyPassages * j.workload().appetite, vital: true})
+	return j.lookup(ctx, j.topicLookup(from))
+}
+
+func (j *job) topicLookup(from origin) lookup {
+	return lookup{queries: []string{j.record().Request.Topic}, origin: from, limit: surveyPassages * j.workload().appetite, vital: true}
 }
 
 // surveyRelated adds how pages on related subjects are organised. It is for

@@ -23,6 +23,8 @@ type task struct {
 
 	cancel context.CancelFunc
 	done   chan struct{}
+	// fell is set, before done is closed, if it failed. It may then be wanted again.
+	fell bool
 }
 
 func (t *task) running() bool {
@@ -49,7 +51,7 @@ func (j *job) wanted(rec *record) []*task {
 	case rec.Status == Working && rec.Request.Kind == KindAsk:
 		return []*task{main("ask", j.ask)}
 	case rec.Status == Working && rec.Request.Kind == KindCheck:
-		return []*task{main("check", j.rule)}
+		return []*task{main("check", j.checkClaim)}
 	case rec.Status == Working:
 		return []*task{main("write", j.writeReport)}
 	case (rec.Status == Done || rec.Status == Stopped) && rec.pending() >= 0:
@@ -66,8 +68,12 @@ func (j *job) wanted(rec *record) []*task {
 // schedule starts the tasks that are wanted, and reports whether any is running or waiting for a slot.
 func (j *job) schedule() (busy bool) {
 	// A task changes the record before it ends, so in this order its successor cannot be missed.
-	for _, t := range j.tasks {
-		busy = busy || t.running()
+	for name, t := range j.tasks {
+		if t.running() {
+			busy = true
+		} else if t.fell {
+			delete(j.tasks, name)
+		}
 	}
 	place := 0
 	for _, t := range j.wanted(j.record()) {
@@ -89,7 +95,7 @@ func (j *job) schedule() (busy bool) {
 	if !busy {
 		j.queue.leave(j)
 		j.working = false
-		j.note(func(b *books) { b.Attempts = 0 })
+		j.book(func(b *books) { b.Attempts = 0 })
 		_ = j.put(map[string][]byte{}) // an error here ends the job
 	}
 	if j.readBooks().Attempts == 0 {
@@ -106,7 +112,7 @@ func (j *job) mayAttempt() bool {
 
 // beginAttempt counts this owner before it does anything that could kill it, and reports whether to go on.
 func (j *job) beginAttempt(t *task) bool {
-	if j.note(func(b *books) { b.Attempts++ }).Attempts <= maxAttempts {
+	if j.book(func(b *books) { b.Attempts++ }).Attempts <= maxAttempts {
 		return j.put(map[string][]byte{}) == nil
 	}
 	j.log.Error("the run keeps killing its worker")
@@ -141,7 +147,7 @@ func (j *job) start(t *task) {
 		} else {
 			j.log.Error("task failed", "task", t.name, "by", t.payer, "error", err)
 		}
-		_ = t.failed(ProblemOf(err)) // an error here ends the job
+		t.fell = t.failed(ProblemOf(err)) == nil // an error here ends the job
 	}()
 }
 

@@ -9,8 +9,8 @@ import (
 
 const rulePassages = 8
 
-// rule is the whole of a KindCheck run. If the claim's own words find nothing decisive, related searches get a turn.
-func (j *job) rule(ctx context.Context) error {
+// checkClaim is the whole of a KindCheck run. If the claim's own words find nothing decisive, related searches get a turn.
+func (j *job) checkClaim(ctx context.Context) error {
 	ctx = spending(ctx, draftShare)
 	claim := j.record().Request.Topic
 	found, err := j.survey(ctx, clean)
@@ -37,7 +37,7 @@ func (j *job) rule(ctx context.Context) error {
 
 // verdict calls a claim supported only if it would pass in a report.
 func (j *job) verdict(ctx context.Context, key, claim string, passages []evidence.Passage) (Verdict, error) {
-	r, err := j.ruling(ctx, key, RuleTask{Claim: claim, Passages: passages})
+	r, err := j.askRuling(ctx, key, RuleTask{Claim: claim, Passages: passages})
 	if err != nil || r.Ruling == Unsupported {
 		return Verdict{Ruling: Unsupported}, err
 	}
@@ -45,10 +45,7 @@ func (j *job) verdict(ctx context.Context, key, claim string, passages []evidenc
 	if r.Ruling == Contradicted {
 		return verdict, nil
 	}
-	sound := check.Mechanical(claim, contextOf(j.quoted(verdict.Quotes))) == check.Sound
-	if sound {
-		sound, err = j.confirm(ctx, key, claim, verdict.Quotes)
-	}
+	sound, err := j.confirm(ctx, key, "", check.Claim{Text: claim, Quotes: verdict.Quotes})
 	if !sound {
 		verdict.Ruling = Unsupported // the quotes stay, as the nearest thing found
 	}
@@ -62,8 +59,8 @@ type ruling struct {
 	Correction []check.Claim      `json:"correction,omitempty"`
 }
 
-// ruling is Unsupported unless it names a passage.
-func (j *job) ruling(ctx context.Context, key string, task RuleTask) (ruling, error) {
+// askRuling gives Unsupported unless it names a passage.
+func (j *job) askRuling(ctx context.Context, key string, task RuleTask) (ruling, error) {
 	if len(task.Passages) == 0 {
 		return ruling{Ruling: Unsupported}, nil
 	}
@@ -76,7 +73,7 @@ func (j *job) ruling(ctx context.Context, key string, task RuleTask) (ruling, er
 		}
 		return r, err
 	})
-	j.admit(r.Deciding)
+	j.stock(r.Deciding)
 	return r, err
 }
 

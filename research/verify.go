@@ -96,7 +96,7 @@ func (j *job) draft(ctx context.Context, key string, task WriteTask) (draft, err
 
 // verify is the only way from a draft to checked text.
 func (j *job) verify(ctx context.Context, key string, d draft) (checked, error) {
-	j.admit(d.Shown)
+	j.stock(d.Shown)
 	blocks, tally, err := check.Verify(spending(ctx, wholeShare), &storedJudge{j: j, key: key}, d.Blocks, d.Shown)
 	if err != nil {
 		return checked{}, err
@@ -123,9 +123,29 @@ func grounded(text string, shown []evidence.Passage) (sound []check.Claim) {
 	return sound
 }
 
-// confirm asks the judge about one statement, which is not ours to repair.
-func (j *job) confirm(ctx context.Context, key, text string, quotes []check.Quote) (bool, error) {
-	statement := check.Statement{Text: text, Evidence: j.quoted(quotes)}
+// vouched returns a model's heading or question as plain text, or "" if it has a
+// figure that neither people's words nor the passages have. It is no claim, so no judge sees it.
+func vouched(text, said string, passages []evidence.Passage) string {
+	if text = check.Plain(text); check.Mechanical(text, said+"\n"+contextOf(passages)) == check.Figure {
+		return ""
+	}
+	return text
+}
+
+// contextOf is all the words of some passages, their titles and headings included.
+func contextOf(passages []evidence.Passage) (text string) {
+	for _, p := range passages {
+		text += fmt.Sprintln(p.Source.Title, p.Source.Date, p.Headings, p.Columns, p.Text)
+	}
+	return text
+}
+
+// confirm gives both checks to a claim that is not ours to repair. The judge reads it after lead.
+func (j *job) confirm(ctx context.Context, key, lead string, c check.Claim) (bool, error) {
+	statement := check.Statement{Text: lead + c.Text, Evidence: j.quoted(c.Quotes)}
+	if c.Text == "" || len(c.Quotes) == 0 || check.Mechanical(c.Text, contextOf(statement.Evidence)) != check.Sound {
+		return false, nil
+	}
 	verdicts, err := (&storedJudge{j: j, key: key}).Judge(spending(ctx, wholeShare), []check.Statement{statement})
 	return err == nil && len(verdicts) == 1 && verdicts[0], err
 }

@@ -28,7 +28,8 @@ var (
 	// "page.htmlを要約" has ended its link; "wiki/茶の湯" has not.
 	gluedParticle = regexp.MustCompile(`([!-.0-~])\p{Hiragana}.*$`)
 	onlyTheLinks  = regexp.MustCompile(`(?i)\b(?:only|just|solely) (?:(?:use|from|on|read) )?(?:th(?:is|ese|ose)\b|the (?:\w+ )?(?:link|page|url|source)|https?:)` +
-		`|\b(?:links?|pages?|urls?|sources?) (?:only|alone)\b|(?:リンク|ページ|URL|資料|記事|サイト|これら?|つ)(?:だけ|のみ)`)
+		`|\bth(?:is|ese|ose|e) (?:\w+ )?(?:links?|pages?|urls?|sources?) (?:only|alone)\b` +
+		`|(?:リンク|URL|資料|記事|サイト|のページ|これら?|の\d?つ)(?:だけ|のみ)`)
 
 	notOnly = regexp.MustCompile(`(?i)\bnot (?:only|just|solely)\b|(?:だけ|のみ)(?:では?な|じゃな|ならず)`)
 

@@ -38,7 +38,7 @@ func TestLinksRuleOutSearchingOnlyWhenPeopleSaySo(t *testing.T) {
 	for text, want := range map[string]bool{
 		"Use only these two links" + link: true, "using only" + link: true, "このリンクだけを使って" + link: true, "from this page alone" + link: true,
 		"the only tidal plant" + link: false, "not only this page but also others" + link: false, "use only these sources": false,
-		"このページだけでなく他も" + link: false,
+		"このページだけでなく他も" + link: false, "one page only, starting from" + link: false, "1ページだけで" + link: false,
 	} {
 		if wantsLinksOnly(text) != want {
 			t.Errorf("wantsLinksOnly(%q) = %v", text, !want)

@@ -147,7 +147,7 @@ func (j *job) letGo(idle bool) error {
 			facts = j.sweep()
 		}
 	}
-	j.note(func(b *books) { b.Attempts = 0 })
+	j.book(func(b *books) { b.Attempts = 0 })
 	facts[booksKey] = encode(j.books)
 	if err := store.Put(ctx, j.lease, facts); err != nil {
 		return storeProblem(err)

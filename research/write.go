@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"dossier/research/check"
-	"dossier/research/evidence"
 )
 
 // writeReport takes an approved outline to a finished report. After a stop it
@@ -157,28 +156,19 @@ func (r *record) wishes() (wishes []string) {
 	return wishes
 }
 
-// assemble puts the parts under their headings. A lone part needs none, and a heading may not bring a figure of its own.
-func (w *writing) assemble(parts []part, texts []checked) (whole checked) {
+// assemble puts the parts under their headings. A lone part needs none.
+func (j *job) assemble(parts []part, texts []checked) (whole checked) {
 	written := 0
 	for _, text := range texts {
 		written += min(len(text.blocks), 1)
 	}
 	for i, text := range texts {
-		heading, known := parts[i].Heading, w.record().Request.Topic+"\n"+contextOf(parts[i].Passages)
-		if written > 1 && len(text.blocks) > 0 && check.Mechanical(heading, known) != check.Figure {
+		if heading := vouched(parts[i].Heading, j.record().Request.Topic, parts[i].Passages); heading != "" && written > 1 && len(text.blocks) > 0 {
 			whole.blocks = append(whole.blocks, check.Block{Kind: check.Heading, Title: heading})
 		}
 		whole = whole.plus(text)
 	}
 	return whole
-}
-
-// contextOf is all the words of some passages, their titles and headings included.
-func contextOf(passages []evidence.Passage) (text string) {
-	for _, p := range passages {
-		text += fmt.Sprintln(p.Source.Title, p.Source.Date, p.Headings, p.Columns, p.Text)
-	}
-	return text
 }
 
 // release adds a section to the report. This is when its sources get their numbers.
