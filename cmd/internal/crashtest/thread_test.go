@@ -88,10 +88,10 @@ func checkQuotes(t *testing.T, store research.Store, web *searchtest.Server, run
 	t.Helper()
 	facts, err := store.Facts(t.Context(), run.ID, "evidence")
 	must(t, err)
-	var kept struct{ Passages []struct{ ID, Text string } }
+	var kept []struct{ ID, Text string }
 	must(t, json.Unmarshal(facts["evidence"], &kept))
 	passages, pages := map[string]string{}, map[string]string{}
-	for _, passage := range kept.Passages {
+	for _, passage := range kept {
 		passages[passage.ID] = passage.Text
 	}
 	if web != nil {
