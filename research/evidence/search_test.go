@@ -74,10 +74,10 @@ func TestDraftsThatDifferInAFigureBothShow(t *testing.T) {
 }
 
 func TestNearDuplicatesAreSimilarAndOthersAreNot(t *testing.T) {
-	if s := Similarity(release, strings.Replace(strings.ToUpper(release), "OPENED", "unveiled", 1)); s <= nearDuplicate {
+	if s := similarity(release, strings.Replace(strings.ToUpper(release), "OPENED", "unveiled", 1)); s <= nearDuplicate {
 		t.Errorf("a near-duplicate scores %.2f", s)
 	}
-	if s := Similarity(release, "Tidal turbines on the seabed may harm seals."); s > 0.3 {
+	if s := similarity(release, "Tidal turbines on the seabed may harm seals."); s > 0.3 {
 		t.Errorf("another text scores %.2f", s)
 	}
 }
@@ -197,4 +197,8 @@ func BenchmarkFiveMegabytes(b *testing.B) {
 		run("index", func() { NewIndex(passages) })
 		run("search", func() { pool.Search(query, 20) })
 	}
+}
+
+func similarity(a, b string) float64 {
+	return wordingOf(appendTerms(nil, a, scan)).similarity(wordingOf(appendTerms(nil, b, scan)))
 }

@@ -2,17 +2,8 @@ package evidence
 
 import "slices"
 
-// nearDuplicate is the Similarity above which two texts say the same.
+// nearDuplicate is the similarity above which two texts say the same.
 const nearDuplicate = 0.8
-
-// Similarity returns how much of their wording two texts share, from 0 to 1.
-// Near-duplicates score above 0.8.
-func Similarity(a, b string) float64 {
-	if a == b {
-		return 1
-	}
-	return wordingOf(appendTerms(nil, a, scan)).similarity(wordingOf(appendTerms(nil, b, scan)))
-}
 
 // A wording is the sorted set of a text's terms and of its pairs of neighbouring terms.
 type wording []term

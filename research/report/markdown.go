@@ -14,11 +14,6 @@ func Markdown(run research.Run) string { return markdown{resultOf(run), true}.do
 // Text is Markdown for reading as it is, in a terminal: its citations are bare numbers.
 func Text(run research.Run) string { return markdown{resultOf(run), false}.document() }
 
-// AnswerMarkdown renders the short answer, then the chain, then the sources. Its citations are bare numbers.
-func AnswerMarkdown(a research.Answer, lang string) string {
-	return markdown{result: answerResult(a, lang)}.document()
-}
-
 // PatchMarkdown says what a patch changed, with each claim's quotes. With no change it is one line.
 func PatchMarkdown(run research.Run, p research.Patch) string {
 	m := markdown{result: result{lang: run.Language, refs: run.Report.Sources, gaps: p.Gaps}}

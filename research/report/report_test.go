@@ -115,9 +115,11 @@ func TestAJapaneseReportIsJapaneseThroughout(t *testing.T) {
 
 func TestAnswersAndVerdictsShowTheirEvidence(t *testing.T) {
 	run := answered()
-	requireAll(t, AnswerMarkdown(*run.Answer, "ja"), "1966年[1]\n\n1. 開業は？→ 1966年に開業した。[1]\n\n## 出典")
+	run.Language = "ja"
+	requireAll(t, Text(run), "1966年[1]\n\n1. 開業は？→ 1966年に開業した。[1]\n\n## 出典")
 	run.Answer.Answered, run.Answer.Short, run.Answer.Missing = false, check.Claim{}, "the builder"
-	requireAll(t, AnswerMarkdown(*run.Answer, "en"), "I could not answer", "1. 開業", "Still missing: the builder")
+	run.Language = "en"
+	requireAll(t, Text(run), "I could not answer", "1. 開業", "Still missing: the builder")
 	requireAll(t, Text(ruled()), "Contradicted by the sources [1]", "> It opened.", "— [1] The Orlen barrage (example.com, 2024-05-01)")
 }
 
