@@ -36,6 +36,16 @@ func TestQuestionIsAnsweredInHopsHoweverItIsAsked(t *testing.T) {
 	})
 }
 
+func TestGreetingGetsHelpAndCostsNothing(t *testing.T) {
+	converse(t, func(w *team) {
+		w.Do(w.said(sandbox.Post{User: bob, Channel: sandbox.DM(bob), Text: "Hello!"}))
+		w.Await(sandbox.DM(bob), says("How to use Dossier"))
+		if calls := len(w.model.Requests()) + len(w.web.Requests()); calls > 0 {
+			w.t.Errorf("a greeting cost %d calls", calls)
+		}
+	})
+}
+
 func TestUnanswerableQuestionNamesTheMissingLink(t *testing.T) {
 	converse(t, func(w *team) {
 		w.web.Remove("tarnwick-school")
@@ -81,6 +91,8 @@ func TestChatUnderAReportIsNeitherAnsweredNorStored(t *testing.T) {
 		closing := w.report(general)
 		chat := w.Reply(alice, closing, "Bob, shall we add a section on zanzibarite?")
 		w.Reply(bob, closing, "Over lunch.")
+		w.Reply(bob, closing, mention+"Thanks! :pray:")
+		w.Reply(alice, closing, mention+"ありがとうございます。")
 
 		claim, searches := w.runOf(closing).Report.Sections[0].Claims()[0].Text, len(w.web.Requests())
 		w.Reply(bob, closing, mention+"Is it so that "+strings.TrimSuffix(claim, ".")+"?")
@@ -89,7 +101,7 @@ func TestChatUnderAReportIsNeitherAnsweredNorStored(t *testing.T) {
 			w.t.Error("a question that the stored evidence answers was searched")
 		}
 		w.wantCount(1, "replies", general, after(chat), has(view.Evidence))
-		w.wantNoText("the store", w.inbox(idOf(closing)), "zanzibarite", "lunch")
+		w.wantNoText("the store", w.inbox(idOf(closing)), "zanzibarite", "lunch", "Thanks", "ありがとう")
 	})
 }
 
@@ -155,7 +167,7 @@ func TestChallengeShowsTheQuoteAndMendsTheSentence(t *testing.T) {
 		closing := w.report(general)
 		figure, corrected := w.changeAFigure(w.runOf(closing))
 		w.Reply(bob, closing, mention+"Where does the "+figure+" come from? I think it is out of date")
-		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(), "Changed: "+corrected, "Was: ", figure, "127.0.0.1, 20")
+		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(), "Changed: \n"+corrected, "Was: ", figure, "127.0.0.1, 20")
 		w.Await(general, has(view.Evidence), says(corrected), func(m sandbox.Message) bool { return m.Edits > 0 })
 	})
 }
@@ -171,7 +183,7 @@ func TestRefreshSaysOnlyWhatChanged(t *testing.T) {
 
 		_, corrected := w.changeAFigure(w.runOf(closing))
 		w.Do(w.Click(alice, closing, view.Refresh))
-		w.wantText("the refresh", w.Await(general, says("Refreshed for <@"+alice)).String(), "Changed: "+corrected)
+		w.wantText("the refresh", w.Await(general, says("Refreshed for <@"+alice)).String(), "Changed: \n"+corrected)
 		w.Await(general, hasFile("-v2.md"))
 		w.wantText("the new file", w.markdown(closing), corrected)
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,13 @@ func (b *Bot) fromPerson(m message) bool {
 func (b *Bot) addressed(m message) bool {
 	mention := "<@" + b.self.UserID
 	return isDM(m.Channel) || strings.Contains(m.Text, mention+">") || strings.Contains(m.Text, mention+"|")
+}
+
+var thanks = regexp.MustCompile(`^(?:thanks|thank you|thx|(?:どうも)?ありがとう(?:ございま(?:す|した))?)(?:[ !。]*:[\w+-]+:)*$`)
+
+// onlyThanks reports whether a message is mere thanks, which is neither a question nor feedback.
+func (b *Bot) onlyThanks(m message) bool {
+	return len(m.Files) == 0 && thanks.MatchString(bare(plain(m.Text, b.self.UserID)))
 }
 
 func (b *Bot) onEvent(ctx context.Context, payload []byte) receipt {
@@ -102,7 +110,7 @@ func (b *Bot) onMessage(ctx context.Context, m message) (receipt, error) {
 		return b.once(m, b.inform(o, text, m.listener()).then), nil
 	case ownThread:
 		return receipt{}, b.forward(ctx, run, m)
-	case !b.addressed(m):
+	case !b.addressed(m) || b.onlyThanks(m):
 		return receipt{}, nil
 	case mistake != nil:
 		return receipt{}, mistake
@@ -158,7 +166,7 @@ func (b *Bot) runOfThread(ctx context.Context, channel, thread string) (run rese
 // forward stores a reply in a run's own thread. Under an outline every reply is feedback.
 func (b *Bot) forward(ctx context.Context, run research.Run, m message) error {
 	addressed := b.addressed(m)
-	if !addressed && (!run.Approved.IsZero() || run.Request.AutoApprove) {
+	if !addressed && (!run.Approved.IsZero() || run.Request.AutoApprove) || b.onlyThanks(m) {
 		return nil
 	}
 	err := b.engine.Send(ctx, run.ID, research.Event{

@@ -45,13 +45,18 @@ var (
 	flagName = regexp.MustCompile(`^[a-z][a-z-]*$`)
 )
 
+// bare returns a message as it is compared with whole phrases.
+func bare(text string) string {
+	return strings.ToLower(strings.Trim(norm.NFKC.String(text), " \t\r\n.。!,、"))
+}
+
 // parse reads a command or a mention. Flags may stand anywhere. Its error is a *research.Problem.
 func parse(text string) (o order, err error) {
 	if utf8.RuneCountInString(text) > 2*research.MaxTopicChars { // far more than flags could account for
 		return order{}, &research.Problem{Cause: research.CauseTooLong, Subject: strconv.Itoa(research.MaxTopicChars)}
 	}
-	switch strings.ToLower(strings.Trim(norm.NFKC.String(text), " \t\r\n.。")) {
-	case "", "help", "--help", "—help", "-h", "?", "ヘルプ":
+	switch bare(text) {
+	case "", "help", "--help", "—help", "-h", "?", "ヘルプ", "使い方", "hi", "hello", "hey", "こんにちは":
 		return order{help: true}, nil
 	case "list", "一覧":
 		return order{list: true}, nil

@@ -16,7 +16,7 @@ import (
 func TestCommandLeadsToAnOutlineThenACitedReport(t *testing.T) {
 	converse(t, func(w *team) {
 		outline := w.outline(alice, general, topic)
-		w.wantText("the outline", outline.String(), "Sources: the web (Tavily)", "Estimate: ", "Revise", "Cancel")
+		w.wantText("the outline", outline.String(), "Sources: Web (Tavily)", "Estimate: ", "Revise", "Cancel")
 		w.Await(general, has(view.Approve), says("Perspectives: "))
 		w.Await(general, says("waiting for approval"))
 		if n := len(w.model.Requests("write")); n > 0 {

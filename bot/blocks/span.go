@@ -27,9 +27,6 @@ func Text(text string) Span { return Span{Text: text} }
 // Bold returns a bold span.
 func Bold(text string) Span { return Span{Text: text, Bold: true} }
 
-// Italic returns an italic span.
-func Italic(text string) Span { return Span{Text: text, Italic: true} }
-
 // Code returns a span in the code style.
 func Code(text string) Span { return Span{Text: text, Code: true} }
 

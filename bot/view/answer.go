@@ -13,7 +13,9 @@ var (
 	byAI        = words{En: "Written by AI", Ja: "AIが作成"}
 	deepenLabel = words{En: "Research this in depth", Ja: "詳しく調査する"}
 
-	checkedFor = words{En: "Checked for %s: ", Ja: "%s の依頼で確認: "}
+	closestQuotes = words{En: "With no model I can only quote. These sentences come closest.", Ja: "モデルが未設定のため、質問に近い文をそのまま引用します。"}
+	cardIsFixed   = words{En: "Here I only answer questions. Changes to the report are made in its own thread.", Ja: "ここでは質問にのみお答えします。レポートの修正は元のスレッドで依頼してください。"}
+	checkedFor    = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
 )
 
 // result posts what came of a question or a check.
@@ -26,6 +28,9 @@ func (t *thread) result() {
 	switch run := t.run; {
 	case run.Answer != nil:
 		text = t.answer(&doc, *run.Answer)
+		if run.Request.Card != nil && !run.Answer.Answered {
+			doc.Note(t.text(cardIsFixed))
+		}
 		if len(answerClaims(*run.Answer)) > 0 {
 			buttons = append(buttons, t.button(Evidence, evidenceLabel, Ref{}))
 		}
@@ -47,35 +52,51 @@ func (t *thread) result() {
 	t.add(t.reply("result", text), &doc)
 }
 
-func (v voice) shortAnswer(answer research.Answer) blocks.Line {
+func (t *thread) shortAnswer(answer research.Answer) blocks.Line {
 	if !answer.Answered {
-		return blocks.Line{blocks.Bold(v.text(report.Unanswered))}
+		return blocks.Line{blocks.Bold(t.unanswered(answer))}
 	}
-	line := prose{v, answer.Sources}.claim(answer.Short)
+	line := prose{t.voice, answer.Sources}.claim(answer.Short)
 	for i, span := range line {
 		line[i].Bold = span.URL == ""
 	}
 	return line
 }
 
+// onlyQuotes reports whether an answer is a digest's, which cannot tell whether its quotes settle the question.
+func (t *thread) onlyQuotes(answer research.Answer) bool { return t.run.Digest && len(answer.Hops) > 0 }
+
+func (t *thread) unanswered(answer research.Answer) string {
+	if t.onlyQuotes(answer) {
+		return t.text(closestQuotes)
+	}
+	return t.text(report.Unanswered)
+}
+
 // answer writes the short answer, then the chain that led to it. It returns the notification.
-func (v voice) answer(doc *blocks.Doc, answer research.Answer) string {
-	p := prose{v, answer.Sources}
-	doc.Para(v.shortAnswer(answer)...)
-	var hops []blocks.Line
-	for _, hop := range answer.Hops {
-		if hop.Finding.Text != answer.Short.Text || len(answer.Hops) > 1 {
-			hops = append(hops, append(blocks.Line{blocks.Italic(hop.Question), newline}, p.claim(hop.Finding)...))
+func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
+	p := prose{t.voice, answer.Sources}
+	doc.Para(t.shortAnswer(answer)...)
+	if len(answer.Hops) != 1 {
+		var steps []blocks.Line
+		for _, hop := range answer.Hops {
+			step := p.claim(hop.Finding)
+			if !t.run.Digest {
+				step = append(blocks.Line{t.aside(hop.Question), newline}, step...)
+			}
+			steps = append(steps, step)
 		}
+		doc.Steps(steps...)
+	} else if finding := answer.Hops[0].Finding; finding.Text != answer.Short.Text { // one step is no chain
+		doc.Para(p.claim(finding)...)
 	}
-	doc.Steps(hops...)
-	if answer.Missing != "" {
-		doc.Para(blocks.Text(v.text(report.MissingLink, answer.Missing)))
+	if answer.Missing != "" && !t.onlyQuotes(answer) {
+		doc.Para(blocks.Text(t.text(report.MissingLink, answer.Missing)))
 	}
-	v.gaps(doc, answer.Gaps)
+	t.gaps(doc, answer.Gaps)
 	p.sourceList(doc, answerClaims(answer))
 	if !answer.Answered {
-		return v.text(report.Unanswered)
+		return t.unanswered(answer)
 	}
 	return answer.Short.Text
 }
@@ -99,7 +120,7 @@ func (t *thread) verdict(doc *blocks.Doc, verdict research.Verdict) string {
 	}
 	ruling := mark + report.RulingText(verdict.Ruling, t.run.Language)
 	doc.Heading(ruling)
-	doc.Para(append(t.line(checkedFor, blocks.User(t.run.Request.Requester)), blocks.Italic(t.run.Request.Topic))...)
+	doc.Para(append(t.line(checkedFor, blocks.User(t.run.Request.Requester)), t.aside(t.run.Request.Topic))...)
 	prose{t.voice, verdict.Sources}.quotes(doc, verdict.Quotes)
 	t.gaps(doc, verdict.Gaps)
 	return ruling

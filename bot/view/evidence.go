@@ -13,7 +13,7 @@ import (
 
 var (
 	noEvidence    = words{En: "This part is no longer in the report.", Ja: "この部分はレポートから削除されました。"}
-	checkedNotice = words{En: "Each claim was checked against its quotes. One that is itself the quote is shown once.", Ja: "各記述は引用と照合済みです。引用そのままの記述は、引用のみ表示します。"}
+	checkedNotice = words{En: "Each claim was checked against the quotes under it. A quote that stands alone was used word for word.", Ja: "各記述は引用と照合済みです。引用だけの項目は、原文をそのまま使っています。"}
 	queriesNotice = words{En: "These words were sent to public search providers.", Ja: "外部の検索サービスに送った検索語です。"}
 	noQueries     = words{En: "Nothing was sent to a public search provider.", Ja: "外部の検索サービスには何も送っていません。"}
 	pageOf        = words{En: "Page %d of %d", Ja: "%d / %d ページ"}

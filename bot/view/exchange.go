@@ -10,11 +10,12 @@ import (
 )
 
 var (
-	noted         = words{En: "📝 Noted, %s. I will do that as soon as the report is finished.", Ja: "📝 %s 承知しました。レポートが完成し次第、対応します。"}
-	workingFor    = words{En: "⏳ Working on it for %s…", Ja: "⏳ %s の依頼に対応しています…"}
-	refreshingFor = words{En: "⏳ Reading the sources again for %s…", Ja: "⏳ %s の依頼で情報源を読み直しています…"}
-	requestOf     = words{En: "For %s: %s", Ja: "%s の依頼: %s"}
-	refreshOf     = words{En: "Refreshed for %s: %s", Ja: "%s の依頼で再確認: %s"}
+	noted         = words{En: "📝 Noted, %s. I will do that as soon as the report is finished.", Ja: "📝 %s さん、承知しました。レポートが完成し次第、対応します。"}
+	workingFor    = words{En: "⏳ Working on it for %s…", Ja: "⏳ %s さんの依頼に対応しています…"}
+	refreshingFor = words{En: "⏳ Reading the sources again for %s…", Ja: "⏳ %s さんの依頼で情報源を読み直しています…"}
+	requestOf     = words{En: "For %s: %s", Ja: "%s さんの依頼: %s"}
+	refreshOf     = words{En: "Refreshed for %s: %s", Ja: "%s さんの依頼で再確認: %s"}
+	lookedAgain   = words{En: "I looked again, and the report stands.", Ja: "調べ直しましたが、修正は必要ありませんでした。"}
 	moreChanges   = words{En: "%d more changed claims are under Evidence.", Ja: "ほか%d件の変更は「根拠」で確認できます。"}
 )
 
@@ -77,6 +78,8 @@ func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
 	headline, text := requestOf, report.PatchSummary(patch, t.run.Language)
 	if exchange.Refresh {
 		headline = refreshOf
+	} else if patch.Version == 0 && len(patch.Claims) > 0 { // a doubt, which "nothing changed" would not answer
+		text = t.text(lookedAgain)
 	}
 	doc.Para(t.line(headline, t.person(exchange.By), blocks.Text(text))...)
 	p := prose{t.voice, t.run.Report.Sources}
@@ -106,13 +109,21 @@ func (v voice) changed(change research.ClaimChange) exhibit {
 	return exhibit{label: label, claim: change.After, was: change.Before}
 }
 
+// exhibit shows a sentence that is its own quote only once.
 func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
-	if verbatim := len(e.claim.Quotes) == 1 && e.claim.Quotes[0].Text == e.claim.Text; !verbatim || e.label != "" {
+	if isQuote(e.claim) {
+		doc.Heading(e.label)
+	} else {
 		doc.Para(append(blocks.Line{blocks.Bold(e.label)}, p.claim(check.Claim{Text: e.claim.Text})...)...)
 	}
 	p.quotes(doc, e.claim.Quotes)
-	if e.was.Text != "" {
-		doc.Para(blocks.Italic(p.text(report.Was, e.was.Text)))
+	if was := e.was.Text; was != "" {
+		if isQuote(e.was) {
+			was = ""
+		}
+		doc.Para(p.aside(p.text(report.Was, was)))
 		p.quotes(doc, e.was.Quotes)
 	}
 }
+
+func isQuote(c check.Claim) bool { return len(c.Quotes) == 1 && c.Quotes[0].Text == c.Text }

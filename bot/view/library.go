@@ -30,7 +30,7 @@ type Library struct {
 }
 
 var (
-	ownRuns        = words{En: "Yours", Ja: "自分の調査"}
+	ownRuns        = words{En: "Yours", Ja: "あなたの調査"}
 	otherRuns      = words{En: "In your channels", Ja: "参加チャンネルの調査"}
 	noRuns         = words{En: "No reports yet. Type %s in a channel to start one.", Ja: "レポートはまだありません。チャンネルで %s と入力すると始まります。"}
 	noMatches      = words{En: "No report that you may see matches %s.", Ja: "%s に一致するレポートはありません。"}
@@ -92,7 +92,7 @@ func (v voice) listed(doc *blocks.Doc, heading words, runs []Listed) {
 	for i, run := range runs {
 		title := blocks.Link(blocks.Clip(run.Title, 100), run.Link)
 		title.Bold = true
-		items[i] = blocks.Line{title, blocks.Text(" · " + dotted(v.status(run.Status), day(run.Date)))}
+		items[i] = blocks.Line{title, blocks.Text("\n" + dotted(v.status(run.Status), day(run.Date)))}
 		if run.Channel != "" {
 			items[i] = append(items[i], blocks.Text(" · "), blocks.Channel(run.Channel))
 		}

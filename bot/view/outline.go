@@ -1,8 +1,6 @@
 package view
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"time"
 
@@ -10,24 +8,15 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/report"
 )
 
 var (
 	outlineFor     = words{En: "Outline: %s", Ja: "構成案: %s"}
-	versionLabel   = words{En: "Version %d", Ja: "第%d版"}
 	replaced       = words{En: "Version %d of the outline was replaced by a newer one.", Ja: "構成案の第%d版は新しい版に置き換えられました。"}
-	changedFor     = words{En: "For %s: ", Ja: "%s の要望: "}
-	newMark        = words{En: " (new)", Ja: "（追加）"}
-	changedMark    = words{En: " (changed)", Ja: "（変更）"}
-	dropped        = words{En: "Removed: %s", Ja: "削除: %s"}
+	changedFor     = words{En: "For %s: ", Ja: "%s さんの要望: "}
 	similarReport  = words{En: "📎 A similar report exists: %s (%s)", Ja: "📎 似たレポートがあります: %s（%s）"}
-	perspectives   = words{En: "Perspectives: %s", Ja: "観点: %s"}
-	willSearch     = words{En: "Sources: %s", Ja: "情報源: %s"}
-	onlySites      = words{En: "only %s", Ja: "%s に限定"}
-	aboutWords     = words{En: "Estimate: %[1]d words", Ja: "目安: %[2]d字"}
 	replyToRevise  = words{En: "Any reply in this thread revises the outline.", Ja: "このスレッドに返信すると構成案を修正します。"}
-	approvedByLine = words{En: "✅ Approved by %s", Ja: "✅ %s が承認しました"}
+	approvedByLine = words{En: "✅ Approved by %s", Ja: "✅ %s さんが承認しました"}
 
 	approveLabel = words{En: "Approve", Ja: "承認"}
 	reviseLabel  = words{En: "Revise", Ja: "修正"}
@@ -61,15 +50,12 @@ func (t *thread) outline(doc *blocks.Doc, i int) {
 	if similar := t.extras.Similar; similar != nil {
 		doc.Para(t.line(similarReport, blocks.Link(similar.Title, similar.Link), blocks.Text(day(similar.Date)))...)
 	}
-	before := outline.Sections
-	if i > 0 {
-		before = t.run.Outlines[i-1].Sections
-	}
-	t.plan(doc, before, outline.Sections)
+	sheet := SheetOf(t.run)
+	t.plan(doc, sheet)
 	if wishes := t.wishes(i); len(wishes) > 0 {
 		doc.Quote(wishes...)
 	}
-	doc.Note(joined("\n", t.angles(), t.reach(), t.estimate(outline)))
+	doc.Note(sheet.Particulars)
 
 	switch ref := (Ref{Version: outline.Version}); {
 	case t.run.ApprovedBy != "":
@@ -83,39 +69,19 @@ func (t *thread) outline(doc *blocks.Doc, i int) {
 	}
 }
 
-// plan lists the sections, marking how they differ from those before.
-func (t *thread) plan(doc *blocks.Doc, before, after []research.Topic) {
-	sameID := func(in []research.Topic, s research.Topic) bool {
-		return slices.ContainsFunc(in, func(o research.Topic) bool { return o.ID == s.ID })
-	}
-	sameTitle := func(in []research.Topic, s research.Topic) bool {
-		return slices.ContainsFunc(in, func(o research.Topic) bool { return o.Title == s.Title })
-	}
+// plan lists the sections, marking how they differ from the version before.
+func (t *thread) plan(doc *blocks.Doc, sheet Sheet) {
 	var items []blocks.Line
-	for _, section := range after {
-		item := blocks.Line{blocks.Bold(section.Title)}
-		switch {
-		case sameID(before, section):
-		case sameTitle(before, section):
-			item = append(item, blocks.Text(t.text(changedMark)))
-		default:
-			item = append(item, blocks.Text(t.text(newMark)))
-		}
+	for _, section := range sheet.Sections {
+		item := blocks.Line{blocks.Bold(section.Title), blocks.Text(section.Mark)}
 		if section.Description != "" {
 			item = append(item, blocks.Text("\n"+blocks.Clip(section.Description, 200)))
 		}
 		items = append(items, item)
 	}
 	doc.Steps(items...)
-
-	var gone []string
-	for _, section := range before {
-		if !sameID(after, section) && !sameTitle(after, section) {
-			gone = append(gone, section.Title)
-		}
-	}
-	if len(gone) > 0 {
-		doc.Para(blocks.Text(t.text(dropped, t.list(gone))))
+	if sheet.Removed != "" {
+		doc.Para(blocks.Text(sheet.Removed))
 	}
 }
 
@@ -131,58 +97,6 @@ func (t *thread) wishes(i int) (line blocks.Line) {
 		line = append(line, blocks.Text(blocks.Clip(feedback.Text, 200)))
 	}
 	return line
-}
-
-func (t *thread) angles() string {
-	var names []string
-	for _, perspective := range t.run.Perspectives {
-		names = append(names, report.PerspectiveName(perspective, t.run.Language))
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return t.text(perspectives, t.list(names))
-}
-
-var providerNames = map[string]words{
-	"wikipedia":  {En: "Wikipedia", Ja: "Wikipedia"},
-	"tavily":     {En: "the web (Tavily)", Ja: "ウェブ（Tavily）"},
-	"searxng":    {En: "the web (SearXNG)", Ja: "ウェブ（SearXNG）"},
-	"duckduckgo": {En: "the web (DuckDuckGo)", Ja: "ウェブ（DuckDuckGo）"},
-	"arxiv":      {En: "arXiv", Ja: "arXiv"},
-	"docs":       {En: "your documents", Ja: "お手元の資料"},
-}
-
-func (t *thread) reach() string {
-	var names []string
-	for _, provider := range t.run.Searched {
-		names = append(names, cmp.Or(t.text(providerNames[provider]), provider))
-	}
-	for _, attachment := range t.run.Attachments {
-		names = append(names, attachment.Name)
-	}
-	if sites := t.run.Request.Sites; len(sites) > 0 {
-		names = append(names, t.text(onlySites, t.list(sites)))
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return t.text(willSearch, t.list(names))
-}
-
-func (t *thread) estimate(outline research.Outline) string {
-	estimate := outline.Estimate
-	parts := []string{t.text(aboutWords, outline.Words, 2*outline.Words)} // Japanese counts characters, two to a word
-	parts = append(parts, report.Duration(estimate.Time.Round(5*time.Second), t.run.Language))
-	if estimate.USD > 0 {
-		parts = append(parts, report.Dollars(estimate.USD))
-	} else if estimate.Tokens > 0 {
-		parts = append(parts, report.Tokens(estimate.Tokens, t.run.Language))
-	}
-	if outline.Version > 1 {
-		parts = append(parts, t.text(versionLabel, outline.Version))
-	}
-	return dotted(parts...)
 }
 
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -22,8 +22,8 @@ func (p prose) claim(c check.Claim) (line blocks.Line) {
 		line = append(line, blocks.Span{Text: span.Text, Code: span.Code})
 	}
 	for i, citation := range report.Citations(c, p.sources) {
-		if i == 0 {
-			line = append(line, blocks.Text(report.Space(c.Text)))
+		if i == 0 && report.Space(c.Text) != "" { // unbreakable, or a marker that wraps seems to open the next sentence
+			line = append(line, blocks.Text("\u00a0"))
 		}
 		line = append(line, blocks.Link(marker(citation.N), citation.Link()))
 	}
@@ -70,7 +70,7 @@ func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 		row := []blocks.Line{{blocks.Bold(block.Title)}}
 		for _, cell := range block.Claims {
 			if cell.Text == "" {
-				row = append(row, blocks.Line{blocks.Italic(p.text(report.UnknownCell))})
+				row = append(row, blocks.Line{p.aside(p.text(report.UnknownCell))})
 				continue
 			}
 			// Links that spell out their quotes would soon make a table too large for one message.

@@ -27,12 +27,13 @@ var (
 	sourcesRead  = words{En: "sources read: %d", Ja: "情報源 %d件"}
 	partsDone    = words{En: "%d of %d parts", Ja: "%d/%d"}
 	reportReady  = words{En: "✅ The report is in the thread.", Ja: "✅ レポートはスレッドにあります。"}
+	partReady    = words{En: "What was already checked is in the thread.", Ja: "照合済みの部分はスレッドにあります。"}
 	answerReady  = words{En: "The sources are in the thread.", Ja: "詳細はスレッドにあります。"}
 	failed       = words{En: "⚠️ This did not finish. The thread says why.", Ja: "⚠️ 完了できませんでした。理由はスレッドにあります。"}
 	cancelled    = words{En: "⏹ Cancelled", Ja: "⏹ キャンセルしました"}
-	cancelledBy  = words{En: "⏹ Cancelled by %s", Ja: "⏹ %s がキャンセルしました"}
+	cancelledBy  = words{En: "⏹ Cancelled by %s", Ja: "⏹ %s さんがキャンセルしました"}
 	stopped      = words{En: "⏹ Stopped", Ja: "⏹ 停止しました"}
-	stoppedBy    = words{En: "⏹ Stopped by %s", Ja: "⏹ %s が停止しました"}
+	stoppedBy    = words{En: "⏹ Stopped by %s", Ja: "⏹ %s さんが停止しました"}
 	progressKept = words{En: "Retry goes on from where the work stopped.", Ja: "「再試行」で中断したところから再開します。"}
 
 	stopLabel   = words{En: "Stop", Ja: "停止"}
@@ -141,6 +142,9 @@ func (t *thread) outcome(doc *blocks.Doc) {
 		doc.Buttons(t.deleteButton())
 	case run.Status == research.Stopped:
 		doc.Para(t.halted()...)
+		if len(run.Report.All()) > 0 {
+			doc.Note(t.text(partReady))
+		}
 	case run.Answer != nil:
 		doc.Para(t.shortAnswer(*run.Answer)...)
 		doc.Note(t.text(answerReady))

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	sharedBy    = words{En: "Asked by %s on %s. Shared by %s.", Ja: "%s が %s に依頼し、%s が共有しました。"}
+	sharedBy    = words{En: "Asked by %s on %s. Shared by %s.", Ja: "依頼: %s さん（%s） · 共有: %s さん"}
 	openThread  = words{En: "Open the thread", Ja: "元のスレッドを開く"}
 	cardFooter  = words{En: "The full report is attached in the thread. Mention me there to ask about it.", Ja: "全文はスレッドの添付ファイルにあります。質問はスレッドでメンションしてください。"}
 	shareTitle  = words{En: "Share the report", Ja: "レポートを共有"}
@@ -19,7 +19,7 @@ var (
 	continueTo  = words{En: "Continue", Ja: "次へ"}
 	confirmText = words{
 		En: "%s comes from a private conversation or private sources. Share it, with its quotes, with everyone in %s?",
-		Ja: "%s は非公開の会話または資料に基づいています。引用を含めて %s の全員に共有しますか？",
+		Ja: "「%s」は非公開の会話または資料に基づいています。引用を含めて %s の全員に共有しますか？",
 	}
 )
 

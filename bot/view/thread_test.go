@@ -118,3 +118,30 @@ func BenchmarkThread(b *testing.B) {
 		}
 	}
 }
+
+func TestChangedClaimThatIsItsOwnQuoteIsShownOnce(t *testing.T) {
+	run := longRun()
+	quoted := func(text string) check.Claim {
+		return check.Claim{Text: text, Quotes: []check.Quote{{Source: run.Report.Sources[0].ID(), Text: text}}}
+	}
+	change := research.ClaimChange{Change: research.Changed, Before: quoted("There were 86 mills."), After: quoted("There were 68 mills.")}
+	run.Exchanges = []research.Exchange{{ID: "x", Refresh: true, Patch: &research.Patch{Version: 2, Claims: []research.ClaimChange{change}}}}
+	posts := Thread(run, Extras{})
+	shown := encode(t, posts[len(posts)-1].Blocks)
+	if strings.Count(shown, "86 mills") != 1 || strings.Count(shown, "68 mills") != 1 {
+		t.Errorf("want each sentence once: %s", shown)
+	}
+}
+
+func TestDigestOffersItsQuotesRatherThanAFailure(t *testing.T) {
+	run := longRun()
+	hop := func(text string) research.Hop {
+		return research.Hop{Question: "What of tides?", Finding: check.Claim{Text: text}}
+	}
+	run.Digest, run.Request.Kind = true, research.KindAsk
+	run.Answer = &research.Answer{Hops: []research.Hop{hop("They rise."), hop("They fall.")}, Missing: "tides"}
+	shown := encode(t, Thread(run, Extras{})[1].Blocks)
+	if !strings.Contains(shown, "They fall.") || strings.Contains(shown, "could not answer") || strings.Contains(shown, "What of tides?") {
+		t.Errorf("want the quotes alone: %s", shown)
+	}
+}

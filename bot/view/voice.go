@@ -43,10 +43,13 @@ var (
 // person mentions somebody. The operator acts from a terminal, and has no ID.
 func (v voice) person(id string) blocks.Span {
 	if id == "" {
-		return blocks.Text(v.text(words{En: "the operator", Ja: "運用担当者"}))
+		return blocks.Text(v.text(words{En: "the operator", Ja: "運用担当"}))
 	}
 	return blocks.User(id)
 }
+
+// aside sets text apart in italics, which Japanese type does not have.
+func (v voice) aside(text string) blocks.Span { return blocks.Span{Text: text, Italic: v != "ja"} }
 
 func (v voice) list(items []string) string { return strings.Join(items, v.text(listSeparator)) }
 

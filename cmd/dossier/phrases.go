@@ -13,13 +13,7 @@ var (
 	pausedPhrase       = phrase.Text{En: "A service has asked for a pause until %s…", Ja: "サービスの制限により %s まで待機します…"}
 	sourcesReadPhrase  = phrase.Text{En: "sources read: %d", Ja: "読んだ情報源: %d件"}
 
-	newPhrase           = phrase.Text{En: " (changed)", Ja: "（変更）"}
-	droppedPhrase       = phrase.Text{En: "Dropped: ", Ja: "削除: "}
-	perspectivesPhrase  = phrase.Text{En: "Perspectives: ", Ja: "観点: "}
-	yourDocumentsPhrase = phrase.Text{En: "your documents", Ja: "お手元の資料"}
-	sourcesPhrase       = phrase.Text{En: "Sources: ", Ja: "情報源: "}
-	estimatePhrase      = phrase.Text{En: "Estimate: %[1]d words · %[2]s · %[3]dk tokens", Ja: "目安: %[2]s · %[3]dk トークン"}
-	questionPhrase      = phrase.Text{En: "Type yes to write it, no to cancel, or what to change: ", Ja: "執筆するなら「はい」、やめるなら「いいえ」、または変更点を入力: "}
+	questionPhrase = phrase.Text{En: "Type yes to write it, no to cancel, or what to change: ", Ja: "執筆するなら「はい」、やめるなら「いいえ」、または変更点を入力: "}
 
 	savedPhrase       = phrase.Text{En: "Saved %s", Ja: "%s に保存しました"}
 	cancelledPhrase   = phrase.Text{En: "Cancelled: no report was written.", Ja: "中止しました。レポートは作成していません。"}

@@ -37,13 +37,21 @@ func (f scopeFlags) complete(r research.Request, words []string) (research.Reque
 type researchCmd struct {
 	Topic []string `arg:"" optional:"" help:"What to research. Links in it are read first."`
 	Yes   bool     `short:"y" help:"Write the report without showing the outline for approval."`
-	Depth string   `default:"standard" help:"quick, standard or deep."`
+	Depth string   `xor:"depth" placeholder:"DEPTH" help:"quick, standard or deep. Unset: standard."`
+	Quick bool     `xor:"depth" help:"Short for --depth quick."`
+	Deep  bool     `xor:"depth" help:"Short for --depth deep."`
 
 	requestFlags `embed:""`
 }
 
 func (c researchCmd) Run(s *session) error {
-	return c.start(s, c.Topic, research.Request{Kind: research.KindResearch, Depth: research.Depth(c.Depth), AutoApprove: c.Yes})
+	depth := research.Depth(c.Depth)
+	if c.Quick {
+		depth = research.Quick
+	} else if c.Deep {
+		depth = research.Deep
+	}
+	return c.start(s, c.Topic, research.Request{Kind: research.KindResearch, Depth: depth, AutoApprove: c.Yes})
 }
 
 type askCmd struct {
@@ -79,6 +87,9 @@ func (f requestFlags) start(s *session, words []string, r research.Request) erro
 	return s.withApp(nil, func(a *app.App) error {
 		id := research.NewID()
 		if err := a.Engine.Start(s.ctx, id, r); err != nil {
+			if research.ProblemOf(err).Cause == research.CauseNoPrice {
+				return usageError{err}
+			}
 			return err
 		}
 		run, err := s.drive(a, id, r.AutoApprove)

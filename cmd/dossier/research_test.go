@@ -46,7 +46,7 @@ func TestAFolderAloneGivesADigestWhoseQuotesAreWhatReadShows(t *testing.T) {
 func TestFeedbackThenApprovalGivesASavedReport(t *testing.T) {
 	d := newDesk(t).withModel()
 	p := d.start("research", "-o", "Report.HTML", "tidal", "power").types("\ufeff\r\nadd sediment\r\nYes.").exits(exitDone)
-	contains(t, p.err.String(), "Perspectives: ", "Sources: tavily", "Estimate: ", "ediment (changed)", "Saved Report.HTML", "checked against sources")
+	contains(t, p.err.String(), "Perspectives: ", "Sources: Web (Tavily)", "Estimate: ", "ediment (new)", "Saved Report.HTML", "checked against sources")
 	saved, err := os.ReadFile(filepath.Join(d.dir, "Report.HTML"))
 	must(t, err)
 	if contains(t, string(saved), "<html", "ediment"); p.out.String() != "" {

@@ -8,12 +8,12 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
+	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/report"
 )
@@ -75,49 +75,15 @@ func eventFor(answer string, version int) research.Event {
 
 // outlineText shows the newest outline, with what a revision changed, who will be asked, where, and at what cost.
 func outlineText(run research.Run) string {
-	outline, lang := run.Outline(), run.Language
-	var before []research.Topic
-	if n := len(run.Outlines); n > 1 {
-		before = run.Outlines[n-2].Sections
-	}
-	lines := []string{"", outline.Title, ""}
-	for i, section := range outline.Sections {
-		title := fmt.Sprintf("%2d. %s", i+1, section.Title)
-		if before != nil && !slices.ContainsFunc(before, func(old research.Topic) bool { return old.ID == section.ID }) {
-			title += newPhrase.In(lang)
-		}
-		if lines = append(lines, title); section.Description != "" {
+	sheet := view.SheetOf(run)
+	lines := []string{"", run.Outline().Title, ""}
+	for i, section := range sheet.Sections {
+		if lines = append(lines, fmt.Sprintf("%2d. %s%s", i+1, section.Title, section.Mark)); section.Description != "" {
 			lines = append(lines, "    "+section.Description)
 		}
 	}
-	lines = append(lines, "")
-
-	var dropped, perspectives []string
-	for _, old := range before {
-		if !slices.ContainsFunc(outline.Sections, func(s research.Topic) bool { return s.Title == old.Title }) {
-			dropped = append(dropped, old.Title)
-		}
+	if lines = append(lines, ""); sheet.Removed != "" {
+		lines = append(lines, sheet.Removed)
 	}
-	for _, p := range run.Perspectives {
-		if p.Private {
-			p.Name = yourDocumentsPhrase.In(lang)
-		}
-		perspectives = append(perspectives, p.Name)
-	}
-	list := func(label string, items []string) {
-		if len(items) > 0 {
-			lines = append(lines, label+strings.Join(items, " · "))
-		}
-	}
-	list(droppedPhrase.In(lang), dropped)
-	list(perspectivesPhrase.In(lang), perspectives)
-	list(sourcesPhrase.In(lang), slices.Concat(run.Searched, run.Request.Sites))
-	if run.Digest {
-		return strings.Join(append(lines, report.DigestNotice(lang), ""), "\n")
-	}
-	estimate := estimatePhrase.In(lang, outline.Words, max(outline.Estimate.Time.Round(5*time.Second), 5*time.Second), (outline.Estimate.Tokens+999)/1000)
-	if outline.Estimate.USD > 0 {
-		estimate += fmt.Sprintf(" · $%.2f", max(outline.Estimate.USD, 0.01))
-	}
-	return strings.Join(append(lines, estimate, ""), "\n")
+	return strings.Join(append(lines, sheet.Particulars, ""), "\n")
 }

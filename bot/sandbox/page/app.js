@@ -6,6 +6,7 @@ const place = { user: "UALICE", channel: "CGENERAL", thread: "", home: false };
 let screen, stream;
 // expecting is the newest message at the moment of a request, whose thread is opened when it appears.
 let expecting = null;
+const expectThread = () => (expecting = screen.messages[place.channel]?.at(-1)?.ts ?? "");
 
 function toast(text) {
   $("#toast").textContent = text[0].toUpperCase() + text.slice(1);
@@ -38,7 +39,10 @@ function frame(dialog, { title, body, close, submit, onclose, onsubmit }) {
 // sceneFor returns what blocks need in order to be drawn and clicked.
 function sceneFor(target) {
   const act = (element, value) => {
-    const click = () => send({ ...target, action: element.action_id, values: [value] });
+    const click = () => {
+      if (element.action_id === "deepen") expectThread();
+      send({ ...target, action: element.action_id, values: [value] });
+    };
     const ask = element.confirm, dialog = $("#confirm");
     if (!ask) return click();
     frame(dialog, {
@@ -168,7 +172,7 @@ function addComposer(pane, inThread) {
     if (!text.trim() && !chosen.length) return;
     form.reset();
     picker.onchange();
-    if (!inThread) expecting = screen.messages[place.channel]?.at(-1).ts ?? "";
+    if (!inThread) expectThread();
     const files = await Promise.all(chosen.map(async (file) => ({ name: file.name, data: await base64(file) })));
     if (!(await send({ kind: "type", channel: place.channel, thread: inThread ? place.thread : "", text, files }))) box.value = text;
     pane.querySelector(".messages").scrollTop = 1e9;

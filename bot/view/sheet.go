@@ -1,0 +1,123 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"dossier/research"
+	"dossier/research/report"
+)
+
+var (
+	newMark      = words{En: " (new)", Ja: "（追加）"}
+	changedMark  = words{En: " (changed)", Ja: "（変更）"}
+	dropped      = words{En: "Removed: %s", Ja: "削除: %s"}
+	perspectives = words{En: "Perspectives: %s", Ja: "観点: %s"}
+	willSearch   = words{En: "Sources: %s", Ja: "情報源: %s"}
+	onlySites    = words{En: "only %s", Ja: "%s に限定"}
+	aboutWords   = words{En: "Estimate: %[1]d words", Ja: "目安: %[2]d字"}
+	versionLabel = words{En: "Version %d", Ja: "第%d版"}
+)
+
+var providerNames = map[string]words{
+	"wikipedia":  {En: "Wikipedia", Ja: "Wikipedia"},
+	"tavily":     {En: "Web (Tavily)", Ja: "ウェブ（Tavily）"},
+	"searxng":    {En: "Web (SearXNG)", Ja: "ウェブ（SearXNG）"},
+	"duckduckgo": {En: "Web (DuckDuckGo)", Ja: "ウェブ（DuckDuckGo）"},
+	"arxiv":      {En: "arXiv", Ja: "arXiv"},
+	"docs":       {En: "Your documents", Ja: "お手元の資料"},
+}
+
+// A Sheet is what a person needs in order to judge an outline, as plain text. The terminal prints it too.
+type Sheet struct {
+	Sections []Planned
+	// Removed names the sections that only the version before had.
+	Removed string
+	// Particulars has a line each on who will be asked, where, and at what cost.
+	Particulars string
+}
+
+// A Planned is a section, with a Mark if it is new or changed.
+type Planned struct {
+	research.Topic
+	Mark string
+}
+
+// SheetOf describes a run's newest outline.
+func SheetOf(run research.Run) (sheet Sheet) {
+	v, after := voice(run.Language), run.Outline().Sections
+	before := after
+	if n := len(run.Outlines); n > 1 {
+		before = run.Outlines[n-2].Sections
+	}
+	sameID := func(in []research.Topic, s research.Topic) bool {
+		return slices.ContainsFunc(in, func(o research.Topic) bool { return o.ID == s.ID })
+	}
+	sameTitle := func(in []research.Topic, s research.Topic) bool {
+		return slices.ContainsFunc(in, func(o research.Topic) bool { return o.Title == s.Title })
+	}
+	for _, section := range after {
+		planned := Planned{Topic: section}
+		switch {
+		case sameID(before, section):
+		case sameTitle(before, section):
+			planned.Mark = v.text(changedMark)
+		default:
+			planned.Mark = v.text(newMark)
+		}
+		sheet.Sections = append(sheet.Sections, planned)
+	}
+	var gone, angles []string
+	for _, section := range before {
+		if !sameID(after, section) && !sameTitle(after, section) {
+			gone = append(gone, section.Title)
+		}
+	}
+	for _, perspective := range run.Perspectives {
+		angles = append(angles, report.PerspectiveName(perspective, run.Language))
+	}
+	sheet.Removed = v.labelled(dropped, gone)
+	sheet.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run))
+	return sheet
+}
+
+func (v voice) labelled(label words, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return v.text(label, v.list(items))
+}
+
+func (v voice) reach(run research.Run) (names []string) {
+	for _, provider := range run.Searched {
+		names = append(names, cmp.Or(v.text(providerNames[provider]), provider))
+	}
+	for _, attachment := range run.Attachments {
+		names = append(names, attachment.Name)
+	}
+	if sites := run.Request.Sites; len(sites) > 0 {
+		names = append(names, v.labelled(onlySites, sites))
+	}
+	return names
+}
+
+// estimate says what approval will bring. A digest costs nothing, but is not what most people expect.
+func (v voice) estimate(run research.Run) string {
+	if run.Digest {
+		return report.DigestNotice(run.Language)
+	}
+	outline := run.Outline()
+	estimate := outline.Estimate
+	parts := []string{v.text(aboutWords, outline.Words, 2*outline.Words)} // Japanese counts characters, two to a word
+	parts = append(parts, report.Duration(max(estimate.Time.Round(5*time.Second), 5*time.Second), run.Language))
+	if estimate.USD > 0 {
+		parts = append(parts, report.Dollars(estimate.USD))
+	} else if estimate.Tokens > 0 {
+		parts = append(parts, report.Tokens(estimate.Tokens, run.Language))
+	}
+	if outline.Version > 1 {
+		parts = append(parts, v.text(versionLabel, outline.Version))
+	}
+	return dotted(parts...)
+}
