@@ -1,7 +1,6 @@
 package research
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,8 +37,9 @@ func (w *writing) fillGaps(ctx context.Context, t Topic, texts []checked, lackin
 			return addition, w.tolerate(err)
 		})
 		for i, addition := range additions {
-			if addition = addition.withoutRepeats(claimsOf(soFar.blocks)); len(addition.blocks) == 0 {
-				gaps = withGaps(gaps, Gap{Kind: GapUnanswered, Subject: cmp.Or(vouched(lacking[i].Text, w.record().Request.Topic+"\n"+t.Description, w.dealt()), t.Title)})
+			point := vouched(lacking[i].Text, w.record().Request.Topic+"\n"+t.Description, w.dealt())
+			if addition = addition.withoutRepeats(claimsOf(soFar.blocks)); len(addition.blocks) == 0 && point != "" && point != t.Title {
+				gaps = withGaps(gaps, Gap{Kind: GapUnanswered, Subject: point})
 			}
 			home := nearestText(texts, lacking[i].Text)
 			texts[home], grew = texts[home].plus(addition), grew || len(addition.blocks) > 0

@@ -233,7 +233,9 @@ func TestRetryReadsALinkThatWasOutOfReach(t *testing.T) {
 
 func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
 	w := newWorld(t)
-	w.when("grade", "", llmtest.Fault{Edit: func(string) string { return `{"gaps":[{"topic":"Why did quokkas fall 8731%?","query":"quokka"}]}` }})
+	w.when("grade", "", llmtest.Fault{Edit: func(string) string {
+		return `{"gaps":[{"topic":"Why did quokkas fall 8731%?","query":"quokka"},{"topic":"Do quokkas mind?","query":"quokka"}]}`
+	}})
 	gaps := w.report(research.Quick).Report.Gaps
 	if !hasGap(gaps, research.GapUnanswered) || slices.ContainsFunc(gaps, func(g research.Gap) bool { return strings.Contains(g.Subject, "8731") }) {
 		t.Errorf("gaps = %v", gaps)

@@ -154,15 +154,6 @@ func (s *Slack) Disconnect() {
 	s.sockets = nil
 }
 
-// Refresh asks the bot to replace its sockets, as Slack does every few hours.
-func (s *Slack) Refresh() {
-	defer s.edit()()
-	for _, c := range s.sockets {
-		c.send(envelope{Type: "disconnect", Reason: "refresh_requested"})
-	}
-	s.sockets = nil
-}
-
 func (s *Slack) connectionsOpen(Call) (reply, error) {
 	return reply{URL: "ws" + strings.TrimPrefix(s.URL, "http") + "/socket/" + s.AppToken}, nil
 }

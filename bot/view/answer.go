@@ -13,9 +13,8 @@ var (
 	byAI        = words{En: "Written by AI", Ja: "AIが作成"}
 	deepenLabel = words{En: "Research this in depth", Ja: "詳しく調査する"}
 
-	closestQuotes = words{En: "With no model I can only quote. These sentences come closest.", Ja: "モデルが未設定のため、質問に近い文をそのまま引用します。"}
-	cardIsFixed   = words{En: "Here I only answer questions. Changes to the report are made in its own thread.", Ja: "ここでは質問にのみお答えします。レポートの修正は元のスレッドで依頼してください。"}
-	checkedFor    = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
+	cardIsFixed = words{En: "Here I only answer questions. Changes to the report are made in its own thread.", Ja: "ここでは質問にのみお答えします。レポートの修正は元のスレッドで依頼してください。"}
+	checkedFor  = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
 )
 
 // result posts what came of a question or a check.
@@ -68,7 +67,7 @@ func (t *thread) onlyQuotes(answer research.Answer) bool { return t.run.Digest &
 
 func (t *thread) unanswered(answer research.Answer) string {
 	if t.onlyQuotes(answer) {
-		return t.text(closestQuotes)
+		return t.text(report.ClosestQuotes)
 	}
 	return t.text(report.Unanswered)
 }

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -19,15 +18,6 @@ var (
 	aboutWords   = words{En: "Estimate: %[1]d words", Ja: "目安: %[2]d字"}
 	versionLabel = words{En: "Version %d", Ja: "第%d版"}
 )
-
-var providerNames = map[string]words{
-	"wikipedia":  {En: "Wikipedia", Ja: "Wikipedia"},
-	"tavily":     {En: "Web (Tavily)", Ja: "ウェブ（Tavily）"},
-	"searxng":    {En: "Web (SearXNG)", Ja: "ウェブ（SearXNG）"},
-	"duckduckgo": {En: "Web (DuckDuckGo)", Ja: "ウェブ（DuckDuckGo）"},
-	"arxiv":      {En: "arXiv", Ja: "arXiv"},
-	"docs":       {En: "Your documents", Ja: "お手元の資料"},
-}
 
 // A Sheet is what a person needs in order to judge an outline, as plain text. The terminal prints it too.
 type Sheet struct {
@@ -91,7 +81,7 @@ func (v voice) labelled(label words, items []string) string {
 
 func (v voice) reach(run research.Run) (names []string) {
 	for _, provider := range run.Searched {
-		names = append(names, cmp.Or(v.text(providerNames[provider]), provider))
+		names = append(names, report.ProviderName(provider, run.Language))
 	}
 	for _, attachment := range run.Attachments {
 		names = append(names, attachment.Name)

@@ -96,7 +96,8 @@ func Advice(p *research.Problem, lang string) string {
 		limit := caps[p.Subject]
 		subject, setting = limit.name.In(lang), limit.setting
 	case research.CauseNoEvidence:
-		subject = cmp.Or(subject, phrase.Text{En: "the sources", Ja: "情報源"}.In(lang))
+		names := each(strings.Split(subject, ", "), func(provider string) string { return ProviderName(provider, lang) })
+		subject = cmp.Or(strings.Replace(strings.Join(names, ", "), "Your", "your", 1), phrase.Text{En: "the sources", Ja: "情報源"}.In(lang))
 		if detail != "" {
 			detail = phrase.Text{En: "I tried: %s", Ja: "試した検索: %s"}.In(lang, detail)
 		}

@@ -256,7 +256,7 @@ func TestAdviceNamesTheSettingToMend(t *testing.T) {
 		{Cause: research.CauseUnreachable, Subject: "SearXNG"}:                    "DOSSIER_SEARXNG_URL",
 		{Cause: research.CauseBlocked, Subject: "Wikipedia"}:                      "DOSSIER_CONTACT",
 		{Cause: research.CauseBudget, Subject: "time"}:                            "DOSSIER_MAX_TIME",
-		{Cause: research.CauseNoEvidence, Subject: "docs", Detail: "100% \x1b{}"}: "in docs (I tried: 100% {})",
+		{Cause: research.CauseNoEvidence, Subject: "docs", Detail: "100% \x1b{}"}: "in your documents (I tried: 100% {})",
 	} {
 		requireAll(t, Advice(&problem, "en"), want)
 	}

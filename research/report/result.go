@@ -25,7 +25,7 @@ func resultOf(run research.Run) result {
 	var r result
 	switch {
 	case run.Answer != nil:
-		r = answerResult(*run.Answer, run.Language)
+		r = answerResult(*run.Answer, run.Language, run.Digest)
 	case run.Verdict != nil:
 		v := run.Verdict
 		ruling := check.Claim{Text: RulingText(v.Ruling, run.Language), Quotes: v.Quotes}
@@ -47,10 +47,12 @@ func resultOf(run research.Run) result {
 	return r
 }
 
-func answerResult(a research.Answer, lang string) result {
+func answerResult(a research.Answer, lang string, digest bool) result {
 	r := result{lang: lang, gaps: a.Gaps, claims: AnswerClaims(a), refs: a.Sources, tally: a.Tally}
 	opening := a.Short
-	if !a.Answered {
+	if digest && len(a.Hops) > 0 {
+		opening, a.Missing = check.Claim{Text: ClosestQuotes.In(lang)}, ""
+	} else if !a.Answered {
 		opening = check.Claim{Text: Unanswered.In(lang)}
 	}
 	r.lead = []check.Block{paragraph(opening)}
@@ -59,7 +61,7 @@ func answerResult(a research.Answer, lang string) result {
 			continue // the answer has just said it
 		}
 		step := check.Block{Kind: check.Step, Claims: []check.Claim{hop.Finding}}
-		if question := strings.TrimSpace(hop.Question); question != "" {
+		if question := strings.TrimSpace(hop.Question); question != "" && !digest {
 			step.Claims = []check.Claim{{Text: question + Space(question) + "→"}, hop.Finding}
 		}
 		r.lead = append(r.lead, step)

@@ -22,6 +22,8 @@ var (
 		En: "The model did not write this section in the report's language.",
 		Ja: "このセクションは、モデルが日本語で書けなかったため別の言語のままです。",
 	}
+	// ClosestQuotes opens a digest's answer, which cannot tell whether they settle the question.
+	ClosestQuotes = phrase.Text{En: "With no model I can only quote. These sentences come closest.", Ja: "モデルが未設定のため、質問に近い文をそのまま引用します。"}
 	// Unanswered opens an answer whose chain is broken, and MissingLink names the break.
 	Unanswered  = phrase.Text{En: "I could not answer this from the sources.", Ja: "情報源からは回答できませんでした。"}
 	MissingLink = phrase.Text{En: "Still missing: %s", Ja: "不足している情報: %s"}
@@ -47,6 +49,20 @@ func Title(run research.Run) string {
 // SectionTitle also names the sections that have no title of their own.
 func SectionTitle(s research.Section, lang string) string {
 	return cmp.Or(oneLine(s.Title), sectionTitles[s.ID].In(lang))
+}
+
+var providerNames = map[string]phrase.Text{
+	"wikipedia":  {En: "Wikipedia", Ja: "Wikipedia"},
+	"tavily":     {En: "Web (Tavily)", Ja: "ウェブ（Tavily）"},
+	"searxng":    {En: "Web (SearXNG)", Ja: "ウェブ（SearXNG）"},
+	"duckduckgo": {En: "Web (DuckDuckGo)", Ja: "ウェブ（DuckDuckGo）"},
+	"arxiv":      {En: "arXiv", Ja: "arXiv"},
+	"docs":       {En: "Your documents", Ja: "お手元の資料"},
+}
+
+// ProviderName is what people call a source that a setting names.
+func ProviderName(provider, lang string) string {
+	return cmp.Or(providerNames[provider].In(lang), provider)
 }
 
 // PerspectiveName also names the interview with private sources.

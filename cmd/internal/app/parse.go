@@ -21,7 +21,9 @@ import (
 )
 
 // A Grammar is a kong command line that embeds Settings.
-type Grammar interface{ settle() error }
+type Grammar interface {
+	settle(typed func(flag string) bool) error
+}
 
 // Parse fills in a command line from args, then the environment, then the
 // .env file of the current folder. An empty variable counts as unset.
@@ -57,7 +59,9 @@ func Parse(grammar Grammar, args []string, options ...kong.Option) (*kong.Contex
 			return nil, err
 		}
 	}
-	return ctx, grammar.settle()
+	return ctx, grammar.settle(func(flag string) bool {
+		return slices.ContainsFunc(ctx.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag && !p.Resolved })
+	})
 }
 
 // restoreDashes undoes what word processors do to a flag: "—yes" is "--yes".

@@ -147,3 +147,15 @@ func TestEverySettingIsDocumentedWithItsDefault(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderThatIsTypedIsNeverSilentlyLeftOut(t *testing.T) {
+	if s, err := parse(t, "DOSSIER_SOURCES=tavily", nil, "--docs", "notes"); err != nil || !slices.Equal(s.Sources, []string{"tavily", "docs"}) {
+		t.Errorf("with --docs typed: %q, %v", s.Sources, err)
+	}
+	if _, err := parse(t, "", nil, "--docs", "notes", "--sources", "tavily"); err == nil || !strings.Contains(err.Error(), "--sources docs,tavily") {
+		t.Errorf("with both typed: %v", err)
+	}
+	if _, err := parse(t, "DOSSIER_DOCS=notes", nil, "--sources", "tavily"); err != nil {
+		t.Errorf("with --sources typed: %v", err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,7 +151,14 @@ func (s Settings) Caps() research.Caps {
 }
 
 // settle brings the settings into the form that the rest of the program expects, or says which one cannot work.
-func (s *Settings) settle() error {
+func (s *Settings) settle(typed func(flag string) bool) error {
+	isDocs := func(source string) bool { return strings.EqualFold(source, "docs") }
+	if others := strings.Join(s.Sources, ","); typed("docs") && others != "" && !slices.ContainsFunc(s.Sources, isDocs) {
+		if typed("sources") {
+			return fmt.Errorf("--docs names a folder that --sources leaves out: use --sources docs for the folder alone, or --sources docs,%s", others)
+		}
+		s.Sources = append(s.Sources, "docs")
+	}
 	if s.SlackURL != "" {
 		if u, err := url.Parse(s.SlackURL); err != nil || u.Host == "" || !strings.HasPrefix(u.Scheme, "http") {
 			return errors.New("SLACK_API_URL is not a web address: give one such as https://slack-gov.com/api/")
