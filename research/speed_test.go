@@ -67,3 +67,27 @@ func timeline(start time.Time, spans []sdktrace.ReadOnlySpan) string {
 	}
 	return drawing.String()
 }
+
+// BenchmarkExchange times what people ask for under a standard report, against the same simulation.
+func BenchmarkExchange(b *testing.B) {
+	for _, message := range []struct{ name, text string }{
+		{"question", "What does construction make up of the lifetime bill?"}, {"doubt", "Where does the 62% come from?"},
+		{"shorter", "make part 2 shorter"}, {"add", "add a section on fish"}, {"refresh", ""},
+	} {
+		b.Run(message.name, func(b *testing.B) {
+			event := research.Event{Kind: research.EventMessage, Text: message.text, Addressed: true}
+			if message.text == "" {
+				event.Kind = research.EventRefresh
+			}
+			w := newWorld(b)
+			run := w.report(research.Standard)
+			w.model.SetLatency(1)
+			w.web.SetLatency(800*time.Millisecond, 400*time.Millisecond)
+			var exchange research.Exchange
+			for b.Loop() {
+				_, exchange = w.exchange(run.ID, event)
+			}
+			b.ReportMetric(float64(exchange.Usage.Tokens()), "tokens")
+		})
+	}
+}
