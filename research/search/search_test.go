@@ -242,7 +242,7 @@ func (e *embedder) Embed(_ context.Context, texts []string) (vectors [][]float32
 }
 
 func TestEmbeddingsReorderCandidatesAndAreCached(t *testing.T) {
-	web, q := searchtest.NewServer(t), research.Query{Text: "tidal power maintenance life", Public: true, Limit: 24}
+	web, q := searchtest.NewServer(t), research.Query{Text: "tidal power life cycle emissions, maintenance and cost", Public: true, Limit: 24}
 	place := func(found research.Results) int {
 		for i := range found.Passages {
 			if says(research.Results{Passages: found.Passages[i : i+1]}, "barnacles") {
