@@ -141,10 +141,17 @@ func (j *job) mend(ctx context.Context, report Report, d draft) ([]revision, err
 			return revision{at: at}, nil
 		}
 		text, err := j.verify(ctx, fmt.Sprint("edit/", i), draft{Blocks: check.Parse(e.Text, d.Shown), Shown: d.Shown})
-		if claims := claimsOf(text.blocks); len(claims) == 1 {
+		if claims := claimsOf(text.blocks); len(claims) == 1 && rewords(claims[0], at, spots) {
 			return revision{at, claims[0]}, nil
 		}
 		return revision{at, at.claim}, j.tolerate(err)
+	})
+}
+
+// rewords reports whether c can be the sentence at a spot in other words: it has the same passage, and is no copy of another.
+func rewords(c check.Claim, at spot, all []spot) bool {
+	return c.Quotes[0].Passage == at.claim.Quotes[0].Passage && !slices.ContainsFunc(all, func(other spot) bool {
+		return other.claim.Text != at.claim.Text && check.Repeats(other.claim, c)
 	})
 }
 

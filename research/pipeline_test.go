@@ -241,3 +241,17 @@ func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
 		t.Errorf("gaps = %v", gaps)
 	}
 }
+
+func TestAnEditCannotPutOneSentenceInAnothersPlace(t *testing.T) {
+	w := newWorld(t)
+	second := regexp.MustCompile(`(?m)^2\. (.*)$`)
+	w.model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
+		if m := second.FindStringSubmatch(r.User); r.Task == "distil" && m != nil {
+			fault.Edit = func(string) string { return `{"text":"","edits":[{"number":1,"text":"` + m[1] + `"}]}` }
+		}
+		return fault
+	})
+	if claims := w.report(research.Quick).Report.Sections[0].Claims(); claims[0].Text == claims[1].Text {
+		t.Errorf("%q stands twice", claims[0].Text)
+	}
+}
