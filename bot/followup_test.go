@@ -237,3 +237,16 @@ func TestDeleteRemovesEverythingButOnlyForTheRequester(t *testing.T) {
 		w.AwaitModal(alice, "has been deleted")
 	})
 }
+
+func TestThumbsDownAsksForWordsAndActsOnThem(t *testing.T) {
+	converse(t, func(w *team) {
+		closing := w.report(general)
+		w.Do(w.Click(alice, closing, view.Like))
+		w.Await(general, onlyFor(alice), says("Thank you"))
+		w.Do(w.Click(sandbox.Guest, closing, view.Dislike))
+		w.AwaitModal(sandbox.Guest, "Only full members")
+		w.Do(w.Click(bob, closing, view.Dislike))
+		w.Do(w.Submit(bob, w.AwaitModal(bob, "wrong or missing"), "cut part 1"))
+		w.Await(general, hasFile("-v2.md"))
+	})
+}

@@ -41,7 +41,9 @@ func (b *Bot) onAction(ctx context.Context, in *slack.InteractionCallback, actio
 	switch action.ActionID {
 	case view.Search:
 		return receipt{then: func(ctx context.Context) { b.publishHome(ctx, to.User, action.Value) }}
-	case view.Revise, view.Share, view.Evidence, view.Queries:
+	case view.Like:
+		return receipt{then: func(ctx context.Context) { b.like(ctx, to, ref.Run) }}
+	case view.Revise, view.Dislike, view.Share, view.Evidence, view.Queries:
 		return receipt{then: func(ctx context.Context) {
 			b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return b.modal(ctx, action.ActionID, to.User, ref) })
 		}}
@@ -99,6 +101,9 @@ func (b *Bot) onSubmission(ctx context.Context, in *slack.InteractionCallback) r
 	switch in.View.CallbackID {
 	case view.Revise:
 		event.Kind = research.EventRevise
+		err = b.engine.Send(ctx, ref.Run, event)
+	case view.Dislike: // the words count as a mention under the report
+		event.Kind, event.Addressed = research.EventMessage, true
 		err = b.engine.Send(ctx, ref.Run, event)
 	case view.Check:
 		place := research.Place{Channel: ref.Channel, Thread: ref.Thread}

@@ -71,6 +71,8 @@ func (b *Bot) modalOf(ctx context.Context, kind, user string, run research.Run, 
 			err = alreadyApproved
 		}
 		return view.ReviseModal(run), err
+	case view.Dislike:
+		return view.DislikeModal(run), b.rate(ctx, user, run, false)
 	case view.Share:
 		private, err := b.mayShare(ctx, user, run)
 		return view.ShareModal(run, private), err

@@ -22,6 +22,9 @@ var (
 	reviseTitle = words{En: "Revise the outline", Ja: "構成案を修正"}
 	reviseAsk   = words{En: "What should change?", Ja: "どこを変更しますか？"}
 	reviseHint  = words{En: "Your words may be sent to search providers.", Ja: "入力した内容は検索サービスに送られることがあります。"}
+	faultTitle  = words{En: "Improve the report", Ja: "レポートを改善"}
+	faultAsk    = words{En: "What is wrong or missing? I will look into it in the thread.", Ja: "誤りや不足を教えてください。スレッドで対応します。"}
+	sendLabel   = words{En: "Send", Ja: "送信"}
 	checkTitle  = words{En: "Check this", Ja: "内容を確認"}
 	checkAsk    = words{En: "The claim to check", Ja: "確認する主張"}
 	checkLabel  = words{En: "Check", Ja: "確認する"}
@@ -59,12 +62,21 @@ func NoticeModal(language string, line blocks.Line) slack.ModalViewRequest {
 
 // ReviseModal asks for feedback on the outline.
 func ReviseModal(run research.Run) slack.ModalViewRequest {
+	return wishModal(run, Revise, reviseTitle, reviseAsk, reviseLabel)
+}
+
+// DislikeModal asks for words after a thumbs down.
+func DislikeModal(run research.Run) slack.ModalViewRequest {
+	return wishModal(run, Dislike, faultTitle, faultAsk, sendLabel)
+}
+
+func wishModal(run research.Run, id string, title, question, submit words) slack.ModalViewRequest {
 	v := voice(run.Language)
-	input := v.textInput(reviseAsk, "", maxInput)
+	input := v.textInput(question, "", maxInput)
 	input.Hint = blocks.Plain(v.text(reviseHint))
 	var doc blocks.Doc
 	doc.Add(input)
-	return v.form(Revise, reviseTitle, reviseLabel, Ref{Run: run.ID}, &doc)
+	return v.form(id, title, submit, Ref{Run: run.ID}, &doc)
 }
 
 // CheckModal offers a message's text for editing. Other people's words are

@@ -18,6 +18,8 @@ const (
 	Previous = "previous"
 	Next     = "next"
 	Search   = "search"
+	Like     = "like"
+	Dislike  = "dislike"
 	Check    = "check" // the message shortcut
 )
 

@@ -21,6 +21,8 @@ var (
 	shareLabel    = words{En: "Share", Ja: "共有"}
 	refreshLabel  = words{En: "Refresh", Ja: "更新"}
 	queriesLabel  = words{En: "Searches", Ja: "検索語"}
+	likeLabel     = words{En: "👍 Useful", Ja: "👍 役立った"}
+	dislikeLabel  = words{En: "👎 Falls short", Ja: "👎 不十分"}
 )
 
 // sections posts all but the summary, which opens the closing message.
@@ -77,6 +79,9 @@ func (t *thread) closing() {
 		buttons = append(buttons, t.button(Evidence, evidenceLabel, Ref{Section: research.SummaryID}))
 	}
 	doc.Buttons(append(buttons, t.button(Queries, queriesLabel, Ref{}), t.deleteButton())...)
+	if run.Status == research.Done {
+		doc.Buttons(t.button(Like, likeLabel, Ref{}), t.button(Dislike, dislikeLabel, Ref{}))
+	}
 	p.sourceList(&doc, result.Claims()) // last, since it may fill several screens
 	t.add(t.reply("closing", text), &doc)
 
