@@ -121,7 +121,7 @@ func (j *job) settleEdit(i int, e edit, err error) error {
 	e.report.Sources = j.number(e.report.Sources, claims...)
 	return j.settle(i, func(r *record, x *Exchange) {
 		r.Report, x.Patch = e.report, &e.patch
-		r.Seen = slices.Compact(slices.Sorted(slices.Values(append(r.Seen, idsOf(e.seen)...))))
+		r.Seen = r.Seen.with(e.seen...)
 		r.Retired = slices.DeleteFunc(append(r.Retired, idsOf(e.retired)...), func(id string) bool {
 			return slices.Contains(idsOf(j.citedBy(claims)), id) // a source may change back
 		})

@@ -123,6 +123,27 @@ func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestARefreshTakesOnlyNewSentencesForNews(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	run, _ = w.say(run.ID, "make part 1 shorter")
+	for _, page := range w.web.Pages() {
+		w.web.Replace(page.Name, ". ", ".\n\n") // every passage changes, and no sentence does
+	}
+	refresh := research.Event{Kind: research.EventRefresh}
+	if _, x := w.exchange(run.ID, refresh); len(x.Patch.Claims) > 0 || x.Usage.Calls > 0 {
+		t.Errorf("with the pages laid out anew: %+v, for %d calls", x.Patch.Claims, x.Usage.Calls)
+	}
+
+	claim, page, number := w.figure(run)
+	news := "The Wrenmouth lagoon is the newest tidal power station to open."
+	w.web.Replace(page, claim.Text, strings.Replace(claim.Text, number, "7"+number, 1)+" "+news)
+	_, x := w.exchange(run.ID, refresh)
+	if got := x.Patch.Claims; len(got) != 2 || got[0].Before.Text != claim.Text || got[1].After.Text != news {
+		t.Errorf("with a new sentence beside a changed one: %+v", got)
+	}
+}
+
 func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
 	w := newWorld(t)
 	hold := make(chan struct{})

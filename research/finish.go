@@ -75,7 +75,7 @@ func (j *job) finish(ctx context.Context, interviews []Interview, extra checked)
 	}
 	report.Sources = j.number(report.Sources, report.Claims()...)
 	return j.update(func(r *record) {
-		r.Report, r.Interviews, r.Seen = report, interviews, idsOf(j.pool.All())
+		r.Report, r.Interviews, r.Seen = report, interviews, r.Seen.with(j.pool.All()...)
 		r.conclude(j.readBooks().Usage)
 	}, append(report.Claims(), findingsOf(interviews)...)...)
 }

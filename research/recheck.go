@@ -174,8 +174,7 @@ func (j *job) detach(report Report, retired []evidence.Passage) (revisions []rev
 		claim := check.Claim{Text: at.claim.Text, Quotes: slices.Clone(at.claim.Quotes)}
 		for i, q := range claim.Quotes {
 			if k := slices.IndexFunc(retired, func(p evidence.Passage) bool { return p.ID == q.Passage }); k >= 0 && retired[k].Text != q.Text {
-				p := retired[k]
-				p.ID, p.Text = quoteKey(q), q.Text
+				p := narrowed(retired[k], q)
 				j.pool.Add(p)
 				claim.Quotes[i].Passage = p.ID
 			}

@@ -26,9 +26,9 @@ type record struct {
 	Stopping bool `json:"stopping,omitempty"`
 	// Baseline is the usage from which the caps count. Each retry and exchange starts afresh.
 	Baseline Usage `json:"baseline,omitzero"`
-	// Seen holds the IDs of the passages that the report's writing had to choose from, so that a refresh knows what is new.
-	Seen []string `json:"seen,omitempty"`
-	// Retired holds those of passages that a correction superseded. They are never shown to a model again.
+	// Seen holds the sentences that the report's writing had to choose from, so that a refresh knows what is new.
+	Seen fingerprints `json:"seen,omitempty"`
+	// Retired holds the IDs of passages that a correction superseded. They are never shown to a model again.
 	Retired []string `json:"retired,omitempty"`
 }
 

@@ -13,7 +13,7 @@ import (
 const newsPassages = 3
 
 // refresh reads the report's sources again and repeats its searches.
-// A model is asked only about quotes that have gone and passages never seen.
+// A model is asked only about quotes that have gone and sentences never seen.
 func (j *job) refresh(ctx context.Context, scope string) (edit, error) {
 	rec := j.record()
 	spots := rec.Report.spots()
@@ -40,15 +40,15 @@ func (j *job) refresh(ctx context.Context, scope string) (edit, error) {
 		return edit{}, err
 	}
 	e.patch.Claims = slices.DeleteFunc(e.patch.Claims, func(c ClaimChange) bool { return c.Change == Upheld })
-	for _, passages := range today {
-		e.seen = append(e.seen, passages...) // what took a lost quote's place has been dealt with
+	for _, c := range e.report.Claims() {
+		e.seen = append(e.seen, j.quoted(c.Quotes)...) // what took a lost quote's place has been dealt with
 	}
 
-	seen := slices.Concat(rec.Seen, idsOf(e.seen))
+	seen := rec.Seen.with(e.seen...)
 	news := make([][]evidence.Passage, len(found))
 	for i, passages := range found {
-		news[i] = first(slices.DeleteFunc(passages, func(p evidence.Passage) bool { return slices.Contains(seen, p.ID) }), newsPassages)
-		seen = append(seen, idsOf(news[i])...)
+		news[i] = first(seen.unseen(passages), newsPassages)
+		seen = seen.with(news[i]...)
 	}
 	return j.addNews(ctx, scope, e, rec.Report.Sections, news)
 }
@@ -75,11 +75,9 @@ func (j *job) searchAgain(ctx context.Context, scope string, rec *record) ([][]e
 		return first(results.Passages, passagesPerQuery), err // further down, a passage is new only by the luck of ranking
 	})
 	general, bySection := found[0], found[1:]
-	for _, p := range general {
-		if !slices.Contains(rec.Seen, p.ID) {
-			for _, i := range nearest(prose, p.Text, 1) {
-				bySection[i] = distinct(append(bySection[i], p))
-			}
+	for _, p := range rec.Seen.unseen(general) {
+		for _, i := range nearest(prose, p.Text, 1) {
+			bySection[i] = append(bySection[i], p)
 		}
 	}
 	return bySection, err
