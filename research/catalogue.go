@@ -38,9 +38,12 @@ type Entry struct {
 type listing struct {
 	Entry
 	Terms string `json:"terms"`
+	// Waiting is the hour of the run's last change, if it has steps that may expire.
+	Waiting time.Time `json:"waiting,omitzero"`
 }
 
-func listingOf(run Run) listing {
+func listingOf(r *record) listing {
+	run := r.Run
 	e := Entry{
 		ID: run.ID, Kind: run.Request.Kind, Status: run.Status, Topic: run.Request.Topic, Title: run.Outline().Title,
 		Language: run.Language, Requester: run.Request.Requester, Place: run.Request.Place, Private: run.Private(),
@@ -58,7 +61,11 @@ func listingOf(run Run) listing {
 	for _, s := range run.Report.Sections {
 		text = append(text, s.Title)
 	}
-	return listing{e, " " + strings.Join(termsOf(strings.Join(text, "\n")), " ") + " "}
+	l := listing{Entry: e, Terms: " " + strings.Join(termsOf(strings.Join(text, "\n")), " ") + " "}
+	if !r.atRest() && !r.Dormant {
+		l.Waiting = time.Now().Truncate(time.Hour) // finer, and every change would rewrite the catalogue
+	}
+	return l
 }
 
 func termsOf(text string) []string {

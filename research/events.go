@@ -50,6 +50,7 @@ func (j *job) receive(data []byte) (err error) {
 	}
 	return j.update(func(r *record) {
 		r.Applied++
+		r.Dormant = rec.Dormant && event.Kind == EventLook
 		j.apply(r, event)
 	})
 }

@@ -137,11 +137,12 @@ func (j *job) update(change func(*record), cited ...check.Claim) error {
 	if err := decode(j.fact(recordKey), &next); err != nil {
 		return err
 	}
+	next.Dormant = false
 	change(&next)
 	next.Tainted = j.readBooks().Tainted
 	facts := map[string][]byte{recordKey: encode(next)}
 	if next.Status != "" {
-		facts[EntryKey] = encode(listingOf(next.Run))
+		facts[EntryKey] = encode(listingOf(&next))
 	}
 	if len(cited) > 0 {
 		var kept []evidence.Passage

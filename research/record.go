@@ -24,6 +24,8 @@ type record struct {
 	Released []string `json:"released,omitempty"`
 	// Stopping is true from a stop until what was checked has been gathered.
 	Stopping bool `json:"stopping,omitempty"`
+	// Dormant is true from the expiry of its steps until its next change. No work is done ahead for it.
+	Dormant bool `json:"dormant,omitempty"`
 	// Baseline is the usage from which the caps count. Each retry and exchange starts afresh.
 	Baseline Usage `json:"baseline,omitzero"`
 	// Seen holds the sentences that the report's writing had to choose from, so that a refresh knows what is new.

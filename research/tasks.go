@@ -46,7 +46,7 @@ func (j *job) wanted(rec *record) []*task {
 	switch {
 	case rec.Status == Planning:
 		return []*task{main(fmt.Sprint("plan/", len(rec.Outlines)), j.plan), ahead}
-	case rec.Status == Reviewing:
+	case rec.Status == Reviewing && !rec.Dormant:
 		return []*task{ahead}
 	case rec.Status == Working && rec.Request.Kind == KindAsk:
 		return []*task{main("ask", j.ask)}

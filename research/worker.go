@@ -21,6 +21,9 @@ const (
 func (e *Engine) Serve(ctx context.Context, face Face) error {
 	var owners sync.WaitGroup
 	defer owners.Wait()
+	chores, endChores := context.WithCancel(ctx)
+	defer endChores()
+	owners.Go(func() { e.keepExpiring(chores) })
 	for failures := 0; ctx.Err() == nil; {
 		lease, err := e.config.Store.Next(ctx, e.config.LeaseTTL)
 		switch {
@@ -73,9 +76,7 @@ func (e *Engine) own(ctx context.Context, lease Lease, face Face, throughReview 
 	defer j.abandon(nil)
 	if err := j.load(); err != nil {
 		if ctx.Err() != nil { // shutting down: the next owner need not wait out the lease
-			bye, cancel := j.farewell()
-			defer cancel()
-			err = errors.Join(err, e.config.Store.Release(bye, lease, 0))
+			err = errors.Join(err, j.handOver())
 		}
 		return Run{}, err
 	}
@@ -153,6 +154,13 @@ func (j *job) letGo(idle bool) error {
 		return storeProblem(err)
 	}
 	return storeProblem(store.Release(ctx, j.lease, seen))
+}
+
+// handOver ends the lease and leaves the run awake, whatever it may be owed.
+func (j *job) handOver() error {
+	ctx, cancel := j.farewell()
+	defer cancel()
+	return storeProblem(j.config.Store.Release(ctx, j.lease, 0))
 }
 
 // farewell returns a context for the writes that must outlast the job's own.

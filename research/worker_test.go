@@ -163,12 +163,10 @@ func TestARunThatKillsThreeWorkersIsFailed(t *testing.T) {
 func TestAFinishedRunKeepsItsEvidenceButNoSearchResults(t *testing.T) {
 	w := newWorld(t)
 	run := w.report(research.Standard)
-	facts := must(w.config.Store.Facts(t.Context(), run.ID))(t)
-	for key := range facts {
-		if strings.HasPrefix(key, "step/") {
-			t.Errorf("%s is still stored", key)
-		}
+	if steps := w.steps(run.ID); len(steps) > 0 {
+		t.Errorf("still stored: %v", steps)
 	}
+	facts := must(w.config.Store.Facts(t.Context(), run.ID))(t)
 	for _, claim := range run.Report.Claims() {
 		if !strings.Contains(string(facts["evidence"]), `"id":"`+claim.Quotes[0].Passage+`"`) {
 			t.Errorf("the passage of %q is gone", claim.Text)

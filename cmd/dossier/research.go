@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	"dossier/cmd/internal/app"
 	"dossier/research"
@@ -111,6 +112,9 @@ func (s *session) drive(a *app.App, id string, yes bool) (research.Run, error) {
 
 	run, err := a.Engine.Drive(ctx, id, face)
 	face.endStatus()
+	if err := a.Engine.Expire(s.ctx, time.Now()); err != nil && s.ctx.Err() == nil { // there may be no server to do it
+		s.log().Warn("cannot expire old search results", "error", err)
+	}
 	cause := context.Cause(ctx)
 	_, unrecorded := a.Engine.Run(context.WithoutCancel(ctx), id)
 	switch {
