@@ -102,6 +102,7 @@ func (r *record) topics() (topics []Topic) {
 func (r *record) topicOf(s Section) Topic {
 	for _, t := range r.Outline().Sections {
 		if t.ID == s.ID {
+			t.Title = cmp.Or(s.Title, t.Title) // the planned one may not have been vouched for
 			return t
 		}
 	}

@@ -15,10 +15,10 @@ import (
 const maxEdits = 6
 
 // finish writes all that rests on the checked sections, side by side, and completes the report.
-func (j *job) finish(ctx context.Context, interviews []Interview, extra checked) error {
+func (j *job) finish(ctx context.Context, outline Outline, interviews []Interview, extra checked) error {
 	j.advance(func(p *Progress) { p.Finishing = true })
 	rec := j.record()
-	outline, report := rec.Outline(), rec.Report
+	report := rec.Report
 	topics := outline.distilled()
 	var revisions []revision
 	texts, err := each(topics, func(i int, t Topic) (text checked, err error) {

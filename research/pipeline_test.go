@@ -231,6 +231,26 @@ func TestRetryReadsALinkThatWasOutOfReach(t *testing.T) {
 	w.wantReport(w.drive(id))
 }
 
+func TestATitleCannotCarryAnInventedFigure(t *testing.T) {
+	w := newWorld(t)
+	w.when("plan", "", llmtest.Fault{Edit: func(string) string {
+		return `{"language":"en","shape":"article","words":0,"title":"Tidal power is up 8731%","sections":[
+			{"title":"Why tidal costs fell 8731%","about":"The costs of tidal power","research":true},
+			{"title":"Tidal barrages to 2093","about":"How barrages work","research":true},
+			{"title":"8731 lessons","about":"What follows","research":false}]}`
+	}})
+	run := w.drive(w.start(research.Request{Topic: searchtest.Topic + " to 2093", Depth: research.Quick, AutoApprove: true}))
+	w.wantReport(run)
+	run, _ = w.say(run.ID, "make part 1 shorter")
+	titles := []string{run.Report.Title}
+	for _, s := range run.Report.Sections {
+		titles = append(titles, s.Title)
+	}
+	if want := []string{run.Request.Topic, "The costs of tidal power", "Tidal barrages to 2093", "What follows"}; !slices.Equal(titles, want) {
+		t.Errorf("titles = %q, want %q", titles, want)
+	}
+}
+
 func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
 	w := newWorld(t)
 	w.when("grade", "", llmtest.Fault{Edit: func(string) string {

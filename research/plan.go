@@ -107,6 +107,27 @@ func newTopic(title, description string, research bool) Topic {
 	return Topic{ID: evidence.Hash(title, description)[:8], Title: title, Description: description, Research: research}
 }
 
+// vetted replaces the titles that have a figure which is neither in people's words nor in the
+// parts' passages. They were planned before the research, and an approval does not check them.
+func (j *job) vetted(o Outline, parts []part) Outline {
+	rec := j.record()
+	if rec.Digest { // its titles are the sources' own
+		return o
+	}
+	topic := cmp.Or(check.Plain(queryText(rec.Request.Topic)), rec.Request.Topic)
+	said := fmt.Sprintln(rec.Request.Topic, rec.wishes(), rec.Created.Year())
+	var passages []evidence.Passage
+	for _, p := range parts {
+		passages = append(passages, p.Passages...)
+	}
+	said += contextOf(passages)
+	o.Title, o.Sections = cmp.Or(vouched(o.Title, said, nil), topic), slices.Clone(o.Sections)
+	for i, t := range o.Sections {
+		o.Sections[i].Title = cmp.Or(vouched(t.Title, said, nil), vouched(t.Description, said, nil), topic)
+	}
+	return o
+}
+
 // researched returns the sections that are written from passages.
 func (o Outline) researched() []Topic {
 	return slices.DeleteFunc(slices.Clone(o.Sections), func(t Topic) bool { return !t.Research })

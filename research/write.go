@@ -21,6 +21,7 @@ func (j *job) writeReport(ctx context.Context) error {
 	if err = j.tolerate(err); err != nil {
 		return err
 	}
+	outline = j.vetted(outline, parts)
 	w := &writing{job: j, outline: outline, parts: parts}
 	j.advance(func(p *Progress) { p.Parts, p.AllParts = 0, len(parts) })
 
@@ -40,7 +41,7 @@ func (j *job) writeReport(ctx context.Context) error {
 	if rec := j.record(); len(rec.Report.Sections) == 0 && !rec.Stopping {
 		return w.whyEmpty(rec.Report.Tally)
 	}
-	return j.finish(ctx, g.interviews, extra)
+	return j.finish(ctx, outline, g.interviews, extra)
 }
 
 // writing is the state that the sections' writers share.
