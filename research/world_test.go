@@ -72,19 +72,21 @@ func (w *world) library(docs *folder.Index, sources ...string) research.Library 
 	return must(search.New(search.Config{Sources: sources, URLs: w.web.URLs(), TavilyKey: "key", Reader: w.reader, Folder: docs}))(w)
 }
 
+func (w *world) folder(files map[string]string) *folder.Index {
+	dir := w.TempDir()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			w.Fatal(err)
+		}
+	}
+	docs := must(folder.Open(dir, w.TempDir(), w.reader))(w)
+	w.Cleanup(func() { docs.Close() })
+	return docs
+}
+
 // withDocs adds a folder of private documents to the web.
 func withDocs(files map[string]string) func(*world) {
-	return func(w *world) {
-		dir := w.TempDir()
-		for name, text := range files {
-			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-				w.Fatal(err)
-			}
-		}
-		docs := must(folder.Open(dir, w.TempDir(), w.reader))(w)
-		w.Cleanup(func() { docs.Close() })
-		w.config.Library = w.library(docs, "tavily", "docs")
-	}
+	return func(w *world) { w.config.Library = w.library(w.folder(files), "tavily", "docs") }
 }
 
 func withCaps(caps research.Caps) func(*world) { return func(w *world) { w.config.Caps = caps } }

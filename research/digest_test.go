@@ -1,0 +1,52 @@
+package research_test
+
+import (
+	"strings"
+	"testing"
+
+	"dossier/research"
+	"dossier/research/quotes"
+)
+
+// The second paragraph under each heading shares no word with the topic or the heading, so no search finds it.
+var beekeeping = map[string][2]string{
+	"Swarming": {
+		"Swarming is the way in which a honeybee colony divides itself in late spring.",
+		"Scouts inspect hollow trees for several days before the cluster flies to its new home.",
+	},
+	"Wintering": {
+		"Wintering requires a honeybee colony to hold about twenty kilograms of stored food.",
+		"Workers shiver their flight muscles to keep the queen warm on frosty nights.",
+	},
+	"Foraging": {
+		"Foraging takes the workers of a honeybee colony up to five kilometres from the hive.",
+		"A returning scout dances on the comb to show her sisters where the flowers are.",
+	},
+}
+
+func TestADigestQuotesAllThatStandsUnderAHeadingAndNothingElse(t *testing.T) {
+	manual := "# The honeybee colony\n"
+	for heading, paragraphs := range beekeeping {
+		manual += "\n## " + heading + "\n\n" + strings.Join(paragraphs[:], "\n\n") + "\n"
+	}
+	w := newWorld(t, func(w *world) {
+		w.config.Author, w.config.Library = quotes.New(), w.library(w.folder(map[string]string{"bees.md": manual}), "docs")
+	})
+	run := w.drive(w.start(research.Request{Topic: "honeybee colony", AutoApprove: true}))
+	w.wantReport(run)
+
+	if len(run.Report.Sections) != len(beekeeping) {
+		t.Errorf("%d sections, want %d", len(run.Report.Sections), len(beekeeping))
+	}
+	for _, s := range run.Report.Sections {
+		own := beekeeping[s.Title]
+		for _, claim := range s.Claims() {
+			if claim.Text != own[0] && claim.Text != own[1] {
+				t.Errorf("%q is under %q", claim.Text, s.Title)
+			}
+		}
+		if !strings.Contains(prose(s.Claims()), own[1]) {
+			t.Errorf("%q lacks %q", s.Title, own[1])
+		}
+	}
+}
