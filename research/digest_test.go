@@ -8,7 +8,6 @@ import (
 	"dossier/research/quotes"
 )
 
-// The second paragraph under each heading shares no word with the topic or the heading, so no search finds it.
 var beekeeping = map[string][2]string{
 	"Swarming": {
 		"Swarming is the way in which a honeybee colony divides itself in late spring.",
