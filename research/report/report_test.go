@@ -223,6 +223,14 @@ func TestTheReceiptGivesTheTrueCounts(t *testing.T) {
 	}
 }
 
+func TestTheReceiptCountsThePlanningIfNobodyHadToApprove(t *testing.T) {
+	run := finished()
+	run.Request.AutoApprove, run.Created = true, run.Approved.Add(-4*time.Second)
+	if got := Receipt(run); !strings.HasPrefix(got, "1 min 9 s") {
+		t.Errorf("got %q", got)
+	}
+}
+
 // The causes are read from their source, so that a new one cannot be left without advice.
 func TestEveryCauseHasAdviceInBothLanguages(t *testing.T) {
 	file, err := parser.ParseFile(token.NewFileSet(), "../problem.go", nil, 0)

@@ -127,8 +127,8 @@ func aside(detail, lang string) string {
 func Receipt(run research.Run) string {
 	lang, r := run.Language, resultOf(run)
 	var parts []string
-	start := run.Approved
-	if start.IsZero() {
+	start := run.Approved // the time that people took to read the outline is not the run's
+	if start.IsZero() || run.Request.AutoApprove {
 		start = run.Created
 	}
 	if !start.IsZero() && run.Finished.After(start) {
