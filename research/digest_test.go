@@ -1,6 +1,7 @@
 package research_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,7 +27,12 @@ var beekeeping = map[string][2]string{
 func TestADigestQuotesAllThatStandsUnderAHeadingAndNothingElse(t *testing.T) {
 	manual := "# The honeybee colony\n"
 	for heading, paragraphs := range beekeeping {
-		manual += "\n## " + heading + "\n\n" + strings.Join(paragraphs[:], "\n\n") + "\n"
+		// The table's rows fill every search, so the second paragraph is found only by reading the file.
+		table := "\n\n| Hive | Note |\n| --- | --- |\n"
+		for i := range 1500 {
+			table += fmt.Sprintf("| %d | %s honeybee colony |\n", i, heading)
+		}
+		manual += "\n## " + heading + "\n\n" + strings.Join(paragraphs[:], table+"\n") + "\n"
 	}
 	w := newWorld(t, func(w *world) {
 		w.config.Author, w.config.Library = quotes.New(), w.library(w.folder(map[string]string{"bees.md": manual}), "docs")
