@@ -45,7 +45,7 @@ type listing struct {
 func listingOf(r *record) listing {
 	run := r.Run
 	e := Entry{
-		ID: run.ID, Kind: run.Request.Kind, Status: run.Status, Topic: run.Request.Topic, Title: cmp.Or(run.Report.Title, run.Outline().Title),
+		ID: run.ID, Kind: run.Request.Kind, Status: run.Status, Topic: run.Request.Topic, Title: run.Title(),
 		Language: run.Language, Requester: run.Request.Requester, Place: run.Request.Place, Private: run.Private(),
 		Created: run.Created, Updated: cmp.Or(run.Finished, run.Created),
 	}

@@ -14,6 +14,7 @@
 // (step.go), which stores its result under a key from the domain, so that
 // running the stages again does only what is missing. That is all there is to
 // resuming, retrying, and interviewing while people still read the outline.
+// Steps are deleted once the run is at rest, or has waited too long (expire.go).
 //
 // Three files are gates that nothing passes around: lookup.go keeps private
 // text from public providers, verify.go lets only checked text out, and

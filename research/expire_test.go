@@ -28,11 +28,7 @@ func (w *world) expireAfter(days int) {
 
 func TestAnUnansweredOutlineLosesItsSearchResultsAndCanStillBeApproved(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic, Place: research.Place{Channel: "C1"}})
-	stop := w.serve()
-	w.awaitOutline(1)
-	w.awaitIdle(id)
-	stop()
+	id := w.unansweredOutline()
 
 	if w.expireAfter(29); len(w.steps(id)) == 0 {
 		t.Fatal("the steps went after 29 days")

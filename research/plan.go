@@ -111,9 +111,6 @@ func newTopic(title, description string, research bool) Topic {
 // parts' passages. They were planned before the research, and an approval does not check them.
 func (j *job) vetted(o Outline, parts []part) Outline {
 	rec := j.record()
-	if rec.Digest { // its titles are the sources' own
-		return o
-	}
 	topic := cmp.Or(check.Plain(queryText(rec.Request.Topic)), rec.Request.Topic)
 	said := fmt.Sprintln(rec.Request.Topic, rec.wishes(), rec.Created.Year())
 	var passages []evidence.Passage

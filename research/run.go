@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"time"
 
 	"dossier/research/check"
@@ -79,6 +80,9 @@ func (r Run) Outline() Outline {
 	}
 	return r.Outlines[len(r.Outlines)-1]
 }
+
+// Title is the report's, or until there is one the outline's.
+func (r Run) Title() string { return cmp.Or(r.Report.Title, r.Outline().Title) }
 
 // Private reports whether the run is in a private place or drew on private sources.
 func (r Run) Private() bool { return r.Request.Place.Private || r.Tainted || len(r.Attachments) > 0 }

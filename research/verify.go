@@ -133,11 +133,12 @@ func vouched(text, said string, passages []evidence.Passage) string {
 }
 
 // contextOf is all the words of some passages, their titles and headings included.
-func contextOf(passages []evidence.Passage) (text string) {
+func contextOf(passages []evidence.Passage) string {
+	var text strings.Builder
 	for _, p := range passages {
-		text += fmt.Sprintln(p.Source.Title, p.Source.Date, p.Headings, p.Columns, p.Text)
+		fmt.Fprintln(&text, p.Source.Title, p.Source.Date, p.Headings, p.Columns, p.Text)
 	}
-	return text
+	return text.String()
 }
 
 // confirm gives both checks to a claim that is not ours to repair. The judge reads it after lead.

@@ -41,13 +41,20 @@ func (w *world) awaitIdle(id string) {
 	})
 }
 
-func TestAnOutlineIsApprovedAfterARestartWithoutPayingTwice(t *testing.T) {
-	w := newWorld(t)
+// unansweredOutline returns a Slack run that awaits approval, with no worker left.
+func (w *world) unansweredOutline() string {
+	w.Helper()
 	id := w.start(research.Request{Topic: searchtest.Topic, Place: research.Place{Channel: "C1"}})
 	stop := w.serve()
 	w.awaitOutline(1)
 	w.awaitIdle(id)
 	stop()
+	return id
+}
+
+func TestAnOutlineIsApprovedAfterARestartWithoutPayingTwice(t *testing.T) {
+	w := newWorld(t)
+	id := w.unansweredOutline()
 
 	next := newWorld(t, func(next *world) { next.config.Store = w.config.Store })
 	next.send(id, research.Event{Kind: research.EventApprove, Version: 1})

@@ -43,7 +43,7 @@ var sectionTitles = map[string]phrase.Text{
 
 // Title is the report's title, or else what was asked.
 func Title(run research.Run) string {
-	return oneLine(cmp.Or(run.Report.Title, run.Outline().Title, run.Request.Topic))
+	return oneLine(cmp.Or(run.Title(), run.Request.Topic))
 }
 
 // SectionTitle also names the sections that have no title of their own.
