@@ -8,19 +8,19 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/view"
 	"dossier/research"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func TestQuestionIsAnsweredInHopsHoweverItIsAsked(t *testing.T) {
 	converse(t, func(w *team) {
 		dm := sandbox.DM(bob)
-		question, _ := w.Say(sandbox.Post{User: alice, Channel: general, Text: mention + searchtest.Question})
-		w.Do(w.said(sandbox.Post{User: bob, Channel: dm, Text: searchtest.Question}))
-		w.Do(w.Command(alice, sandbox.Strategy, searchtest.Question+" --ask"))
+		question, _ := w.Say(sandbox.Post{User: alice, Channel: general, Text: mention + sourcetest.Question})
+		w.Do(w.said(sandbox.Post{User: bob, Channel: dm, Text: sourcetest.Question}))
+		w.Do(w.Command(alice, sandbox.Strategy, sourcetest.Question+" --ask"))
 		for _, channel := range []string{general, dm, sandbox.Strategy} {
 			answer := w.Await(channel, has(view.Deepen))
 			first, chain, _ := strings.Cut(answer.String(), "\n")
-			w.wantText("the first line", first, searchtest.Answer)
+			w.wantText("the first line", first, sourcetest.Answer)
 			w.wantText("the chain", chain, "Maren Oakhollow", "Tarnwick School", "[1]", "[2]", "[3]")
 			w.Until("the status to go", func() bool { return len(w.Find(channel, has(view.Stop))) == 0 })
 		}
@@ -31,7 +31,7 @@ func TestQuestionIsAnsweredInHopsHoweverItIsAsked(t *testing.T) {
 		w.Do(w.Click(bob, answer, view.Deepen))
 		outline := w.Await(general, has(view.Approve))
 		w.Await(general, onlyFor(bob), says("thread of its own"))
-		w.wantText("the new root", w.rootOf(outline).String(), searchtest.Question, bob)
+		w.wantText("the new root", w.rootOf(outline).String(), sourcetest.Question, bob)
 		w.wantCount(1, "reports", general, says("Asked by"))
 	})
 }
@@ -49,10 +49,10 @@ func TestGreetingGetsHelpAndCostsNothing(t *testing.T) {
 func TestUnanswerableQuestionNamesTheMissingLink(t *testing.T) {
 	converse(t, func(w *team) {
 		w.web.Remove("tarnwick-school")
-		w.Do(w.said(sandbox.Post{User: alice, Channel: general, Text: mention + searchtest.Question}))
+		w.Do(w.said(sandbox.Post{User: alice, Channel: general, Text: mention + sourcetest.Question}))
 		answer := w.Await(general, has(view.Deepen)).String()
 		w.wantText("the answer", answer, "could not answer", "Maren Oakhollow", "Still missing")
-		w.wantNoText("the answer", answer, searchtest.Answer)
+		w.wantNoText("the answer", answer, sourcetest.Answer)
 	})
 }
 

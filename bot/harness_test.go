@@ -20,8 +20,8 @@ import (
 	"dossier/research/llm"
 	"dossier/research/llm/llmtest"
 	"dossier/research/read"
-	"dossier/research/search"
-	"dossier/research/search/searchtest"
+	"dossier/research/source"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -35,7 +35,7 @@ const (
 	alice, bob, carol = sandbox.Alice, sandbox.Bob, sandbox.Carol
 	general           = sandbox.General
 	mention           = sandbox.Mention + " "
-	topic             = searchtest.Topic
+	topic             = sourcetest.Topic
 	quickTopic        = "--quick " + topic
 )
 
@@ -49,7 +49,7 @@ type team struct {
 	*sandboxtest.Workspace
 	t        *testing.T
 	model    *llmtest.Server
-	web      *searchtest.Server
+	web      *sourcetest.Server
 	store    store.Config
 	channels []string
 	caps     research.Caps
@@ -75,7 +75,7 @@ func converse(t *testing.T, play func(w *team), options ...func(*team)) {
 }
 
 func newTeam(t *testing.T, config store.Config, options ...func(*team)) *team {
-	w := &team{Workspace: sandboxtest.New(t), t: t, model: llmtest.NewServer(t), web: searchtest.NewServer(t), store: config}
+	w := &team{Workspace: sandboxtest.New(t), t: t, model: llmtest.NewServer(t), web: sourcetest.NewServer(t), store: config}
 	must(t, w.Install(Manifest("")))
 	for _, option := range options {
 		option(w)
@@ -101,7 +101,7 @@ func (w *team) boot() {
 	must(t, err)
 	reader, err := read.New(read.Config{AllowHosts: []string{"127.0.0.1"}})
 	must(t, err)
-	library, err := search.New(search.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader})
+	library, err := source.New(source.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader})
 	must(t, err)
 	r.engine = research.New(research.Config{Store: shared, Author: author, Library: library, Caps: w.caps, Log: log, LeaseTTL: 600 * time.Millisecond})
 	r.bot, err = New(t.Context(), Config{

@@ -5,7 +5,7 @@ import (
 
 	"dossier/bot/sandbox"
 	"dossier/bot/view"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 // share fills in and submits the first modal of a share.
@@ -27,8 +27,8 @@ func TestShareCardKeepsItsVersionAndCannotPatchTheOriginal(t *testing.T) {
 		}
 
 		w.Reply(bob, card, "Nice one.")
-		w.Reply(bob, card, mention+searchtest.Question)
-		w.Await(sandbox.Unjoined, under(card), says(searchtest.Answer))
+		w.Reply(bob, card, mention+sourcetest.Question)
+		w.Await(sandbox.Unjoined, under(card), says(sourcetest.Answer))
 		asked := w.Reply(bob, card, mention+"cut part 1")
 		w.Await(sandbox.Unjoined, after(asked), has(view.Delete))
 		if after := w.runOf(closing); after.Report.Version != 1 || len(after.Exchanges) > 0 {

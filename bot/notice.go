@@ -12,7 +12,7 @@ import (
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/phrase"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 // responseLife is how long Slack honours a response URL.
@@ -66,7 +66,7 @@ func (b *Bot) reason(err error, language string) blocks.Line {
 	if problem.Cause == research.CauseStore || problem.Cause == research.CauseInternal {
 		b.log.Warn("cannot serve a request", "error", err)
 	}
-	return blocks.Line{blocks.Text(blocks.Clip(report.Advice(problem, language), 1000))}
+	return blocks.Line{blocks.Text(blocks.Clip(render.Advice(problem, language), 1000))}
 }
 
 func (b *Bot) advice(err error, language string) notice { return noticeOf(b.reason(err, language)) }

@@ -10,7 +10,7 @@ import (
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func TestCommandLeadsToAnOutlineThenACitedReport(t *testing.T) {
@@ -193,7 +193,7 @@ func TestQueuedRunShowsItsPlace(t *testing.T) {
 
 func TestJapaneseTopicGetsAJapaneseThread(t *testing.T) {
 	converse(t, func(w *team) {
-		outline := w.outline(alice, general, "－－quick　"+searchtest.JapaneseTopic)
+		outline := w.outline(alice, general, "－－quick　"+sourcetest.JapaneseTopic)
 		w.wantText("the outline", outline.String(), "承認", "修正", "キャンセル", "目安")
 		w.Reply(alice, outline, "承認")
 		closing := w.finished(outline)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"dossier/research"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -15,7 +15,7 @@ import (
 func TestReportsAreFoundByWordsAndByASimilarTopic(t *testing.T) {
 	w := newWorld(t)
 	english := w.report(research.Quick).ID
-	japanese := w.drive(w.start(research.Request{Topic: searchtest.JapaneseTopic, Depth: research.Quick, AutoApprove: true})).ID
+	japanese := w.drive(w.start(research.Request{Topic: sourcetest.JapaneseTopic, Depth: research.Quick, AutoApprove: true})).ID
 	for query, want := range map[string]string{"": fmt.Sprint([]string{japanese, english}), "TIDAL": "[" + english + "]", "潮力": "[" + japanese + "]", "quokka": "[]"} {
 		var ids []string
 		for _, e := range must(w.engine.Find(t.Context(), query, nil, 0))(t) {

@@ -13,13 +13,13 @@ import (
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func TestAQuestionIsAnsweredHopByHop(t *testing.T) {
 	w := newWorld(t)
-	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer
-	if !answer.Answered || !strings.Contains(answer.Short.Text, searchtest.Answer) || len(answer.Hops) < 3 || len(answer.Sources) < 3 {
+	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer
+	if !answer.Answered || !strings.Contains(answer.Short.Text, sourcetest.Answer) || len(answer.Hops) < 3 || len(answer.Sources) < 3 {
 		t.Errorf("answer = %+v", answer)
 	}
 }
@@ -27,12 +27,12 @@ func TestAQuestionIsAnsweredHopByHop(t *testing.T) {
 func TestAMissingLinkIsNamedAndNotGuessed(t *testing.T) {
 	w := newWorld(t)
 	w.web.Remove("tarnwick-school")
-	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer
+	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer
 	if answer.Answered || answer.Short.Text != "" || len(answer.Hops) == 0 || answer.Missing == "" {
 		t.Errorf("answer = %+v", answer)
 	}
 	w.when("hop", "", llmtest.Fault{Edit: func(string) string { return `{"findings":[],"answered":true,"answer":"1902 [S1]","next":[]}` }})
-	if guess := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer; guess.Answered {
+	if guess := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer; guess.Answered {
 		t.Errorf("a guess got through: %+v", guess)
 	}
 }
@@ -117,7 +117,7 @@ func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
 
 	w.web.Fail("page", 0)
 	title := run.Report.Sections[0].Title
-	w.web.Put(searchtest.Page{Name: "news", Title: title + " of tidal power", Text: "The " + title + " of tidal power entered a new phase with the Wrenmouth lagoon in 2027."})
+	w.web.Put(sourcetest.Page{Name: "news", Title: title + " of tidal power", Text: "The " + title + " of tidal power entered a new phase with the Wrenmouth lagoon in 2027."})
 	if _, x = w.exchange(run.ID, refresh); len(x.Patch.Claims) != 1 || !strings.Contains(x.Patch.Claims[0].After.Text, "Wrenmouth") {
 		t.Errorf("with a new source: %+v", x.Patch)
 	}
@@ -148,7 +148,7 @@ func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
 	w := newWorld(t)
 	hold := make(chan struct{})
 	w.when("distil", "", llmtest.Fault{Hold: hold})
-	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick, AutoApprove: true})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick, AutoApprove: true})
 	wait := w.driving(id)
 	w.await("the writing", func(r research.Run) bool { return r.Status == research.Working })
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "they are only chatting"})
@@ -222,7 +222,7 @@ func TestACorrectedFigureNeverComesBack(t *testing.T) {
 func TestNewsThatARefreshCouldNotReadIsKeptForTheNext(t *testing.T) {
 	w := newWorld(t, withDocs(map[string]string{"offer.md": secret})) // so that only the topic's own words may go out
 	run := w.report(research.Standard)
-	w.web.Put(searchtest.Page{Name: "news", Title: "Tidal power", Text: "Tidal power entered a new phase when the Wrenmouth tidal power lagoon opened in 2027."})
+	w.web.Put(sourcetest.Page{Name: "news", Title: "Tidal power", Text: "Tidal power entered a new phase when the Wrenmouth tidal power lagoon opened in 2027."})
 	w.when("write", "", llmtest.Fault{Edit: func(string) string { return "I would rather not." }})
 	if _, x := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); !hasGap(x.Patch.Gaps, research.GapUnwritten) {
 		t.Errorf("the failure is not owned up to: %+v", x.Patch)
@@ -252,7 +252,7 @@ func TestAnAnswerFallsWithItsLinks(t *testing.T) {
 		}
 		return fault
 	})
-	if answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer; answer.Answered || len(answer.Hops) != 2 {
+	if answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer; answer.Answered || len(answer.Hops) != 2 {
 		t.Errorf("answer = %+v", answer)
 	}
 }

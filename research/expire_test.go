@@ -10,7 +10,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func (w *world) steps(id string) []string {
@@ -51,7 +51,7 @@ func TestAnUnansweredOutlineLosesItsSearchResultsAndCanStillBeApproved(t *testin
 func TestAFailedRunKeepsItsSectionsThroughExpiry(t *testing.T) {
 	w := newWorld(t)
 	w.when("distil", "", llmtest.Fault{Status: http.StatusUnauthorized})
-	failed := w.drive(w.start(research.Request{Topic: searchtest.Topic, AutoApprove: true}))
+	failed := w.drive(w.start(research.Request{Topic: sourcetest.Topic, AutoApprove: true}))
 	if failed.Status != research.Failed || len(failed.Report.Sections) == 0 {
 		t.Fatalf("the run is %s with %d sections", failed.Status, len(failed.Report.Sections))
 	}

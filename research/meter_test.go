@@ -6,7 +6,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/llm"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func (w *world) tokensServed() (tokens int) {
@@ -34,7 +34,7 @@ func TestSearchesAreCapped(t *testing.T) {
 }
 
 func TestABudgetInDollarsNeedsAPriceAndHolds(t *testing.T) {
-	request := research.Request{Topic: searchtest.Topic, AutoApprove: true, BudgetUSD: 0.04, Requester: "ann"}
+	request := research.Request{Topic: sourcetest.Topic, AutoApprove: true, BudgetUSD: 0.04, Requester: "ann"}
 	err := newWorld(t).engine.Start(t.Context(), "id", request)
 	if p, ok := errors.AsType[*research.Problem](err); !ok || p.Cause != research.CauseNoPrice {
 		t.Errorf("with no price, Start = %v", err)
@@ -56,7 +56,7 @@ func TestADailyCapCountsAcrossRunsAndIsNeverPassed(t *testing.T) {
 	for whose, caps := range map[string]research.Caps{"person": {PersonDaily: limit}, "workspace": {WorkspaceDaily: limit}} {
 		w := newWorld(t, withCaps(caps))
 		ask := func(person string) research.Run {
-			return w.drive(w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick, AutoApprove: true, Requester: person}))
+			return w.drive(w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick, AutoApprove: true, Requester: person}))
 		}
 		run, reports := ask("ann"), 0
 		for ; run.Status == research.Done && reports < 10; reports++ {
@@ -74,7 +74,7 @@ func TestADailyCapCountsAcrossRunsAndIsNeverPassed(t *testing.T) {
 func TestInterviewsWaitForApprovalOnceTheirAllowanceIsSpent(t *testing.T) {
 	const allowance = 6000
 	w := newWorld(t, withCaps(research.Caps{BeforeApproval: allowance}))
-	id := w.start(research.Request{Topic: searchtest.Topic, Place: research.Place{Channel: "C1"}})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Place: research.Place{Channel: "C1"}})
 	w.serve()
 	w.awaitOutline(1)
 	w.awaitIdle(id)

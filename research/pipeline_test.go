@@ -10,7 +10,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func TestEachDepthGetsItsInterviewsAndACitedReport(t *testing.T) {
@@ -61,7 +61,7 @@ func TestEffortOverridesTheDepth(t *testing.T) {
 
 func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic})
+	id := w.start(research.Request{Topic: sourcetest.Topic})
 	wait := w.driving(id)
 	w.awaitOutline(1)
 	answers := w.await("the interviews", func(r research.Run) bool { return r.Progress.Turns == 4*3 }).Progress.Turns
@@ -85,7 +85,7 @@ func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 
 func TestSectionsAreReleasedInOrderAndKeepTheirNumbers(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick})
 	wait := w.driving(id)
 	opening, hold := w.awaitOutline(1).Outline().Sections[0], make(chan struct{})
 	w.when("write", "Section: "+opening.Title+".", llmtest.Fault{Hold: hold})
@@ -136,7 +136,7 @@ func TestNothingPlantedByTheWriterIsShown(t *testing.T) {
 func TestIfTheJudgeFailsNothingPassesAndRetryRepeatsNoDraft(t *testing.T) {
 	w := newWorld(t)
 	w.when("judge", "", llmtest.Fault{Status: http.StatusUnauthorized})
-	id := w.start(research.Request{Topic: searchtest.Topic, AutoApprove: true})
+	id := w.start(research.Request{Topic: sourcetest.Topic, AutoApprove: true})
 	run := w.drive(id)
 	w.wantProblem(run.Problem, research.CauseKey)
 	if len(run.Report.Claims()) > 0 {
@@ -178,10 +178,10 @@ func TestNoEvidenceMeansNoReportUntilARetryFindsSome(t *testing.T) {
 	w := newWorld(t)
 	pages := w.web.Pages()
 	w.web.Remove()
-	id := w.start(research.Request{Topic: searchtest.Topic, AutoApprove: true})
+	id := w.start(research.Request{Topic: sourcetest.Topic, AutoApprove: true})
 	run := w.drive(id)
 	w.wantProblem(run.Problem, research.CauseNoEvidence)
-	if !strings.Contains(run.Problem.Detail, searchtest.Topic) || len(w.model.Requests("write")) > 0 {
+	if !strings.Contains(run.Problem.Detail, sourcetest.Topic) || len(w.model.Requests("write")) > 0 {
 		t.Errorf("it tried %q, and wrote %d times", run.Problem.Detail, len(w.model.Requests("write")))
 	}
 	for _, page := range pages {
@@ -193,7 +193,7 @@ func TestNoEvidenceMeansNoReportUntilARetryFindsSome(t *testing.T) {
 
 func TestASectionInTheWrongLanguageIsRedoneOnceThenKeptWithANotice(t *testing.T) {
 	w := newWorld(t)
-	run := w.drive(w.start(research.Request{Topic: searchtest.Topic, Language: "JA", Depth: research.Quick, AutoApprove: true}))
+	run := w.drive(w.start(research.Request{Topic: sourcetest.Topic, Language: "JA", Depth: research.Quick, AutoApprove: true}))
 	w.wantReport(run)
 	again := slices.DeleteFunc(w.model.Requests("write"), func(r llmtest.Request) bool { return !strings.Contains(r.User, "wrong language") })
 	if run.Language != "ja" || !run.Report.Sections[0].WrongLanguage || 2*len(again) != len(w.model.Requests("write")) {
@@ -239,7 +239,7 @@ func TestATitleCannotCarryAnInventedFigure(t *testing.T) {
 			{"title":"Tidal barrages to 2093","about":"How barrages work","research":true},
 			{"title":"8731 lessons","about":"What follows","research":false}]}`
 	}})
-	run := w.drive(w.start(research.Request{Topic: searchtest.Topic + " to 2093", Depth: research.Quick, AutoApprove: true}))
+	run := w.drive(w.start(research.Request{Topic: sourcetest.Topic + " to 2093", Depth: research.Quick, AutoApprove: true}))
 	w.wantReport(run)
 	run, _ = w.say(run.ID, "make part 1 shorter")
 	titles := []string{run.Report.Title}

@@ -13,14 +13,14 @@ import (
 
 	"dossier/research"
 	"dossier/research/evidence"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 // BenchmarkRun times whole runs against a simulated model and web, and draws each one's stages from its trace.
 func BenchmarkRun(b *testing.B) {
 	for _, request := range []research.Request{
-		{Topic: searchtest.Topic, Depth: research.Quick}, {Topic: searchtest.Topic, Depth: research.Standard},
-		{Topic: searchtest.Topic, Depth: research.Deep}, {Topic: searchtest.Question, Kind: research.KindAsk},
+		{Topic: sourcetest.Topic, Depth: research.Quick}, {Topic: sourcetest.Topic, Depth: research.Standard},
+		{Topic: sourcetest.Topic, Depth: research.Deep}, {Topic: sourcetest.Question, Kind: research.KindAsk},
 	} {
 		b.Run(string(request.Kind)+string(request.Depth), func(b *testing.B) {
 			var (

@@ -7,7 +7,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 const canary = "zanzibarquill"
@@ -21,12 +21,12 @@ func TestPrivateWordsReachNoProviderEvenIfTheModelRepeatsAllItSees(t *testing.T)
 		request research.Request
 		docs    bool
 	}{
-		"folder":       {research.Request{Topic: searchtest.Topic, AutoApprove: true}, true},
-		"quick folder": {research.Request{Topic: searchtest.Topic, AutoApprove: true, Depth: research.Quick}, true},
-		"attachment":   {research.Request{Topic: searchtest.Topic, AutoApprove: true, Attachments: attached}, false},
-		"question":     {research.Request{Kind: research.KindAsk, Topic: searchtest.Question}, true},
+		"folder":       {research.Request{Topic: sourcetest.Topic, AutoApprove: true}, true},
+		"quick folder": {research.Request{Topic: sourcetest.Topic, AutoApprove: true, Depth: research.Quick}, true},
+		"attachment":   {research.Request{Topic: sourcetest.Topic, AutoApprove: true, Attachments: attached}, false},
+		"question":     {research.Request{Kind: research.KindAsk, Topic: sourcetest.Question}, true},
 		"claim":        {research.Request{Kind: research.KindCheck, Topic: "Tidal power is sold to Atlantis"}, true},
-		"conversation": {research.Request{Kind: research.KindAsk, Topic: searchtest.Question, Attachments: []research.Attachment{{Name: "thread", Ref: secret, Conversation: true}}}, false},
+		"conversation": {research.Request{Kind: research.KindAsk, Topic: sourcetest.Question, Attachments: []research.Attachment{{Name: "thread", Ref: secret, Conversation: true}}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -73,8 +73,8 @@ func TestAMixedRunCitesBothAndStillHopsInPublic(t *testing.T) {
 	if private != 1 || len(sources) < 5 {
 		t.Errorf("%d of %d sources are private", private, len(sources))
 	}
-	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})).Answer
-	if answer == nil || !strings.Contains(answer.Short.Text, searchtest.Answer) {
+	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer
+	if answer == nil || !strings.Contains(answer.Short.Text, sourcetest.Answer) {
 		t.Errorf("answer = %+v", answer)
 	}
 }

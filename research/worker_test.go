@@ -11,7 +11,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func (w *world) serve() (stop func()) {
@@ -44,7 +44,7 @@ func (w *world) awaitIdle(id string) {
 // unansweredOutline returns a Slack run that awaits approval, with no worker left.
 func (w *world) unansweredOutline() string {
 	w.Helper()
-	id := w.start(research.Request{Topic: searchtest.Topic, Place: research.Place{Channel: "C1"}})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Place: research.Place{Channel: "C1"}})
 	stop := w.serve()
 	w.awaitOutline(1)
 	w.awaitIdle(id)
@@ -66,7 +66,7 @@ func TestAnOutlineIsApprovedAfterARestartWithoutPayingTwice(t *testing.T) {
 
 func TestStopEndsAllSpendingAndOffersWhatIsChecked(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick})
 	wait := w.driving(id)
 	outline := w.awaitOutline(1).Outline()
 	w.when("write", "Section: "+outline.Sections[0].Title+".", llmtest.Fault{Hang: true})
@@ -84,7 +84,7 @@ func TestStopEndsAllSpendingAndOffersWhatIsChecked(t *testing.T) {
 
 func TestACancelledOutlineCannotBeApproved(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic})
+	id := w.start(research.Request{Topic: sourcetest.Topic})
 	wait := w.driving(id)
 	w.awaitOutline(1)
 	w.send(id, research.Event{Kind: research.EventStop})
@@ -100,7 +100,7 @@ func TestRunsPastTheLimitSeeTheirPlaceAndAllFinish(t *testing.T) {
 	hold := make(chan struct{})
 	w.when("plan", "", llmtest.Fault{Hold: hold})
 	for i := range 3 {
-		w.start(research.Request{Topic: fmt.Sprint(searchtest.Topic, " ", i), Depth: research.Quick, AutoApprove: true, Place: research.Place{Channel: "C1"}})
+		w.start(research.Request{Topic: fmt.Sprint(sourcetest.Topic, " ", i), Depth: research.Quick, AutoApprove: true, Place: research.Place{Channel: "C1"}})
 	}
 	w.serve()
 	count := func(match func(research.Run) bool) int {
@@ -157,7 +157,7 @@ func TestARunThatKillsThreeWorkersIsFailed(t *testing.T) {
 		w.config.Store, w.config.LeaseTTL = dyingStore{w.config.Store, &dead}, 60*time.Millisecond
 		w.config.Library = lethalLibrary{w.config.Library, func() { dead.Store(true) }}
 	})
-	id := w.start(research.Request{Kind: research.KindAsk, Topic: searchtest.Question})
+	id := w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})
 	for death := 1; death <= 3; death++ {
 		if _, err := w.engine.Drive(t.Context(), id, w.face); !errors.Is(err, research.ErrLeaseLost) {
 			t.Fatalf("worker %d: %v", death, err)
@@ -183,7 +183,7 @@ func TestAFinishedRunKeepsItsEvidenceButNoSearchResults(t *testing.T) {
 
 func TestOnlyTheRequesterDeletesAndNothingIsLeft(t *testing.T) {
 	w := newWorld(t)
-	id := w.start(research.Request{Topic: searchtest.Topic, Depth: research.Quick, AutoApprove: true, Requester: "ann"})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick, AutoApprove: true, Requester: "ann"})
 	w.send(id, research.Event{Kind: research.EventDelete, By: "bo"})
 	w.wantReport(w.drive(id))
 	w.send(id, research.Event{Kind: research.EventDelete, By: "ann"})
@@ -197,7 +197,7 @@ func TestOnlyTheRequesterDeletesAndNothingIsLeft(t *testing.T) {
 func TestARefusedRequestCostsAndLeavesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.face.refuse = func(research.Event) bool { return true }
-	id := w.start(research.Request{Topic: searchtest.Topic})
+	id := w.start(research.Request{Topic: sourcetest.Topic})
 	w.drive(id)
 	if _, err := w.config.Store.Inbox(t.Context(), id, 0); !errors.Is(err, research.ErrNotFound) || len(w.model.Requests())+len(w.face.all()) > 0 {
 		t.Errorf("Inbox: %v, after %d calls and %d showings", err, len(w.model.Requests()), len(w.face.all()))

@@ -16,9 +16,9 @@ import (
 	"dossier/research/llm"
 	"dossier/research/llm/llmtest"
 	"dossier/research/read"
-	"dossier/research/search"
-	"dossier/research/search/folder"
-	"dossier/research/search/searchtest"
+	"dossier/research/source"
+	"dossier/research/source/folder"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -29,7 +29,7 @@ const patience = 30 * time.Second
 type world struct {
 	testing.TB
 	model  *llmtest.Server
-	web    *searchtest.Server
+	web    *sourcetest.Server
 	config research.Config
 	engine *research.Engine
 	reader *read.Reader
@@ -38,7 +38,7 @@ type world struct {
 
 func newWorld(t testing.TB, adjust ...func(*world)) *world {
 	t.Helper()
-	w := &world{TB: t, model: llmtest.NewServer(t), web: searchtest.NewServer(t), face: &face{}}
+	w := &world{TB: t, model: llmtest.NewServer(t), web: sourcetest.NewServer(t), face: &face{}}
 	w.reader = must(read.New(read.Config{UserAgent: "test", AllowHosts: []string{"127.0.0.1"}}))(t)
 	t.Cleanup(func() { w.reader.Close() })
 	w.config = research.Config{
@@ -69,7 +69,7 @@ func (w *world) author(c llm.Config) research.Author {
 }
 
 func (w *world) library(docs *folder.Index, sources ...string) research.Library {
-	return must(search.New(search.Config{Sources: sources, URLs: w.web.URLs(), TavilyKey: "key", Reader: w.reader, Folder: docs}))(w)
+	return must(source.New(source.Config{Sources: sources, URLs: w.web.URLs(), TavilyKey: "key", Reader: w.reader, Folder: docs}))(w)
 }
 
 func (w *world) folder(files map[string]string) *folder.Index {
@@ -132,7 +132,7 @@ func (w *world) driving(id string) (wait func() research.Run) {
 // report researches the corpus's topic to the end.
 func (w *world) report(depth research.Depth) research.Run {
 	w.Helper()
-	run := w.drive(w.start(research.Request{Topic: searchtest.Topic, Depth: depth, AutoApprove: true}))
+	run := w.drive(w.start(research.Request{Topic: sourcetest.Topic, Depth: depth, AutoApprove: true}))
 	w.wantReport(run)
 	return run
 }

@@ -6,7 +6,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -43,9 +43,9 @@ func (t *thread) result() {
 		return
 	}
 	if t.run.Digest || t.run.Status != research.Done {
-		doc.Note(report.Receipt(t.run))
+		doc.Note(render.Receipt(t.run))
 	} else {
-		doc.Note(dotted(report.Receipt(t.run), t.text(byAI)))
+		doc.Note(dotted(render.Receipt(t.run), t.text(byAI)))
 	}
 	doc.Buttons(append(buttons, t.button(Queries, queriesLabel, Ref{}), t.deleteButton())...)
 	t.add(t.reply("result", text), &doc)
@@ -67,9 +67,9 @@ func (t *thread) onlyQuotes(answer research.Answer) bool { return t.run.Digest &
 
 func (t *thread) unanswered(answer research.Answer) string {
 	if t.onlyQuotes(answer) {
-		return t.text(report.ClosestQuotes)
+		return t.text(render.ClosestQuotes)
 	}
-	return t.text(report.Unanswered)
+	return t.text(render.Unanswered)
 }
 
 // answer writes the short answer, then the chain that led to it. It returns the notification.
@@ -90,7 +90,7 @@ func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
 		doc.Para(p.claim(finding)...)
 	}
 	if answer.Missing != "" && !t.onlyQuotes(answer) {
-		doc.Para(blocks.Text(t.text(report.MissingLink, answer.Missing)))
+		doc.Para(blocks.Text(t.text(render.MissingLink, answer.Missing)))
 	}
 	t.gaps(doc, answer.Gaps)
 	p.sourceList(doc, answerClaims(answer))
@@ -102,7 +102,7 @@ func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
 
 // answerClaims leaves out a finding that is the short answer itself.
 func answerClaims(answer research.Answer) []check.Claim {
-	claims := report.AnswerClaims(answer)
+	claims := render.AnswerClaims(answer)
 	if answer.Answered && len(claims) > 1 && claims[len(claims)-1].Text == answer.Short.Text {
 		return claims[1:]
 	}
@@ -117,7 +117,7 @@ func (t *thread) verdict(doc *blocks.Doc, verdict research.Verdict) string {
 	case research.Contradicted:
 		mark = "❌ "
 	}
-	ruling := mark + report.RulingText(verdict.Ruling, t.run.Language)
+	ruling := mark + render.RulingText(verdict.Ruling, t.run.Language)
 	doc.Heading(ruling)
 	doc.Para(append(t.line(checkedFor, blocks.User(t.run.Request.Requester)), t.aside(t.run.Request.Topic))...)
 	prose{t.voice, verdict.Sources}.quotes(doc, verdict.Quotes)

@@ -8,7 +8,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -67,7 +67,7 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 	}
 	for _, section := range run.Report.All() {
 		if section.ID == ref.Section {
-			return report.SectionTitle(section, run.Language), bare(check.Standalone(section.Blocks)), run.Report.Sources
+			return render.SectionTitle(section, run.Language), bare(check.Standalone(section.Blocks)), run.Report.Sources
 		}
 	}
 	for _, exchange := range run.Exchanges {

@@ -6,7 +6,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -41,7 +41,7 @@ func (t *thread) exchanges() {
 		case exchange.Patch != nil:
 			text = t.patch(&doc, exchange)
 		default:
-			text = report.Advice(exchange.Problem, t.run.Language)
+			text = render.Advice(exchange.Problem, t.run.Language)
 			doc.Para(t.line(requestOf, t.person(exchange.By), blocks.Text(text))...)
 		}
 		t.add(t.reply("exchange/"+exchange.ID, text), &doc)
@@ -75,7 +75,7 @@ func (t *thread) pending(exchange research.Exchange) {
 func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
 	const shown = 12 // claims; a large refresh would otherwise fill the thread
 	patch := *exchange.Patch
-	headline, text := requestOf, report.PatchSummary(patch, t.run.Language)
+	headline, text := requestOf, render.PatchSummary(patch, t.run.Language)
 	if exchange.Refresh {
 		headline = refreshOf
 	} else if patch.Version == 0 && len(patch.Claims) > 0 { // a doubt, which "nothing changed" would not answer
@@ -102,7 +102,7 @@ type exhibit struct {
 }
 
 func (v voice) changed(change research.ClaimChange) exhibit {
-	label := report.ChangeLabel(change.Change, string(v)) + ": "
+	label := render.ChangeLabel(change.Change, string(v)) + ": "
 	if change.After.Text == "" {
 		return exhibit{label: label, claim: change.Before}
 	}
@@ -121,7 +121,7 @@ func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
 		if isQuote(e.was) {
 			was = ""
 		}
-		doc.Para(p.aside(p.text(report.Was, was)))
+		doc.Para(p.aside(p.text(render.Was, was)))
 		p.quotes(doc, e.was.Quotes)
 	}
 }

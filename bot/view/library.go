@@ -7,7 +7,7 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 // A Listed is a run as a list shows it.
@@ -77,9 +77,9 @@ func (l Library) write(doc *blocks.Doc) {
 	default:
 		doc.Para(v.line(noRuns, blocks.Code(l.Command+" "+v.text(someTopic)))...)
 	}
-	spent := v.text(spentThisMonth, report.Tokens(l.Tokens, l.Language))
+	spent := v.text(spentThisMonth, render.Tokens(l.Tokens, l.Language))
 	if l.USD > 0 {
-		spent = dotted(spent, report.Dollars(l.USD))
+		spent = dotted(spent, render.Dollars(l.USD))
 	}
 	doc.Note(spent)
 }

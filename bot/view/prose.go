@@ -7,7 +7,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 // prose sets checked text with its citations.
@@ -21,8 +21,8 @@ func (p prose) claim(c check.Claim) (line blocks.Line) {
 	for _, span := range check.Spans(c.Text) {
 		line = append(line, blocks.Span{Text: span.Text, Code: span.Code})
 	}
-	for i, citation := range report.Citations(c, p.sources) {
-		if i == 0 && report.Space(c.Text) != "" { // unbreakable, or a marker that wraps seems to open the next sentence
+	for i, citation := range render.Citations(c, p.sources) {
+		if i == 0 && render.Space(c.Text) != "" { // unbreakable, or a marker that wraps seems to open the next sentence
 			line = append(line, blocks.Text("\u00a0"))
 		}
 		line = append(line, blocks.Link(marker(citation.N), citation.Link()))
@@ -35,7 +35,7 @@ func marker(n int) string { return "[" + strconv.Itoa(n) + "]" }
 func (p prose) sentences(claims []check.Claim) (line blocks.Line) {
 	for i, c := range claims {
 		if i > 0 {
-			line = append(line, blocks.Text(report.Space(claims[i-1].Text)))
+			line = append(line, blocks.Text(render.Space(claims[i-1].Text)))
 		}
 		line = append(line, p.claim(c)...)
 	}
@@ -43,7 +43,7 @@ func (p prose) sentences(claims []check.Claim) (line blocks.Line) {
 }
 
 func (p prose) write(doc *blocks.Doc, text []check.Block) {
-	for _, group := range report.Groups(text) {
+	for _, group := range render.Groups(text) {
 		switch first := group[0]; first.Kind {
 		case check.Item:
 			doc.Bullets(p.items(group)...)
@@ -70,7 +70,7 @@ func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 		row := []blocks.Line{{blocks.Bold(block.Title)}}
 		for _, cell := range block.Claims {
 			if cell.Text == "" {
-				row = append(row, blocks.Line{p.aside(p.text(report.UnknownCell))})
+				row = append(row, blocks.Line{p.aside(p.text(render.UnknownCell))})
 				continue
 			}
 			// Links that spell out their quotes would soon make a table too large for one message.
@@ -88,17 +88,17 @@ func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 // quotes sets each quote verbatim, with its source, page and date.
 func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 	var line blocks.Line
-	for i, citation := range report.Evidence(quotes, p.sources) {
+	for i, citation := range render.Evidence(quotes, p.sources) {
 		page := ""
 		if citation.Quote.Page > 0 {
-			page = p.text(report.Page, citation.Quote.Page)
+			page = p.text(render.Page, citation.Quote.Page)
 		}
 		if i > 0 {
 			line = append(line, newline, newline)
 		}
-		title := marker(citation.N) + " " + blocks.Clip(report.SourceTitle(citation.Source), 120)
+		title := marker(citation.N) + " " + blocks.Clip(render.SourceTitle(citation.Source), 120)
 		line = append(line, blocks.Text(citation.Quote.Text+"\n— "), blocks.Link(title, citation.Link()))
-		if details := dotted(page, report.Origin(citation.Source)); details != "" {
+		if details := dotted(page, render.Origin(citation.Source)); details != "" {
 			line = append(line, blocks.Text(" · "+details))
 		}
 	}
@@ -108,12 +108,12 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 // sourceList names the sources that claims cite. It is a list so that a long one is divided between its lines.
 func (p prose) sourceList(doc *blocks.Doc, claims []check.Claim) {
 	var items []blocks.Line
-	for _, citation := range report.Cited(claims, p.sources) {
-		title := blocks.Clip(report.SourceTitle(citation.Source), 80)
+	for _, citation := range render.Cited(claims, p.sources) {
+		title := blocks.Clip(render.SourceTitle(citation.Source), 80)
 		items = append(items, blocks.Line{blocks.Text(marker(citation.N) + " "), blocks.Link(title, citation.Link())})
 	}
 	if len(items) > 0 {
-		doc.Heading(p.text(report.SourcesHeading))
+		doc.Heading(p.text(render.SourcesHeading))
 		doc.Bullets(items...)
 	}
 }
@@ -124,9 +124,9 @@ func (v voice) gaps(doc *blocks.Doc, gaps []research.Gap) {
 	}
 	items := make([]blocks.Line, len(gaps))
 	for i, gap := range gaps {
-		items[i] = blocks.Line{blocks.Text(report.GapText(gap, string(v)))}
+		items[i] = blocks.Line{blocks.Text(render.GapText(gap, string(v)))}
 	}
-	doc.Heading(v.text(report.GapsHeading))
+	doc.Heading(v.text(render.GapsHeading))
 	doc.Bullets(items...)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -32,11 +32,11 @@ func (t *thread) sections() {
 			continue
 		}
 		var doc blocks.Doc
-		title := report.SectionTitle(section, t.run.Language)
+		title := render.SectionTitle(section, t.run.Language)
 		doc.Title(title)
 		prose{t.voice, t.run.Report.Sources}.write(&doc, section.Blocks)
 		if section.WrongLanguage {
-			doc.Note(t.text(report.WrongLanguage))
+			doc.Note(t.text(render.WrongLanguage))
 		}
 		doc.Buttons(t.button(Evidence, evidenceLabel, Ref{Section: section.ID}))
 		t.add(t.reply("section/"+section.ID, title), &doc)
@@ -66,9 +66,9 @@ func (t *thread) closing() {
 	}
 	p.write(&doc, result.Summary.Blocks)
 	t.gaps(&doc, result.Gaps)
-	doc.Note(report.Receipt(run))
+	doc.Note(render.Receipt(run))
 	if run.Digest {
-		doc.Note(report.DigestNotice(run.Language))
+		doc.Note(render.DigestNotice(run.Language))
 	} else if run.Status == research.Done {
 		doc.Note(t.text(writtenByAI))
 	}
@@ -108,14 +108,14 @@ func (t *thread) currentFiles() {
 
 func (t *thread) files(post Post, run research.Run) {
 	post.Files = func() ([]File, error) {
-		page, err := report.HTML(run)
+		page, err := render.HTML(run)
 		return []File{
-			{report.FileName(run, "md"), []byte(report.Markdown(run))},
-			{report.FileName(run, "html"), page},
+			{render.FileName(run, "md"), []byte(render.Markdown(run))},
+			{render.FileName(run, "html"), page},
 		}, err
 	}
 	var doc blocks.Doc
 	doc.Note(t.text(uploadsRefused))
-	post.Text = report.Title(run)
+	post.Text = render.Title(run)
 	t.add(post, &doc)
 }

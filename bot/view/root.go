@@ -9,7 +9,7 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -171,7 +171,7 @@ func (t *thread) failure() {
 		return
 	}
 	var doc blocks.Doc
-	advice := "⚠️ " + report.Advice(t.run.Problem, t.run.Language)
+	advice := "⚠️ " + render.Advice(t.run.Problem, t.run.Language)
 	doc.Para(blocks.Text(advice))
 	doc.Note(t.text(progressKept))
 	doc.Buttons(t.button(Retry, retryLabel, Ref{}).WithStyle(slack.StylePrimary), t.deleteButton())

@@ -5,7 +5,7 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -38,7 +38,7 @@ func (t *thread) cards() {
 		}
 		doc.Para(credit...)
 		if t.run.Digest {
-			doc.Note(report.DigestNotice(t.run.Language))
+			doc.Note(render.DigestNotice(t.run.Language))
 			doc.Note(t.text(cardFooter))
 		} else {
 			doc.Note(dotted(t.text(byAI), t.text(cardFooter)))

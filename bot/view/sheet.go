@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var (
@@ -65,7 +65,7 @@ func SheetOf(run research.Run) (sheet Sheet) {
 		}
 	}
 	for _, perspective := range run.Perspectives {
-		angles = append(angles, report.PerspectiveName(perspective, run.Language))
+		angles = append(angles, render.PerspectiveName(perspective, run.Language))
 	}
 	sheet.Removed = v.labelled(dropped, gone)
 	sheet.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run))
@@ -81,7 +81,7 @@ func (v voice) labelled(label words, items []string) string {
 
 func (v voice) reach(run research.Run) (names []string) {
 	for _, provider := range run.Searched {
-		names = append(names, report.ProviderName(provider, run.Language))
+		names = append(names, render.ProviderName(provider, run.Language))
 	}
 	for _, attachment := range run.Attachments {
 		names = append(names, attachment.Name)
@@ -95,16 +95,16 @@ func (v voice) reach(run research.Run) (names []string) {
 // estimate says what approval will bring. A digest costs nothing, but is not what most people expect.
 func (v voice) estimate(run research.Run) string {
 	if run.Digest {
-		return report.DigestNotice(run.Language)
+		return render.DigestNotice(run.Language)
 	}
 	outline := run.Outline()
 	estimate := outline.Estimate
 	parts := []string{v.text(aboutWords, outline.Words, 2*outline.Words)} // Japanese counts characters, two to a word
-	parts = append(parts, report.Duration(max(estimate.Time.Round(5*time.Second), 5*time.Second), run.Language))
+	parts = append(parts, render.Duration(max(estimate.Time.Round(5*time.Second), 5*time.Second), run.Language))
 	if estimate.USD > 0 {
-		parts = append(parts, report.Dollars(estimate.USD))
+		parts = append(parts, render.Dollars(estimate.USD))
 	} else if estimate.Tokens > 0 {
-		parts = append(parts, report.Tokens(estimate.Tokens, run.Language))
+		parts = append(parts, render.Tokens(estimate.Tokens, run.Language))
 	}
 	if outline.Version > 1 {
 		parts = append(parts, v.text(versionLabel, outline.Version))

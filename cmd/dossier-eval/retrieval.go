@@ -7,7 +7,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/llm"
-	"dossier/research/search"
+	"dossier/research/source"
 )
 
 type retrievalCmd struct {
@@ -43,7 +43,7 @@ func (cmd retrievalCmd) Run(s *session) error {
 			return err
 		}
 		defer c.Close()
-		fused, err := search.New(search.Config{Reader: c.Reader, Folder: c.Folder, Embedder: embedder})
+		fused, err := source.New(source.Config{Reader: c.Reader, Folder: c.Folder, Embedder: embedder})
 		if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func recalls(name string, ids func(ranking) []string) (measures []measure[rankin
 // A strictEmbedder remembers a failure. The library would go on with BM25
 // alone, which must not be scored as the work of embeddings.
 type strictEmbedder struct {
-	search.Embedder
+	source.Embedder
 	failure atomic.Pointer[error]
 }
 

@@ -13,7 +13,7 @@ import (
 	"dossier/bot"
 	"dossier/research"
 	"dossier/research/llm"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 // doctorTime leaves a local model server time to load its weights.
@@ -125,7 +125,7 @@ func (s *session) examineSources(ctx context.Context) (findings []finding) {
 	}
 	if sources.Folder != nil {
 		for _, gap := range sources.Folder.Unreadable() {
-			findings = append(findings, finding{markNote, "docs", strings.TrimSpace(report.GapText(gap, "en"))})
+			findings = append(findings, finding{markNote, "docs", strings.TrimSpace(render.GapText(gap, "en"))})
 		}
 	}
 	return findings

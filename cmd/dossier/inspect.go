@@ -14,7 +14,7 @@ import (
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/read"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 type searchCmd struct {
@@ -48,7 +48,7 @@ func (c searchCmd) Run(s *session) error {
 			return err
 		}
 		for _, gap := range results.Gaps {
-			s.notef("%s", report.GapText(gap, "en"))
+			s.notef("%s", render.GapText(gap, "en"))
 		}
 		if err := c.print(s, results.Passages); err != nil || len(results.Passages) > 0 {
 			return err

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 // asProgram makes the test binary run main, so that tests get a real process: its signals, streams and exit status.
@@ -34,7 +34,7 @@ type desk struct {
 	dir   string
 	env   []string
 	model *llmtest.Server
-	web   *searchtest.Server
+	web   *sourcetest.Server
 	// patience is how long a process may run.
 	patience time.Duration
 }
@@ -42,7 +42,7 @@ type desk struct {
 // newDesk returns a desk with web search and no model.
 func newDesk(t *testing.T) *desk {
 	t.Parallel()
-	d := &desk{t: t, dir: t.TempDir(), model: llmtest.NewServer(t), web: searchtest.NewServer(t), patience: 2 * time.Minute}
+	d := &desk{t: t, dir: t.TempDir(), model: llmtest.NewServer(t), web: sourcetest.NewServer(t), patience: 2 * time.Minute}
 	d.env = []string{asProgram + "=1", "GORACE=atexit_sleep_ms=0", "HOME=" + d.dir, "TMPDIR=" + t.TempDir(), "DOSSIER_DATA_DIR=" + t.TempDir(),
 		"DOSSIER_SOURCES=tavily", "TAVILY_API_KEY=tvly-secret-key", "DOSSIER_ALLOW_HOSTS=127.0.0.1", "DOSSIER_CONTACT=ops@example.com", "SLACK_API_URL=" + d.web.URL}
 	d.web.Requests() // takes the server's lock: the race detector cannot see that another process calls only after the set-up

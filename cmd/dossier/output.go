@@ -16,7 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 // steersTerminal reports whether a character can move the cursor, start an escape sequence or reorder a line.
@@ -69,11 +69,11 @@ func (o outputFlags) path() string { return kong.ExpandPath(o.Output) }
 func (o outputFlags) format() func(research.Run) ([]byte, error) {
 	switch strings.ToLower(filepath.Ext(o.Output)) {
 	case ".md", ".markdown", ".txt":
-		return func(run research.Run) ([]byte, error) { return []byte(report.Markdown(run)), nil }
+		return func(run research.Run) ([]byte, error) { return []byte(render.Markdown(run)), nil }
 	case ".html", ".htm":
-		return report.HTML
+		return render.HTML
 	case ".json":
-		return report.JSON
+		return render.JSON
 	}
 	return nil
 }
@@ -111,17 +111,17 @@ func (o outputFlags) deliver(s *session, run research.Run) error {
 	}
 	switch {
 	case o.JSON:
-		data, err := report.JSON(run)
+		data, err := render.JSON(run)
 		if err != nil {
 			return err
 		}
 		return s.printJSON(json.RawMessage(data))
 	case o.Output == "":
-		render := report.Markdown
+		format := render.Markdown
 		if term.IsTerminal(int(os.Stdout.Fd())) {
-			render = report.Text // without the long links
+			format = render.Text // without the long links
 		}
-		_, err := fmt.Fprintln(s.out, strings.TrimRight(render(run), "\n"))
+		_, err := fmt.Fprintln(s.out, strings.TrimRight(format(run), "\n"))
 		return err
 	}
 	return nil

@@ -9,8 +9,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/report"
-	"dossier/research/search/searchtest"
+	"dossier/research/render"
+	"dossier/research/source/sourcetest"
 )
 
 // A small model is allowed to fail, but only with a plain reason: never a crash, a hang or an unchecked claim.
@@ -22,11 +22,11 @@ func TestARealModelGivesACheckedReportOrAPlainReason(t *testing.T) {
 	d := newDesk(t).withDocs().with("OPENAI_BASE_URL="+server, "DOSSIER_MODEL="+cmp.Or(os.Getenv("DOSSIER_TEST_MODEL"), "local"),
 		"DOSSIER_MODEL_CONCURRENCY=1", "DOSSIER_MODEL_TIMEOUT=10m", "DOSSIER_MAX_TIME=2h")
 	d.patience = 2*time.Hour + time.Minute
-	p := d.start("research", "--yes", "--json", "--depth", "quick", "--docs", "docs", searchtest.Topic)
+	p := d.start("research", "--yes", "--json", "--depth", "quick", "--docs", "docs", sourcetest.Topic)
 	_ = p.cmd.Wait() // the status is looked at below
 	t.Log(&p.err)
 	if p.cmd.ProcessState.ExitCode() == exitFailed {
-		if strings.Contains(p.err.String(), report.Advice(&research.Problem{Cause: research.CauseInternal}, "en")) {
+		if strings.Contains(p.err.String(), render.Advice(&research.Problem{Cause: research.CauseInternal}, "en")) {
 			t.Error("it failed without a reason")
 		}
 		p.runID()

@@ -9,7 +9,7 @@ import (
 
 	"dossier/cmd/internal/app"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 // requestFlags are those of every kind of run.
@@ -146,7 +146,7 @@ func hasResult(run research.Run) bool {
 func (o outputFlags) conclude(s *session, run research.Run) error {
 	switch {
 	case run.Status == research.Failed:
-		s.notef("%s\n%s", report.Advice(run.Problem, run.Language), retryPhrase.In(run.Language, run.ID))
+		s.notef("%s\n%s", render.Advice(run.Problem, run.Language), retryPhrase.In(run.Language, run.ID))
 		return errReported
 	case !hasResult(run):
 		s.notef("%s", cancelledPhrase.In(run.Language))
@@ -155,7 +155,7 @@ func (o outputFlags) conclude(s *session, run research.Run) error {
 	if err := o.deliver(s, run); err != nil {
 		return err
 	}
-	s.notef("%s", report.Receipt(run))
+	s.notef("%s", render.Receipt(run))
 	if run.Answer != nil && !run.Answer.Answered {
 		return errReported
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 type result struct {
@@ -30,7 +30,7 @@ type result struct {
 
 func TestAFolderAloneGivesADigestWhoseQuotesAreWhatReadShows(t *testing.T) {
 	d := newDesk(t).withDocs()
-	p := d.start("research", "--yes", "--json", "--docs", "docs", searchtest.Topic).exits(exitDone)
+	p := d.start("research", "--yes", "--json", "--docs", "docs", sourcetest.Topic).exits(exitDone)
 	report := decode[result](p)
 	if len(report.Claims) < 10 || len(d.web.Requests()) > 0 {
 		t.Fatalf("%d claims, and %d requests to the web:\n%s", len(report.Claims), len(d.web.Requests()), report.Markdown)
@@ -55,7 +55,7 @@ func TestFeedbackThenApprovalGivesASavedReport(t *testing.T) {
 }
 
 func TestAJapaneseTopicIsReviewedAndWrittenInJapanese(t *testing.T) {
-	p := newDesk(t).withModel().start("research", "--json", searchtest.JapaneseTopic).types("はい\n").exits(exitDone)
+	p := newDesk(t).withModel().start("research", "--json", sourcetest.JapaneseTopic).types("はい\n").exits(exitDone)
 	if contains(t, p.err.String(), "観点: "); decode[result](p).Language != "ja" {
 		t.Errorf("the report is not in Japanese:\n%s", &p.out)
 	}
@@ -63,8 +63,8 @@ func TestAJapaneseTopicIsReviewedAndWrittenInJapanese(t *testing.T) {
 
 func TestNothingIsWrittenWithoutApproval(t *testing.T) {
 	d := newDesk(t).withModel()
-	contains(t, d.start("research", searchtest.Topic).types("no\n").exits(exitFailed).err.String(), "Cancelled")
-	d.start("research", "-o", "report.md", searchtest.Topic).exits(exitFailed).runID()
+	contains(t, d.start("research", sourcetest.Topic).types("no\n").exits(exitFailed).err.String(), "Cancelled")
+	d.start("research", "-o", "report.md", sourcetest.Topic).exits(exitFailed).runID()
 	if _, err := os.Stat(filepath.Join(d.dir, "report.md")); err == nil || len(d.model.Requests("write")) > 0 {
 		t.Error("something was written")
 	}
@@ -72,7 +72,7 @@ func TestNothingIsWrittenWithoutApproval(t *testing.T) {
 
 func TestAnOutlineLeftWaitingIsResumedElsewhereWithItsOwnSources(t *testing.T) {
 	d := newDesk(t).withDocs().withModel()
-	id := d.start("research", "--docs", "docs", searchtest.Topic).exits(exitFailed).runID()
+	id := d.start("research", "--docs", "docs", sourcetest.Topic).exits(exitFailed).runID()
 	plans := len(d.model.Requests("plan"))
 
 	d.dir = t.TempDir()
@@ -86,7 +86,7 @@ func TestAnOutlineLeftWaitingIsResumedElsewhereWithItsOwnSources(t *testing.T) {
 func TestCtrlCLosesNothing(t *testing.T) {
 	d := newDesk(t).withModel()
 	d.model.Hook(func(r llmtest.Request) llmtest.Fault { return llmtest.Fault{Hang: r.Task == "write"} })
-	p := d.start("research", "--yes", searchtest.Topic)
+	p := d.start("research", "--yes", sourcetest.Topic)
 	eventually(t, "the writing to start", func() bool { return len(d.model.Requests("write")) > 0 })
 	id := p.interrupt().exits(exitFailed).runID()
 	paid := len(d.model.Requests("plan", "perspectives", "ask"))
@@ -103,7 +103,7 @@ func TestAFailureNamesItsCauseAndResumeRetriesIt(t *testing.T) {
 	d.model.Hook(func(llmtest.Request) llmtest.Fault {
 		return llmtest.Fault{Status: http.StatusUnauthorized, Message: "Incorrect API key: sk-secret-key"}
 	})
-	p := d.start("research", "--yes", "--depth", "Quick", searchtest.Topic).exits(exitFailed)
+	p := d.start("research", "--yes", "--depth", "Quick", sourcetest.Topic).exits(exitFailed)
 	if contains(t, p.err.String(), "OPENAI_API_KEY"); strings.Contains(p.err.String(), "level=") {
 		t.Errorf("the log repeats the advice:\n%s", &p.err)
 	}
@@ -114,24 +114,24 @@ func TestAFailureNamesItsCauseAndResumeRetriesIt(t *testing.T) {
 func TestNoEvidenceMeansNoReport(t *testing.T) {
 	d := newDesk(t).withModel()
 	d.web.Remove()
-	p := d.start("research", "--yes", searchtest.Topic).exits(exitFailed)
+	p := d.start("research", "--yes", sourcetest.Topic).exits(exitFailed)
 	if contains(t, p.err.String(), "nothing to cite"); p.out.String() != "" {
 		t.Errorf("there is a report:\n%s", &p.out)
 	}
-	contains(t, d.start("search", searchtest.Topic).exits(exitFailed).err.String(), "Nothing was found")
-	d.start("ask", searchtest.Question).exits(exitFailed)
+	contains(t, d.start("search", sourcetest.Topic).exits(exitFailed).err.String(), "Nothing was found")
+	d.start("ask", sourcetest.Question).exits(exitFailed)
 }
 
 func TestAskCheckAndSearch(t *testing.T) {
 	d := newDesk(t).withModel()
-	if answer := decode[result](d.start("ask", "--json", searchtest.Question).exits(exitDone)); !answer.Answered || !strings.Contains(answer.Answer, searchtest.Answer) {
+	if answer := decode[result](d.start("ask", "--json", sourcetest.Question).exits(exitDone)); !answer.Answered || !strings.Contains(answer.Answer, sourcetest.Answer) {
 		t.Errorf("the answer is %q", answer.Answer)
 	}
 	passages := decode[result](d.start("search", "--json", "--limit", "3", "Tarnwick School").exits(exitDone)).Passages
 	if len(passages) == 0 || len(passages) > 3 || passages[0].URL != d.web.PageURL("tarnwick-school") {
 		t.Fatalf("the passages are %+v", passages)
 	}
-	contains(t, d.start("read", passages[0].URL).exits(exitDone).out.String(), searchtest.Answer)
+	contains(t, d.start("read", passages[0].URL).exits(exitDone).out.String(), sourcetest.Answer)
 	claim, _, _ := strings.Cut(passages[0].Text, ". ")
 	if verdict := decode[result](d.start("check", "--json", claim).exits(exitDone)); verdict.Verdict != "supported" || len(verdict.Sources) == 0 {
 		t.Errorf("%q is %s", claim, verdict.Verdict)
@@ -140,12 +140,12 @@ func TestAskCheckAndSearch(t *testing.T) {
 
 func TestAReportIsListedShownRefreshedAndDeleted(t *testing.T) {
 	d := newDesk(t).withModel()
-	report := decode[result](d.start("research", "--yes", "--json", searchtest.Topic).exits(exitDone))
+	report := decode[result](d.start("research", "--yes", "--json", sourcetest.Topic).exits(exitDone))
 	contains(t, d.start("runs").exits(exitDone).out.String(), report.ID, "done")
 	contains(t, d.start("runs", "list", "tidal").exits(exitDone).out.String(), report.ID)
 	contains(t, d.start("runs", "list", "beekeeping").exits(exitDone).err.String(), "No run matches")
 	contains(t, d.start("runs", "show", report.ID).exits(exitDone).out.String(), strings.TrimSpace(report.Markdown))
-	contains(t, d.start("runs", "show", "--sent-queries", report.ID).exits(exitDone).out.String(), searchtest.Topic)
+	contains(t, d.start("runs", "show", "--sent-queries", report.ID).exits(exitDone).out.String(), sourcetest.Topic)
 
 	if same := d.start("runs", "refresh", report.ID).exits(exitDone).out.String(); strings.Count(same, "\n") != 1 {
 		t.Errorf("a refresh with no change says:\n%s", same)

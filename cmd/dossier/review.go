@@ -15,7 +15,7 @@ import (
 
 	"dossier/bot/view"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 var errNoInput = errors.New("no input is left")
@@ -58,7 +58,7 @@ func (t *terminal) decide(run research.Run, lines *bufio.Reader, send func(resea
 		if !ok || problem.Cause != research.CauseTooLong {
 			return err
 		}
-		fmt.Fprintln(t.notes, report.Advice(problem, run.Language))
+		fmt.Fprintln(t.notes, render.Advice(problem, run.Language))
 	}
 }
 

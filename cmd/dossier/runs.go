@@ -10,7 +10,7 @@ import (
 
 	"dossier/cmd/internal/app"
 	"dossier/research"
-	"dossier/research/report"
+	"dossier/research/render"
 )
 
 type runsCmd struct {
@@ -226,7 +226,7 @@ func (c refreshCmd) Run(s *session) error {
 		if c.JSON {
 			changes = s.notes
 		}
-		if _, err := fmt.Fprintln(changes, strings.TrimRight(report.PatchMarkdown(run, *refresh.Patch), "\n")); err != nil || !c.JSON && c.Output == "" {
+		if _, err := fmt.Fprintln(changes, strings.TrimRight(render.PatchMarkdown(run, *refresh.Patch), "\n")); err != nil || !c.JSON && c.Output == "" {
 			return err
 		}
 		return c.deliver(s, run)

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"dossier/bot/sandbox/sandboxtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 type step = chromedp.Action[chromedp.Void]
@@ -73,7 +73,7 @@ func TestABrowserGoesFromTheCommandToASharedReport(t *testing.T) {
 	}
 	const markup = "<img src=x id=injected>"
 
-	do(chromedp.Navigate(page), shows(".welcome", "/research"), typeIn("#channel textarea", "/research "+searchtest.Topic+" "+markup+"\r"))
+	do(chromedp.Navigate(page), shows(".welcome", "/research"), typeIn("#channel textarea", "/research "+sourcetest.Topic+" "+markup+"\r"))
 	do(shows("#channel article", markup), until(`!document.querySelector("#injected")`))
 	do(click("#thread [data-action=revise]"), typeIn("#modal textarea", "add sediment"), click("#modal .primary"))
 	do(shows("#thread article:has([data-action=approve])", "ediment"))

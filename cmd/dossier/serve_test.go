@@ -15,7 +15,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 	"dossier/store/storetest"
 )
 
@@ -53,7 +53,7 @@ func TestServeResearchesReportsItsHealthAndTakesTheTerminalsRefresh(t *testing.T
 	}
 	eventually(t, "readiness", ready(http.StatusOK))
 
-	w.Do(w.Command(sandbox.Alice, sandbox.General, searchtest.Topic))
+	w.Do(w.Command(sandbox.Alice, sandbox.General, sourcetest.Topic))
 	outline := w.Await(sandbox.General, sandboxtest.Has("approve"))
 	id := decode[result](d.start("runs", "list", "--json").exits(exitDone)).Runs[0].ID
 	contains(t, d.start("runs", "resume", "--yes", id).exits(exitFailed).err.String(), "in Slack")
@@ -110,7 +110,7 @@ func TestARunsTraceReachesAReceiverWithoutItsText(t *testing.T) {
 		}
 	}))
 	d.write(".env", "OTEL_EXPORTER_OTLP_ENDPOINT="+receiver.URL)
-	d.start("research", "--yes", searchtest.Topic).exits(exitDone)
+	d.start("research", "--yes", sourcetest.Topic).exits(exitDone)
 	receiver.Close()
 	close(batches)
 

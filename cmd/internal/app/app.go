@@ -12,8 +12,8 @@ import (
 	"dossier/research/llm"
 	"dossier/research/quotes"
 	"dossier/research/read"
-	"dossier/research/search"
-	"dossier/research/search/folder"
+	"dossier/research/source"
+	"dossier/research/source/folder"
 	"dossier/store"
 )
 
@@ -72,7 +72,7 @@ func (s Settings) Store(ctx context.Context, log *slog.Logger) (store.Store, err
 
 // Sources are the configured library and the readers behind it.
 type Sources struct {
-	Library *search.Library
+	Library *source.Library
 	Reader  *read.Reader
 	Folder  *folder.Index // nil without a folder of documents
 }
@@ -90,8 +90,8 @@ func (s Settings) OpenSources(commons research.Commons, author research.Author, 
 		return nil, err
 	}
 	src.Reader, err = read.New(read.Config{
-		UserAgent: search.UserAgent(Version(), s.Contact), AllowHosts: s.AllowHosts,
-		Permit: search.Permit(s.AllowDomains, s.DenyDomains), Commons: commons, DataDir: dir,
+		UserAgent: source.UserAgent(Version(), s.Contact), AllowHosts: s.AllowHosts,
+		Permit: source.Permit(s.AllowDomains, s.DenyDomains), Commons: commons, DataDir: dir,
 	})
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (s Settings) OpenSources(commons research.Commons, author research.Author, 
 			return nil, err
 		}
 	}
-	config := search.Config{
+	config := source.Config{
 		Sources: s.Sources, TavilyKey: s.TavilyKey, Contact: s.Contact, Version: Version(), Concurrency: s.SearchConcurrency,
 		URLs: map[string]string{
 			"wikipedia": s.WikipediaURL, "tavily": s.TavilyURL, "searxng": s.SearxngURL, "duckduckgo": s.DuckDuckGoURL, "arxiv": s.ArxivURL,
@@ -111,7 +111,7 @@ func (s Settings) OpenSources(commons research.Commons, author research.Author, 
 	if model, ok := author.(*llm.Author); ok && model.EmbeddingModel() != "" {
 		config.Embedder = model
 	}
-	if src.Library, err = search.New(config); err != nil {
+	if src.Library, err = source.New(config); err != nil {
 		return nil, err
 	}
 	return src, nil

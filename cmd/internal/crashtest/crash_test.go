@@ -15,7 +15,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -115,7 +115,7 @@ func (tr *trial) act(l *life) (finished bool) {
 		case tr.slack.Connections() == 0:
 		case !tr.asked:
 			tr.asked = true
-			tr.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic)
+			tr.slack.Command(sandbox.Alice, sandbox.General, sourcetest.Topic)
 		case tr.click == nil:
 			if outlines := tr.slack.Find(sandbox.General, sandboxtest.Has("approve")); len(outlines) > 0 {
 				tr.click = tr.slack.Click(sandbox.Alice, outlines[0], "approve")

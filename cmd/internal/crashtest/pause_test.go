@@ -12,7 +12,7 @@ import (
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -139,7 +139,7 @@ func (p pause) try(t *testing.T, tr *trial) {
 	defer wake()
 	defer deliver()
 	tr.slack.Connected(1)
-	tr.slack.Do(tr.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic+" --yes"))
+	tr.slack.Do(tr.slack.Command(sandbox.Alice, sandbox.General, sourcetest.Topic+" --yes"))
 	await(t, "the pause", first.paused.Load)
 
 	close(slow)

@@ -17,7 +17,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -33,14 +33,14 @@ func TestRecordFixtures(t *testing.T) {
 		w := newServices(t).startWorker(t.Context(), t, slack, data, 0)
 		defer w.stop()
 		slack.Connected(1)
-		slack.Do(slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic+" in five bullets --yes"))
+		slack.Do(slack.Command(sandbox.Alice, sandbox.General, sourcetest.Topic+" in five bullets --yes"))
 		closing := slack.Await(sandbox.General, sandboxtest.Has("share"))
-		slack.Reply(sandbox.Bob, closing, sandbox.Mention+" "+searchtest.Question)
-		slack.Await(sandbox.General, sandboxtest.After(closing), sandboxtest.Says(searchtest.Answer))
+		slack.Reply(sandbox.Bob, closing, sandbox.Mention+" "+sourcetest.Question)
+		slack.Await(sandbox.General, sandboxtest.After(closing), sandboxtest.Says(sourcetest.Answer))
 		slack.Do(slack.Click(sandbox.Bob, closing, "share"))
 		slack.Do(slack.Submit(sandbox.Bob, slack.AwaitModal(sandbox.Bob, ""), sandbox.Strategy, "Worth a read"))
 		slack.Await(sandbox.Strategy, sandboxtest.HasFile(".md"))
-		slack.Do(slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic))
+		slack.Do(slack.Command(sandbox.Alice, sandbox.General, sourcetest.Topic))
 		slack.Await(sandbox.General, sandboxtest.Has("approve"))
 		await(t, "both runs to rest", data.idle)
 		dump := dumpSQLite

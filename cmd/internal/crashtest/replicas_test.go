@@ -20,7 +20,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -108,7 +108,7 @@ func (c *cluster) stallWriting() (owner replica, resume func()) {
 		return llmtest.Fault{}
 	})
 	c.slack.Connected(2)
-	c.slack.Do(c.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic+" --yes"))
+	c.slack.Do(c.slack.Command(sandbox.Alice, sandbox.General, sourcetest.Topic+" --yes"))
 	await(c.t, "the writing", func() bool { return len(c.model.Requests("write")) > 0 })
 	return owner, func() { close(stalled) }
 }
@@ -145,7 +145,7 @@ func (c *cluster) killReplicas() {
 	replicas := []replica{c.start(), c.start(), c.start()}
 	c.slack.Connected(6)
 	for range n {
-		go insist(ctx, c.slack.Command(sandbox.Alice, sandbox.General, searchtest.Topic))
+		go insist(ctx, c.slack.Command(sandbox.Alice, sandbox.General, sourcetest.Topic))
 	}
 	go func() {
 		for approved := map[string]bool{}; len(approved) < n && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {

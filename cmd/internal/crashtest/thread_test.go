@@ -10,7 +10,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 func must(t *testing.T, err error) {
@@ -84,7 +84,7 @@ func checkThread(t *testing.T, slack *sandboxtest.Workspace, root sandbox.Messag
 }
 
 // checkQuotes checks that each claim's quotes lead to a stored passage and a listed source, and, given web, are on that page.
-func checkQuotes(t *testing.T, store research.Store, web *searchtest.Server, run research.Run) {
+func checkQuotes(t *testing.T, store research.Store, web *sourcetest.Server, run research.Run) {
 	t.Helper()
 	facts, err := store.Facts(t.Context(), run.ID, "evidence")
 	must(t, err)

@@ -12,7 +12,7 @@ import (
 	"dossier/cmd/internal/app"
 	"dossier/research"
 	"dossier/research/llm/llmtest"
-	"dossier/research/search/searchtest"
+	"dossier/research/source/sourcetest"
 )
 
 // patience is long, since only a failing test uses it up.
@@ -21,11 +21,11 @@ const patience = time.Minute
 // services are what workers pay for.
 type services struct {
 	model *llmtest.Server
-	web   *searchtest.Server
+	web   *sourcetest.Server
 }
 
 func newServices(t *testing.T) services {
-	return services{llmtest.NewServer(t), searchtest.NewServer(t)}
+	return services{llmtest.NewServer(t), sourcetest.NewServer(t)}
 }
 
 // calls counts the model calls made with a key.

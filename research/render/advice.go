@@ -1,0 +1,129 @@
+package render
+
+import (
+	"cmp"
+	"strings"
+
+	"dossier/research"
+	"dossier/research/phrase"
+)
+
+// In these, {} is the problem's subject, {detail} its detail in brackets, and {setting} the setting to look at.
+var advice = map[research.Cause]phrase.Text{
+	research.CauseEmpty: {
+		En: "There is no topic. Say what to research, such as “tidal power in Scotland”.",
+		Ja: "トピックがありません。「日本の潮力発電」のように、調べたいことを入力してください。"},
+	research.CauseTooLong: {
+		En: "That is longer than the limit of {} characters. Shorten it, or give the long text as a document.",
+		Ja: "上限の {} 文字を超えています。短くするか、長い文章は資料として渡してください。"},
+	research.CauseNoEvidence: {
+		En: "I found nothing to cite in {}{detail}. Try other words or a broader topic, or add sources with DOSSIER_SOURCES.",
+		Ja: "{} に引用できる情報が見つかりませんでした{detail}。言葉を変えるかトピックを広げる、または DOSSIER_SOURCES で情報源を追加してください。"},
+	research.CauseUnverified: {
+		En: "No claim passed the check against its sources, so there is nothing to show. Try a narrower topic, or a more capable model in DOSSIER_MODEL.",
+		Ja: "出典との照合を通った記述がなく、お見せできる内容がありません。トピックを絞るか、DOSSIER_MODEL により高性能なモデルを指定してください。"},
+	research.CauseKey: {
+		En: "The key was refused by {}{detail}. Check {setting}.",
+		Ja: "{} にキーを拒否されました{detail}。{setting} を確認してください。"},
+	research.CauseQuota: {
+		En: "The account with {} is out of credit{detail}. Top it up, or put another account's key in {setting}.",
+		Ja: "{} のアカウントの残高が不足しています{detail}。入金するか、{setting} に別のアカウントのキーを設定してください。"},
+	research.CauseUnreachable: {
+		En: "I could not reach {}{detail}. Check that it is up, and that {setting} is right.",
+		Ja: "{} に接続できませんでした{detail}。サービスが稼働しているか、{setting} が正しいかを確認してください。"},
+	research.CauseBlocked: {
+		En: "Requests are being blocked or throttled by {}{detail}. Wait a few minutes, or check {setting}.",
+		Ja: "{} にリクエストを制限されています{detail}。数分待つか、{setting} を見直してください。"},
+	research.CauseNoModel: {
+		En: "The model server has no model named {}. Set DOSSIER_MODEL and DOSSIER_FAST_MODEL to models that it serves.",
+		Ja: "モデルサーバーに {} というモデルがありません。DOSSIER_MODEL と DOSSIER_FAST_MODEL に利用できるモデルを指定してください。"},
+	research.CauseBadReply: {
+		En: "The model {} gave no usable reply{detail}. If it happens again, choose another with DOSSIER_MODEL or DOSSIER_FAST_MODEL.",
+		Ja: "モデル {} から使える応答が得られませんでした{detail}。繰り返す場合は、DOSSIER_MODEL または DOSSIER_FAST_MODEL で別のモデルを指定してください。"},
+	research.CauseUnreadable: {
+		En: "I could not read {}{detail}. Check that it opens and holds text, or give another source.",
+		Ja: "{} を読み取れませんでした{detail}。開けること、テキストが含まれていることを確認するか、別の資料を指定してください。"},
+	research.CauseBudget: {
+		En: "The run reached its cap on {}. Ask for a quick report, or raise {setting}.",
+		Ja: "{}の上限に達しました。簡易レポート（quick）にするか、{setting} を引き上げてください。"},
+	research.CauseDailyCap: {
+		En: "Today's allowance for {} is used up. Come back tomorrow, or have {setting} raised.",
+		Ja: "{}の本日の利用上限に達しました。明日あらためて実行するか、{setting} の引き上げを管理者に依頼してください。"},
+	research.CauseNoPrice: {
+		En: "A budget in dollars needs the model's price, which is not known. Set DOSSIER_PRICE, or leave out --budget.",
+		Ja: "ドル建ての予算にはモデルの単価が必要ですが、単価が不明です。DOSSIER_PRICE を設定するか、--budget を外してください。"},
+	research.CauseStopped: {
+		En: "This was stopped, and the report is unchanged. Ask again if you still want it.",
+		Ja: "停止されたため、レポートは変更されていません。必要であればもう一度依頼してください。"},
+	research.CauseNoReport: {
+		En: "There is no report to change here. Start new research on the topic first.",
+		Ja: "変更できるレポートがありません。先にそのトピックの調査を開始してください。"},
+	research.CauseCrashed: {
+		En: "This run kept crashing its worker, so it was given up. The log has the cause, under the run's ID.",
+		Ja: "この調査はワーカーの異常終了を繰り返したため中止しました。実行 ID でログを確認してください。"},
+	research.CauseStore: {
+		En: "The store is not answering, so this could not be saved. Check REDIS_URL or DOSSIER_DATA_DIR, then send it again.",
+		Ja: "ストアが応答しないため、保存できませんでした。REDIS_URL または DOSSIER_DATA_DIR を確認してから、もう一度送信してください。"},
+	research.CauseInternal: {
+		En: "Something failed on my side. Finished steps are saved, and the log has the error.",
+		Ja: "内部エラーが発生しました。完了した作業は保存されています。詳細はログを確認してください。"},
+}
+
+// caps names each subject of CauseBudget and CauseDailyCap, with the setting that raises it.
+var caps = map[string]struct {
+	name    phrase.Text
+	setting string
+}{
+	"tokens":    {phrase.Text{En: "tokens", Ja: "トークン数"}, "DOSSIER_MAX_TOKENS"},
+	"searches":  {phrase.Text{En: "searches", Ja: "検索回数"}, "DOSSIER_MAX_SEARCHES"},
+	"time":      {phrase.Text{En: "time", Ja: "実行時間"}, "DOSSIER_MAX_TIME"},
+	"dollars":   {phrase.Text{En: "dollars", Ja: "費用"}, "--budget / DOSSIER_MAX_USD"},
+	"person":    {phrase.Text{En: "one person", Ja: "1人あたり"}, "DOSSIER_DAILY_TOKENS_PERSON"},
+	"workspace": {phrase.Text{En: "the workspace", Ja: "ワークスペース"}, "DOSSIER_DAILY_TOKENS_WORKSPACE"},
+}
+
+// Advice names a problem's cause and the next step, as plain text that suits Slack and the terminal alike.
+func Advice(p *research.Problem, lang string) string {
+	if p == nil {
+		return ""
+	}
+	if p.Cause == research.CauseInput {
+		return oneLine(p.Detail)
+	}
+	subject, detail, setting := oneLine(p.Subject), p.Detail, settingFor(p)
+	switch p.Cause {
+	case research.CauseBudget, research.CauseDailyCap:
+		limit := caps[p.Subject]
+		subject, setting = limit.name.In(lang), limit.setting
+	case research.CauseNoEvidence:
+		names := each(strings.Split(subject, ", "), func(provider string) string { return ProviderName(provider, lang) })
+		subject = cmp.Or(strings.Replace(strings.Join(names, ", "), "Your", "your", 1), phrase.Text{En: "the sources", Ja: "情報源"}.In(lang))
+		if detail != "" {
+			detail = phrase.Text{En: "I tried: %s", Ja: "試した検索: %s"}.In(lang, detail)
+		}
+	}
+	text := cmp.Or(advice[p.Cause], advice[research.CauseInternal]).In(lang)
+	return oneLine(strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text))
+}
+
+// settingFor names the setting behind a service's trouble. Any service that is not a search provider is the model server.
+func settingFor(p *research.Problem) string {
+	service := strings.ToUpper(p.Subject)
+	searches := service == "TAVILY" || service == "WIKIPEDIA" || service == "SEARXNG" || service == "DUCKDUCKGO" || service == "ARXIV"
+	account := p.Cause == research.CauseKey || p.Cause == research.CauseQuota
+	switch {
+	case account && service == "TAVILY":
+		return "TAVILY_API_KEY"
+	case account && !searches:
+		return "OPENAI_API_KEY"
+	case p.Cause == research.CauseBlocked && service == "WIKIPEDIA":
+		return "DOSSIER_CONTACT"
+	case p.Cause == research.CauseBlocked && searches:
+		return "DOSSIER_SOURCES"
+	case p.Cause == research.CauseBlocked:
+		return "DOSSIER_MODEL_CONCURRENCY"
+	case searches:
+		return "DOSSIER_" + service + "_URL"
+	}
+	return "OPENAI_BASE_URL"
+}

@@ -1,0 +1,191 @@
+// Package render renders a run's result as Markdown, HTML and JSON, and holds
+// the wording that Slack and the terminal share. Its helpers return plain
+// text, which their callers escape.
+package render
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/evidence"
+)
+
+// A Citation is a quote with its source, and that source's number.
+type Citation struct {
+	N      int
+	Source evidence.Source
+	Quote  check.Quote
+}
+
+// Link opens the source at the quote. It is empty if the source has no public address.
+func (c Citation) Link() string { return Link(c.Source, c.Quote) }
+
+// Evidence resolves every quote, in order of number. Two may share a source.
+func Evidence(quotes []check.Quote, refs research.References) (all []Citation) {
+	for _, q := range quotes {
+		if n, source := refs.Find(q.Source); n > 0 {
+			all = append(all, Citation{n, source, q})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Citation) int { return a.N - b.N })
+	return all
+}
+
+// Citations returns the marks that follow a claim: one for each source, with its first quote.
+func Citations(c check.Claim, refs research.References) []Citation {
+	return slices.CompactFunc(Evidence(c.Quotes, refs), func(a, b Citation) bool { return a.N == b.N })
+}
+
+// Cited returns the source list for some claims: the sources that they cite, by number, without quotes.
+func Cited(claims []check.Claim, refs research.References) (cited []Citation) {
+	used := map[string]bool{}
+	for _, c := range claims {
+		for _, q := range c.Quotes {
+			used[q.Source] = true
+		}
+	}
+	for i, source := range refs {
+		if used[source.ID()] {
+			cited = append(cited, Citation{N: i + 1, Source: source})
+		}
+	}
+	return cited
+}
+
+// AnswerClaims returns an answer's claims: the short answer if there is one, then the chain.
+func AnswerClaims(a research.Answer) (claims []check.Claim) {
+	if a.Short.Text != "" {
+		claims = append(claims, a.Short)
+	}
+	for _, hop := range a.Hops {
+		claims = append(claims, hop.Finding)
+	}
+	return claims
+}
+
+// Join renders claims and runs them together. No space follows a Japanese sentence.
+func Join(claims []check.Claim, render func(check.Claim) string) string {
+	var out strings.Builder
+	for i, c := range claims {
+		if i > 0 && !strings.ContainsRune("。！？」』）", lastRune(claims[i-1].Text)) {
+			out.WriteByte(' ')
+		}
+		out.WriteString(render(c))
+	}
+	return out.String()
+}
+
+// Space is what goes between a text and its citation marks: nothing after Japanese.
+func Space(text string) string {
+	if r := lastRune(text); r >= '\u3000' && r <= '\u9FFF' || r >= '\uFF00' && r <= '\uFFEF' {
+		return ""
+	}
+	return " "
+}
+
+func lastRune(text string) rune {
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return r
+}
+
+// SourceTitle is a source's title on one line, or else its address.
+func SourceTitle(s evidence.Source) string {
+	if title := oneLine(s.Title); title != "" {
+		return title
+	}
+	return oneLine(s.URL)
+}
+
+// Origin says where a source is from and when: "example.com, 2024-05-01", or a document's path.
+func Origin(s evidence.Source) string {
+	place := oneLine(s.URL)
+	if u := webAddress(s); u != nil {
+		place = strings.TrimPrefix(u.Hostname(), "www.")
+	}
+	parts := slices.DeleteFunc([]string{place, oneLine(s.Date)}, func(p string) bool { return p == "" || p == SourceTitle(s) })
+	return strings.Join(parts, ", ")
+}
+
+// oneLine also drops what would act on a terminal, or reorder the text around it.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, strings.Join(strings.Fields(text), " "))
+}
+
+func webAddress(s evidence.Source) *url.URL {
+	u, err := url.Parse(s.URL)
+	if s.Private || err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return nil
+	}
+	u.User = nil
+	return u
+}
+
+// delimiters would end a link early in Markdown or in Slack.
+var delimiters = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", "|", "%7C", " ", "%20", `"`, "%22", `\`, "%5C", "`", "%60")
+
+// Link returns an address that opens the source at the quote's page or words,
+// or at its top for an empty quote. It is "" for a private source, or one that is not on the web.
+func Link(s evidence.Source, q check.Quote) string {
+	u := webAddress(s)
+	if u == nil {
+		return ""
+	}
+	address, anchor, _ := strings.Cut(u.String(), "#")
+	anchor, _, _ = strings.Cut(anchor, ":~:")
+	if q.Page > 0 {
+		anchor = "page=" + strconv.Itoa(q.Page)
+	} else if fragment := textFragment(q.Text); fragment != "" {
+		anchor += ":~:text=" + fragment
+	}
+	if anchor != "" {
+		address += "#" + anchor
+	}
+	return delimiters.Replace(address)
+}
+
+// textFragment names a quote by its first and last words. Browsers match each
+// end within one element and at word boundaries, so neither crosses a line or a
+// cell, and Japanese is cut only at its punctuation.
+func textFragment(quote string) string {
+	pieces := strings.FieldsFunc(strings.ReplaceAll(quote, " | ", "\n"), func(r rune) bool { return strings.ContainsRune("\n、。", r) })
+	pieces = slices.DeleteFunc(pieces, func(p string) bool { return strings.TrimSpace(p) == "" })
+	if len(pieces) == 0 {
+		return ""
+	}
+	const opening, closing = 5, 3 // words
+	first, last := strings.Fields(pieces[0]), strings.Fields(pieces[len(pieces)-1])
+	if len(pieces) == 1 && len(first) <= opening+closing {
+		return fragmentPart(first)
+	}
+	return fragmentPart(first[:min(opening, len(first))]) + "," + fragmentPart(last[max(len(last)-closing, 0):])
+}
+
+func fragmentPart(words []string) string {
+	return strings.NewReplacer("+", "%20", "-", "%2D").Replace(url.QueryEscape(strings.Join(words, " ")))
+}
+
+// FileName names a run's export after its title, with the version once it has been patched.
+func FileName(run research.Run, ext string) string {
+	const longest = 50 // characters, which stay under any file system's limit in bytes
+	words := strings.FieldsFunc(strings.ToLower(Title(run)), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	runes := []rune(strings.Join(words, "-"))
+	name := strings.Trim(string(runes[:min(longest, len(runes))]), "-")
+	if name == "" {
+		name = "report"
+	}
+	if run.Report.Version > 1 {
+		name += "-v" + strconv.Itoa(run.Report.Version)
+	}
+	return name + "." + strings.TrimPrefix(ext, ".")
+}

@@ -1,0 +1,103 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"dossier/research/check"
+)
+
+var (
+	// Renderers make links of these however they are escaped, except in a code span.
+	autolink = regexp.MustCompile(`(?i)(?:(?:https?|ftp)://|www\.)[!-~]*[\w/]|[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
+	entity   = regexp.MustCompile(`^&#?\w+;`)
+	ordinal  = regexp.MustCompile(`^([0-9]+)([.)])( |$)`)
+)
+
+// escape makes text mean itself in Markdown. It leaves alone what could not be markup, so that the file reads well raw.
+func escape(text string) string { return escapeSpans([]check.Span{{Text: oneLine(text)}}) }
+
+// escapeProse is escape for text whose code spans are meant.
+func escapeProse(text string) string { return escapeSpans(check.Spans(oneLine(text))) }
+
+func escapeSpans(spans []check.Span) string {
+	var out, code strings.Builder
+	// Code spans that touch are written as one, or their backticks would pair up wrongly.
+	plain := func(text string) {
+		if code.Len() > 0 {
+			// Some renderers read a backtick as part of an email address. A word joiner stops that.
+			if strings.Contains(code.String(), "@") && out.Len() > 0 && lastRune(out.String()) != ' ' {
+				out.WriteRune('\u2060')
+			}
+			out.WriteString(codeSpan(code.String()))
+			code.Reset()
+		}
+		out.WriteString(escapePlain(text))
+	}
+	for _, span := range spans {
+		if span.Code {
+			code.WriteString(span.Text)
+			continue
+		}
+		done := 0
+		for _, at := range autolink.FindAllStringIndex(span.Text, -1) {
+			if at[0] > done {
+				plain(span.Text[done:at[0]])
+			}
+			code.WriteString(span.Text[at[0]:at[1]])
+			done = at[1]
+		}
+		if done < len(span.Text) {
+			plain(span.Text[done:])
+		}
+	}
+	plain("")
+	text := out.String()
+	// At the start of a line these open a block, and after a citation "(" opens a link.
+	if text != "" && strings.ContainsRune("-+=>(", rune(text[0])) {
+		return `\` + text
+	}
+	return ordinal.ReplaceAllString(text, `$1\$2$3`)
+}
+
+func escapePlain(text string) string {
+	var out strings.Builder
+	before := ' '
+	for i, r := range text {
+		rest := text[i+1:]
+		spaced := i > 0 && before == ' ' && strings.HasPrefix(rest, " ")
+		var special bool
+		switch r {
+		case '\\', '`', '[', ']', '~':
+			special = true
+		case '*', '<':
+			special = !spaced
+		case '_':
+			special = !isWordRune(before) || strings.IndexFunc(rest, isWordRune) != 0
+		case '#':
+			special = before == ' '
+		case '&':
+			special = entity.MatchString(text[i:])
+		}
+		if special {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+		before = r
+	}
+	return out.String()
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func codeSpan(code string) string {
+	fence := "`"
+	for strings.Contains(code, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		code = " " + code + " "
+	}
+	return fence + code + fence
+}

@@ -1,0 +1,128 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/phrase"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed page.css
+	pageCSS string
+
+	pageTemplate = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("page").Funcs(template.FuncMap{
+			"spans": check.Spans, "sourceTitle": SourceTitle, "origin": Origin,
+		}).Parse(pageHTML))
+	})
+
+	writtenByModel = phrase.Text{
+		En: "Written by AI with Dossier. Each claim was checked against the quote behind its number; the sources themselves may be wrong.",
+		Ja: "Dossier により AI が執筆しました。各記述は番号の先にある引用と照合していますが、出典自体が誤っている場合があります。",
+	}
+)
+
+type page struct {
+	Lang, Title, Date, Receipt, Footer           string
+	ContentsHeading, GapsHeading, SourcesHeading string
+	CSS                                          template.CSS
+	Notices, Gaps                                []string
+	Lead                                         [][]pageBlock
+	Quotes                                       []pageQuote
+	Sections                                     []pageSection
+	Sources                                      []Citation
+	ContentsAt                                   int // the section that the contents go above: the answer comes first
+}
+
+type pageSection struct {
+	ID, Title, Notice string
+	Groups            [][]pageBlock
+}
+
+type pageBlock struct {
+	check.Block
+	Cited []pageClaim
+}
+
+type pageClaim struct {
+	Text, Unknown string
+	After         string // the space before the next sentence
+	Marks         []pageMark
+}
+
+// A pageMark is a source's number, with the quotes that it reveals.
+type pageMark struct {
+	N      int
+	Quotes []pageQuote
+}
+
+type pageQuote struct {
+	Citation
+	Attribution string
+}
+
+// HTML renders any kind of run as one file that loads nothing and runs no script.
+func HTML(run research.Run) ([]byte, error) {
+	r := resultOf(run)
+	p := page{
+		Lang: cmp.Or(r.lang, "en"), Title: r.title, Receipt: Receipt(run),
+		CSS:             template.CSS(pageCSS), // our own file
+		ContentsHeading: contentsHeading.In(r.lang), GapsHeading: GapsHeading.In(r.lang), SourcesHeading: SourcesHeading.In(r.lang),
+		Notices: r.notices, Gaps: r.gapTexts(), Lead: r.pageGroups(r.lead), Quotes: r.pageQuotes(r.quotes), Sources: r.cited(),
+	}
+	if !run.Finished.IsZero() {
+		p.Date = run.Finished.Format(time.DateOnly)
+	}
+	if !run.Digest {
+		p.Footer = writtenByModel.In(r.lang)
+	}
+	for i, s := range r.sections {
+		section := pageSection{ID: fmt.Sprint("section-", i+1), Title: SectionTitle(s, r.lang), Groups: r.pageGroups(s.Blocks)}
+		if s.WrongLanguage {
+			section.Notice = WrongLanguage.In(r.lang)
+		}
+		if s.ID == research.SummaryID {
+			p.ContentsAt = i + 1
+		}
+		p.Sections = append(p.Sections, section)
+	}
+	var out bytes.Buffer
+	if err := pageTemplate().Execute(&out, p); err != nil {
+		return nil, fmt.Errorf("render HTML: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+func (r result) pageGroups(blocks []check.Block) [][]pageBlock {
+	return each(Groups(blocks), func(group []check.Block) []pageBlock {
+		return each(group, func(b check.Block) pageBlock { return pageBlock{b, each(b.Claims, r.pageClaim)} })
+	})
+}
+
+func (r result) pageClaim(c check.Claim) pageClaim {
+	claim := pageClaim{Text: strings.TrimSpace(c.Text), Unknown: UnknownCell.In(r.lang), After: Space(c.Text)}
+	for _, q := range r.pageQuotes(c.Quotes) {
+		if !slices.ContainsFunc(claim.Marks, func(m pageMark) bool { return m.N == q.N }) {
+			claim.Marks = append(claim.Marks, pageMark{N: q.N})
+		}
+		mark := &claim.Marks[len(claim.Marks)-1]
+		mark.Quotes = append(mark.Quotes, q)
+	}
+	return claim
+}
+
+func (r result) pageQuotes(quotes []check.Quote) []pageQuote {
+	return each(Evidence(quotes, r.refs), func(c Citation) pageQuote { return pageQuote{c, Attribution(c, r.lang)} })
+}

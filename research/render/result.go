@@ -1,0 +1,111 @@
+package render
+
+import (
+	"strings"
+
+	"dossier/research"
+	"dossier/research/check"
+)
+
+// A result is a report, an answer or a verdict, in the one shape that Markdown and HTML render.
+type result struct {
+	lang, title string
+	notices     []string
+	// lead is an answer's or a verdict's text, which needs no heading.
+	lead     []check.Block
+	quotes   []check.Quote // shown in full
+	sections []research.Section
+	gaps     []research.Gap
+	claims   []check.Claim
+	refs     research.References
+	tally    check.Tally
+}
+
+func resultOf(run research.Run) result {
+	var r result
+	switch {
+	case run.Answer != nil:
+		r = answerResult(*run.Answer, run.Language, run.Digest)
+	case run.Verdict != nil:
+		v := run.Verdict
+		ruling := check.Claim{Text: RulingText(v.Ruling, run.Language), Quotes: v.Quotes}
+		r = result{lead: []check.Block{paragraph(ruling)}, quotes: v.Quotes, gaps: v.Gaps, claims: []check.Claim{ruling}, refs: v.Sources}
+	default:
+		rep := run.Report
+		r = result{sections: rep.All(), gaps: rep.Gaps, claims: rep.Claims(), refs: rep.Sources, tally: rep.Tally}
+		if len(r.sections) > 0 && run.Digest {
+			r.notices = append(r.notices, DigestNotice(run.Language))
+		}
+		if len(r.sections) > 0 && (rep.Version == 0 || run.Status == research.Stopped) {
+			r.notices = append(r.notices, unfinished.In(run.Language))
+		}
+	}
+	if run.Problem != nil {
+		r.notices = append(r.notices, Advice(run.Problem, run.Language))
+	}
+	r.lang, r.title = run.Language, Title(run)
+	return r
+}
+
+func answerResult(a research.Answer, lang string, digest bool) result {
+	r := result{lang: lang, gaps: a.Gaps, claims: AnswerClaims(a), refs: a.Sources, tally: a.Tally}
+	opening := a.Short
+	if digest && len(a.Hops) > 0 {
+		opening, a.Missing = check.Claim{Text: ClosestQuotes.In(lang)}, ""
+	} else if !a.Answered {
+		opening = check.Claim{Text: Unanswered.In(lang)}
+	}
+	r.lead = []check.Block{paragraph(opening)}
+	for _, hop := range a.Hops {
+		if hop.Finding.Text == opening.Text && len(a.Hops) == 1 {
+			continue // the answer has just said it
+		}
+		step := check.Block{Kind: check.Step, Claims: []check.Claim{hop.Finding}}
+		if question := strings.TrimSpace(hop.Question); question != "" && !digest {
+			step.Claims = []check.Claim{{Text: question + Space(question) + "→"}, hop.Finding}
+		}
+		r.lead = append(r.lead, step)
+	}
+	if a.Missing != "" {
+		r.lead = append(r.lead, paragraph(check.Claim{Text: MissingLink.In(lang, a.Missing)}))
+	}
+	return r
+}
+
+func paragraph(c check.Claim) check.Block {
+	return check.Block{Kind: check.Paragraph, Claims: []check.Claim{c}}
+}
+
+func (r result) cited() []Citation { return Cited(r.claims, r.refs) }
+
+func (r result) gapTexts() []string {
+	texts := []string{}
+	for _, g := range r.gaps {
+		texts = append(texts, GapText(g, r.lang))
+	}
+	return texts
+}
+
+// Groups splits blocks into what is laid out as one: a heading, a paragraph, a whole list or a whole table.
+func Groups(blocks []check.Block) (groups [][]check.Block) {
+	start := 0
+	for i := 1; i <= len(blocks); i++ {
+		if i < len(blocks) {
+			first, kind := blocks[start].Kind, blocks[i].Kind
+			if kind == first && (kind == check.Item || kind == check.Step) || kind == check.Row && first == check.Header {
+				continue
+			}
+		}
+		groups, start = append(groups, blocks[start:i]), i
+	}
+	return groups
+}
+
+// Attribution names a quote's source, with its origin, date and page.
+func Attribution(c Citation, lang string) string {
+	origin := Origin(c.Source)
+	if c.Quote.Page > 0 {
+		origin = strings.TrimPrefix(origin+", "+Page.In(lang, c.Quote.Page), ", ")
+	}
+	return SourceTitle(c.Source) + aside(origin, lang)
+}

@@ -1,0 +1,233 @@
+// Package source is the research.Library: it asks the configured providers
+// together, reads what they find, and returns the passages that fit best.
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
+
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/read"
+	"dossier/research/source/folder"
+)
+
+// Config says where a Library searches.
+type Config struct {
+	// Sources names the providers. With none, it is the Folder alone if there
+	// is one, and otherwise Wikipedia and each provider that has its key or URL.
+	Sources []string
+	// URLs holds addresses by provider name. Only SearXNG has no default.
+	URLs      map[string]string
+	TavilyKey string
+	// Contact is the operator's email address or URL. It and Version go into the User-Agent.
+	Contact, Version string
+	// Concurrency is the most requests at once to Tavily, and to SearXNG. 0 means 16.
+	Concurrency               int
+	AllowDomains, DenyDomains []string
+	Reader                    *read.Reader
+	Folder                    *folder.Index    // may be nil
+	Embedder                  Embedder         // may be nil
+	Commons                   research.Commons // may be nil
+	Log                       *slog.Logger
+}
+
+// A finder is a public provider. It returns pages, best first.
+// Finding nothing is not an error; being blocked is.
+type finder interface {
+	find(context.Context, request) ([]*page, error)
+}
+
+// A publisher is a finder that holds the text of its results, all on one site.
+type publisher interface {
+	site(language string) string
+	reread(context.Context, evidence.Source) (evidence.Document, error)
+}
+
+// A kind is a public provider that Dossier can speak to.
+type kind struct {
+	name, title string // in settings, and in messages
+	url         string // the default
+	// rationed providers allow so few requests that a search may do without them.
+	rationed bool
+	open     func(service) (finder, error)
+}
+
+// kinds is in order of preference, for a page that several providers find.
+var kinds = []kind{
+	{"wikipedia", "Wikipedia", "https://{lang}.wikipedia.org/w/api.php", true, newWikipedia},
+	{"arxiv", "arXiv", "https://export.arxiv.org/api/query", true, newArxiv},
+	{"tavily", "Tavily", "https://api.tavily.com", false, newTavily},
+	{"searxng", "SearXNG", "", false, newSearXNG},
+	{"duckduckgo", "DuckDuckGo", "https://html.duckduckgo.com/html/", true, newDuckDuckGo},
+}
+
+// docs is the name of the one private provider.
+const docs = folder.Provider
+
+type source struct {
+	kind
+	finder
+}
+
+// A Library is a research.Library. It is safe for concurrent use.
+type Library struct {
+	public  []source // in the order of kinds
+	folder  *folder.Index
+	rules   domains
+	stacks  *stacks
+	shelves *shelves
+	vectors *vectors // nil with no Embedder
+	log     *slog.Logger
+}
+
+// New checks the settings and returns a library. It makes no request.
+func New(c Config) (*Library, error) {
+	names, err := c.sources()
+	if err != nil {
+		return nil, err
+	}
+	if c.Contact != "" && !strings.Contains(c.Contact, "@") && !strings.Contains(c.Contact, ".") {
+		return nil, badInput("DOSSIER_CONTACT must be an email address or a URL at which you can be reached.")
+	}
+	l := &Library{stacks: newStacks(c.Reader), shelves: newShelves(), log: cmp.Or(c.Log, slog.New(slog.DiscardHandler))}
+	if l.rules, err = parseDomains(c.AllowDomains, c.DenyDomains); err != nil {
+		return nil, err
+	}
+	if c.Embedder != nil {
+		l.vectors = newVectors(c.Embedder)
+	}
+	if slices.Contains(names, docs) {
+		if l.folder = c.Folder; l.folder == nil {
+			return nil, badInput("The source docs needs a folder. Give one with --docs or DOSSIER_DOCS.")
+		}
+	}
+	for _, k := range kinds {
+		if !slices.Contains(names, k.name) {
+			continue
+		}
+		k.url = cmp.Or(c.URLs[k.name], k.url)
+		if webURL(strings.ReplaceAll(k.url, "{lang}", "en")) == nil {
+			return nil, badInput("Set %s to the address of %s, starting with http:// or https://.", k.setting(), k.title)
+		}
+		f, err := k.open(service{name: k.name, title: k.title, url: k.url, config: c, stacks: l.stacks})
+		if err != nil {
+			return nil, err
+		}
+		l.public = append(l.public, source{k, f})
+	}
+	return l, nil
+}
+
+func (k kind) setting() string { return "DOSSIER_" + strings.ToUpper(k.name) + "_URL" }
+
+// sources returns the names of the providers to use.
+func (c Config) sources() (names []string, err error) {
+	var known []string
+	for _, k := range kinds {
+		known = append(known, k.name)
+	}
+	for _, name := range items(c.Sources) {
+		if name != docs && !slices.Contains(known, name) {
+			return nil, badInput("There is no source named %q. Choose from %s and %s.", name, strings.Join(known, ", "), docs)
+		}
+		names = append(names, name)
+	}
+	switch {
+	case len(names) > 0:
+		return names, nil
+	case c.Folder != nil:
+		return []string{docs}, nil
+	}
+	names = []string{"wikipedia"}
+	if c.TavilyKey != "" {
+		names = append(names, "tavily")
+	}
+	if c.URLs["searxng"] != "" {
+		names = append(names, "searxng")
+	}
+	return names, nil
+}
+
+// Providers names the public providers, and the private ones.
+func (l *Library) Providers() (public, private []string) {
+	for _, s := range l.public {
+		public = append(public, s.name)
+	}
+	if l.folder != nil {
+		private = []string{docs}
+	}
+	return public, private
+}
+
+// Read fetches a link that a person gave.
+func (l *Library) Read(ctx context.Context, link string) (evidence.Document, error) {
+	if err := l.permit(link); err != nil {
+		return evidence.Document{}, err
+	}
+	return l.stacks.reader.Page(ctx, link, false)
+}
+
+// Reread fetches a source as it is today. An article or a paper comes from its
+// provider, so that its text is cut the same way as before.
+func (l *Library) Reread(ctx context.Context, s evidence.Source) (evidence.Document, error) {
+	if s.Private {
+		if l.folder == nil || s.Provider != docs {
+			return evidence.Document{}, unreadable(s.URL, "it is not among the configured sources")
+		}
+		return l.folder.Read(ctx, s.URL)
+	}
+	if err := l.permit(s.URL); err != nil {
+		return evidence.Document{}, err
+	}
+	for _, candidate := range l.public {
+		if p, ok := candidate.finder.(publisher); ok && candidate.name == s.Provider {
+			return p.reread(ctx, s)
+		}
+	}
+	return l.stacks.reread(ctx, s)
+}
+
+func (l *Library) permit(link string) error {
+	if u, err := url.Parse(link); err == nil && u.Host != "" && !l.rules.permit(u.Hostname()) {
+		return unreadable(link, "the operator does not allow this site")
+	}
+	return nil
+}
+
+// Probe makes one real search with the named provider, and reads no page.
+func (l *Library) Probe(ctx context.Context, name string) error {
+	if name == docs && l.folder != nil {
+		_, err := l.folder.Search(ctx, "science", 1, true)
+		return err
+	}
+	for _, s := range l.public {
+		if s.name == name {
+			_, err := s.find(ctx, request{Query: research.Query{Text: "science", Language: "en", Fresh: true}, hits: 1, probe: true})
+			return err
+		}
+	}
+	return badInput("The source %q is not configured. Add it to DOSSIER_SOURCES.", name)
+}
+
+// UserAgent returns the header that names this installation, in the form that Wikimedia asks for.
+func UserAgent(version, contact string) string {
+	agent := "Dossier/" + cmp.Or(strings.Trim(version, "()"), "devel")
+	if contact = strings.Join(strings.Fields(contact), " "); contact != "" {
+		agent += " (" + contact + ")"
+	}
+	return agent
+}
+
+func badInput(format string, args ...any) error {
+	return &research.Problem{Cause: research.CauseInput, Detail: fmt.Sprintf(format, args...)}
+}
+
+func unreadable(link, why string) error {
+	return &research.Problem{Cause: research.CauseUnreadable, Subject: link, Detail: why}
+}

@@ -1,0 +1,174 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/provider"
+)
+
+// lastCall is how long the other providers have left once one has found something.
+const lastCall = 10 * time.Second
+
+// An answer is what one provider made of a query.
+type answer struct {
+	title string
+	pages []*page
+	// shelved means that the provider was not asked, and pages are what the run has read from it before.
+	shelved bool
+	hits    []evidence.Hit // the folder ranks its own passages
+	err     error
+}
+
+func (a answer) found() bool { return !a.shelved && len(a.pages)+len(a.hits) > 0 }
+
+// A question is the asking of one provider.
+type question func(context.Context) answer
+
+// Search asks the providers that the query may reach, and ranks what they found.
+func (l *Library) Search(ctx context.Context, q research.Query) (results research.Results, err error) {
+	ctx, span := tracer().Start(ctx, "search")
+	defer func() { endSpan(span, len(results.Passages), err) }()
+
+	r, err := l.newRequest(q)
+	if err != nil || len(r.words()) == 0 {
+		return results, err
+	}
+	sources := l.reachable(r)
+	var questions []question
+	var names []string
+	for _, s := range sources {
+		names = append(names, s.name)
+		questions = append(questions, func(ctx context.Context) answer { return l.askNow(ctx, s, r) })
+	}
+	if r.Private && l.folder != nil {
+		names = append(names, docs)
+		questions = append(questions, func(ctx context.Context) answer { return l.askFolder(ctx, r) })
+	}
+	span.SetAttributes(attribute.StringSlice("dossier.search.providers", names))
+	if len(questions) == 0 && r.Public && len(l.public) > 0 {
+		return results, badInput("None of the configured sources covers the sites that may be searched. " +
+			"Allow other sites, or add a web search such as Tavily or SearXNG.")
+	}
+
+	answers := together(ctx, questions)
+	if !slices.ContainsFunc(answers, r.contentWith) {
+		// There is nothing for it but to wait for the rationed providers.
+		for i, a := range answers {
+			questions[i] = func(ctx context.Context) answer {
+				if a.shelved {
+					return l.ask(ctx, sources[i], r)
+				}
+				return a
+			}
+		}
+		answers = together(ctx, questions)
+	}
+	if ctx.Err() != nil {
+		return results, ctx.Err()
+	}
+	if results.Gaps, err = l.gaps(answers); err != nil {
+		return results, err
+	}
+	if r.Private && l.folder != nil {
+		results.Gaps = append(results.Gaps, l.folder.Unreadable()...)
+	}
+	results.Passages = l.rank(ctx, r, answers)
+	results.Layouts = l.layouts(ctx, results.Passages, answers)
+	return results, nil
+}
+
+// reachable returns the public providers that may see the request and can answer it.
+func (l *Library) reachable(r request) []source {
+	return slices.DeleteFunc(slices.Clone(l.public), func(s source) bool {
+		p, oneSite := s.finder.(publisher)
+		return !r.Public || oneSite && !r.permit(p.site(r.Language))
+	})
+}
+
+// contentWith reports whether a is reason enough not to wait for a rationed provider.
+func (r request) contentWith(a answer) bool { return a.found() || r.Optional && a.err == nil }
+
+// together puts the questions at once, and does not let one that hangs hold up those that found something.
+func together(ctx context.Context, questions []question) []answer {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	countdown := time.AfterFunc(lastCall, cancel)
+	countdown.Stop()
+	defer countdown.Stop()
+	start := sync.OnceFunc(func() { countdown.Reset(lastCall) })
+
+	answers := make([]answer, len(questions))
+	each(len(questions), func(i int) {
+		if answers[i] = questions[i](ctx); answers[i].found() {
+			start()
+		}
+	})
+	return answers
+}
+
+// askNow turns to the run's shelf if a rationed provider would make it wait.
+func (l *Library) askNow(ctx context.Context, s source, r request) answer {
+	if !s.rationed {
+		return l.ask(ctx, s, r)
+	}
+	r.impatient = true
+	a := l.ask(ctx, s, r)
+	if errors.Is(a.err, provider.ErrRationed) {
+		a.shelved = true
+		if pages, ok := l.shelves.of(ctx, s.name); ok {
+			a.pages, a.err = r.permitted(pages), nil
+		}
+	}
+	return a
+}
+
+func (l *Library) ask(ctx context.Context, s source, r request) answer {
+	ctx, span := providerSpan(ctx, s.name)
+	pages, err := s.find(ctx, r)
+	endSpan(span, len(pages), err)
+	if err == nil && s.rationed {
+		l.shelves.add(ctx, s.name, pages)
+	}
+	return answer{title: s.title, pages: r.permitted(pages), err: err}
+}
+
+func (l *Library) askFolder(ctx context.Context, r request) answer {
+	ctx, span := providerSpan(ctx, docs)
+	hits, err := l.folder.Search(ctx, r.wanted(), r.candidates(), r.Fresh)
+	endSpan(span, len(hits), err)
+	return answer{title: docs, hits: hits, err: err}
+}
+
+// telling orders the causes of failure by how much they say about what to mend.
+var telling = []research.Cause{research.CauseKey, research.CauseQuota, research.CauseInput, research.CauseBlocked, research.CauseUnreachable}
+
+// gaps names the providers that failed. If all did, it returns the most telling problem instead.
+func (l *Library) gaps(answers []answer) (gaps []research.Gap, err error) {
+	var problems []*research.Problem
+	for _, a := range answers {
+		if a.err == nil || a.shelved {
+			continue
+		}
+		p := research.ProblemOf(a.err)
+		if errors.Is(a.err, context.Canceled) {
+			p = &research.Problem{Cause: research.CauseUnreachable, Subject: a.title, Detail: "no reply in time"}
+		}
+		l.log.Warn("search provider failed", "provider", a.title, "cause", p.Cause, "detail", p.Detail)
+		problems = append(problems, p)
+		gaps = append(gaps, research.Gap{Kind: research.GapProvider, Subject: a.title, Detail: cmp.Or(p.Detail, string(p.Cause))})
+	}
+	if len(problems) == 0 || len(problems) < len(answers) {
+		return gaps, nil
+	}
+	place := func(p *research.Problem) uint { return uint(slices.Index(telling, p.Cause)) } // -1 comes last
+	return nil, slices.MinFunc(problems, func(a, b *research.Problem) int { return cmp.Compare(place(a), place(b)) })
+}

@@ -1,0 +1,55 @@
+package source
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"dossier/research"
+	"dossier/research/provider"
+)
+
+// searxngQueryChars is within what the engines behind it accept.
+const searxngQueryChars = 400
+
+type searxng struct{ service }
+
+func newSearXNG(s service) (finder, error) {
+	s = s.connect(provider.Policy{})
+	return web{s, searxng{s}.search}, nil
+}
+
+// search reads the first page of results, which holds twenty or more.
+func (s searxng) search(ctx context.Context, r request) ([]hit, error) {
+	reply, err := s.get(ctx, r, endpoint(s.url, "/search"), url.Values{
+		"q": {r.siteQuery(searxngQueryChars)}, "format": {"json"}, "language": {r.Language},
+	})
+	if err != nil {
+		return nil, err
+	}
+	switch reply.status {
+	case http.StatusForbidden:
+		return nil, s.problem(research.CauseBlocked, "it refuses JSON; add json to search.formats in its settings.yml")
+	case http.StatusTooManyRequests:
+		return nil, s.problem(research.CauseBlocked, "its limiter refuses API calls; add this host to its pass_ip list")
+	}
+	var found struct {
+		Results []struct{ URL, Title, Content, PublishedDate string }
+		// Each is an engine's name, and why it failed.
+		Unresponsive [][]string `json:"unresponsive_engines"`
+	}
+	if err := s.decode(reply, &found); err != nil {
+		return nil, err
+	}
+	if found.Results == nil {
+		return nil, s.garbled()
+	}
+	if len(found.Results) == 0 && len(found.Unresponsive) > 0 {
+		return nil, s.problem(research.CauseUnreachable, "the engines behind it did not answer")
+	}
+	var hits []hit
+	for _, result := range found.Results {
+		hits = append(hits, hit{url: result.URL, title: result.Title, date: result.PublishedDate, snippet: result.Content})
+	}
+	return hits, nil
+}
