@@ -40,6 +40,10 @@ type Query struct {
 	Optional bool
 	// Fresh passes over cached results and pages.
 	Fresh bool
+	// Whole has a small private provider read whole: one whose whole contents are no more than Limit
+	// passages returns all of them (matches first, the rest in document order). A larger one answers as usual.
+	// If public providers are asked too, their passages come on top of these.
+	Whole bool
 	Limit int // of passages
 }
 

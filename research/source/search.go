@@ -25,7 +25,9 @@ type answer struct {
 	// shelved means that the provider was not asked, and pages are what the run has read from it before.
 	shelved bool
 	hits    []evidence.Hit // the folder ranks its own passages
-	err     error
+	// whole is every passage of the folder, if the query asked for that and the folder is small enough.
+	whole []evidence.Passage
+	err   error
 }
 
 func (a answer) found() bool { return !a.shelved && len(a.pages)+len(a.hits) > 0 }
@@ -39,8 +41,13 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 	defer func() { endSpan(span, len(results.Passages), err) }()
 
 	r, err := l.newRequest(q)
-	if err != nil || len(r.words()) == 0 {
+	if err != nil {
 		return results, err
+	}
+	if len(r.words()) == 0 {
+		// There is nothing to send to a provider, but a small folder can still be read whole.
+		r.Public = false
+		r.Private = r.Private && r.Whole
 	}
 	sources := l.reachable(r)
 	var questions []question
@@ -81,7 +88,7 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 	if r.Private && l.folder != nil {
 		results.Gaps = append(results.Gaps, l.folder.Unreadable()...)
 	}
-	results.Passages = l.rank(ctx, r, answers)
+	results.Passages = withWhole(l.rank(ctx, r, answers), answers)
 	results.Layouts = l.layouts(ctx, results.Passages, answers)
 	return results, nil
 }
@@ -144,8 +151,28 @@ func (l *Library) ask(ctx context.Context, s source, r request) answer {
 func (l *Library) askFolder(ctx context.Context, r request) answer {
 	ctx, span := providerSpan(ctx, docs)
 	hits, err := l.folder.Search(ctx, r.wanted(), r.candidates(), r.Fresh)
+	var whole []evidence.Passage
+	if err == nil && r.Whole {
+		whole, err = l.folder.Whole(ctx, r.Limit)
+	}
 	endSpan(span, len(hits), err)
-	return answer{title: docs, hits: hits, err: err}
+	return answer{title: docs, hits: hits, whole: whole, err: err}
+}
+
+// withWhole adds, after the ranked passages, the others of a folder that was read whole.
+func withWhole(ranked []evidence.Passage, answers []answer) []evidence.Passage {
+	listed := map[string]bool{}
+	for _, p := range ranked {
+		listed[p.ID] = true
+	}
+	for _, a := range answers {
+		for _, p := range a.whole {
+			if !listed[p.ID] {
+				ranked = append(ranked, p)
+			}
+		}
+	}
+	return ranked
 }
 
 // telling orders the causes of failure by how much they say about what to mend.

@@ -109,6 +109,30 @@ func TestPrivateAndPublicStayApart(t *testing.T) {
 	}
 }
 
+func TestASmallFolderIsReadWholeWithItsMatchesFirst(t *testing.T) {
+	l, _ := open(t, "docs", withFiles(t, t.TempDir(), map[string]string{
+		"a.md": "# One\n\nApples.\n\n# Two\n\nBananas.", "b.md": "Cherries.", "c.md": "Dates.",
+	}))
+	for _, c := range []struct {
+		query research.Query
+		want  string
+	}{
+		{research.Query{Text: "cherries", Private: true, Whole: true, Limit: 4}, "Cherries.Apples.Bananas.Dates."},
+		{research.Query{Private: true, Whole: true, Limit: 4}, "Apples.Bananas.Cherries.Dates."},
+		{research.Query{Text: "cherries", Private: true, Whole: true, Limit: 3}, "Cherries."},
+		{research.Query{Text: "cherries", Private: true, Limit: 4}, "Cherries."},
+		{research.Query{Text: "cherries", Public: true, Whole: true, Limit: 4}, ""},
+	} {
+		got := ""
+		for _, p := range mustSearch(t, t.Context(), l, c.query).Passages {
+			got += p.Text
+		}
+		if got != c.want {
+			t.Errorf("Search(%+v) = %q, want %q", c.query, got, c.want)
+		}
+	}
+}
+
 func TestDomainsAreSentAndEnforced(t *testing.T) {
 	l, web := open(t, "wikipedia,tavily", func(c *Config) { c.DenyDomains = []string{"ads.example.com"} })
 	web.Remove()

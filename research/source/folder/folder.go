@@ -94,6 +94,15 @@ func (x *Index) Search(ctx context.Context, query string, limit int, fresh bool)
 	return hits, err
 }
 
+// Whole returns every passage, by path and then in document order. It returns none if there are more than limit.
+func (x *Index) Whole(ctx context.Context, limit int) (passages []evidence.Passage, err error) {
+	err = x.current(ctx, false, func() error {
+		passages, err = x.store.whole(ctx, limit)
+		return err
+	})
+	return passages, err
+}
+
 // Layout returns the headings of a document, or research.ErrGone.
 func (x *Index) Layout(ctx context.Context, path string) (headings []string, err error) {
 	err = x.current(ctx, false, func() error {

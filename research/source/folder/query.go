@@ -75,6 +75,28 @@ func candidates(tx *sql.Tx, terms []string, limit int) (hits []evidence.Hit, ids
 	return hits, ids, err
 }
 
+// whole returns every passage, or none if there are more than limit.
+func (s *store) whole(ctx context.Context, limit int) (passages []evidence.Passage, err error) {
+	err = s.transact(ctx, true, func(tx *sql.Tx) error {
+		var tooMany bool
+		err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM passages LIMIT 1 OFFSET ?)`, limit).Scan(&tooMany)
+		if err != nil || tooMany {
+			return err
+		}
+		source := evidence.Source{Provider: Provider, Private: true}
+		var data []byte
+		return each(tx, `SELECT path, title, date, passage FROM passages JOIN files ON files.id = passages.file ORDER BY path, passages.id`,
+			nil, []any{&source.URL, &source.Title, &source.Date, &data}, func() error {
+				var p evidence.Passage
+				err := json.Unmarshal(data, &p)
+				p.Source = source
+				passages = append(passages, p)
+				return err
+			})
+	})
+	return passages, err
+}
+
 // anyOf quotes each distinct term, so that none is taken for FTS5's syntax.
 func anyOf(terms []string) string {
 	var quoted []string
