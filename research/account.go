@@ -1,17 +1,22 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
 
 // Usage is what was spent. USD counts only calls whose price is known.
 type Usage struct {
-	Calls            int     `json:"calls"`
-	PromptTokens     int     `json:"prompt_tokens"`
-	CompletionTokens int     `json:"completion_tokens"`
-	Searches         int     `json:"searches"`
-	USD              float64 `json:"usd,omitempty"`
+	Calls        int `json:"calls"`
+	PromptTokens int `json:"prompt_tokens"`
+	// CachedTokens are those of PromptTokens that the server had cached, which cost less.
+	CachedTokens     int `json:"cached_tokens,omitempty"`
+	CompletionTokens int `json:"completion_tokens"`
+	Searches         int `json:"searches"`
+	// PaidSearches are the requests that a search provider charged for. Their price is part of USD.
+	PaidSearches int     `json:"paid_searches,omitempty"`
+	USD          float64 `json:"usd,omitempty"`
 }
 
 // Tokens returns prompt and completion tokens together.
@@ -26,15 +31,32 @@ func (u Usage) add(v Usage, sign int) Usage {
 	return Usage{
 		Calls:            u.Calls + sign*v.Calls,
 		PromptTokens:     u.PromptTokens + sign*v.PromptTokens,
+		CachedTokens:     u.CachedTokens + sign*v.CachedTokens,
+		PaidSearches:     u.PaidSearches + sign*v.PaidSearches,
 		CompletionTokens: u.CompletionTokens + sign*v.CompletionTokens,
 		Searches:         u.Searches + sign*v.Searches,
 		USD:              u.USD + float64(sign)*v.USD,
 	}
 }
 
+// A Price is in dollars per million tokens.
+type Price struct {
+	In, Out float64
+	// Cached is for prompt tokens that the server had cached. 0 means the same as In.
+	Cached float64
+}
+
+// Of returns what the tokens of a usage cost.
+func (p Price) Of(u Usage) float64 {
+	fresh := float64(u.PromptTokens-u.CachedTokens) * p.In
+	cached := float64(u.CachedTokens) * cmp.Or(p.Cached, p.In)
+	written := float64(u.CompletionTokens) * p.Out
+	return (fresh + cached + written) / 1e6
+}
+
 // An Account pays for the calls made on a run's behalf. It travels in the
 // context, because only an adapter knows what its next request may cost.
-// The engine itself pays for searches.
+// The engine counts searches, and a provider that charges for one adds its price.
 type Account interface {
 	// Run is the run's ID, by which a provider's capacity is shared fairly.
 	Run() string

@@ -37,9 +37,6 @@ func (c Caps) orDefaults() Caps {
 	}
 }
 
-// A Price is in dollars per million tokens.
-type Price struct{ In, Out float64 }
-
 // How far into the caps each kind of work may go. What lies beyond is the
 // reserve that pays for writing, and then for checking what was written.
 const (

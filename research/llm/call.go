@@ -143,6 +143,8 @@ func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		return completion{}, err
 	}
 
+	j.model.noteLimits(provider.StatedLimits(resp.Header()))
+
 	var choice openai.ChatCompletionChoice
 	if len(resp.Choices) > 0 {
 		choice = resp.Choices[0]
@@ -152,11 +154,7 @@ func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		text:    withoutThinking(text),
 		cutOff:  choice.FinishReason == openai.FinishReasonLength,
 		refused: choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter,
-		// A server that reports no usage is not free. Gemini counts thinking in the total alone.
-		usage: j.model.usage(
-			cmp.Or(resp.Usage.PromptTokens, p.tokens),
-			cmp.Or(max(resp.Usage.CompletionTokens, resp.Usage.TotalTokens-resp.Usage.PromptTokens), evidence.EstimateTokens(text)),
-		),
+		usage:   j.model.priced(usageOf(resp.Usage, p, text)),
 	}
 	span.SetAttributes(
 		attribute.String("gen_ai.response.id", resp.ID),
@@ -166,6 +164,21 @@ func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		attribute.Int("gen_ai.usage.output_tokens", c.usage.CompletionTokens),
 	)
 	return c, nil
+}
+
+// usageOf estimates what a server leaves out, since one that reports no usage is not free.
+func usageOf(reported openai.Usage, p prompt, reply string) research.Usage {
+	// Gemini counts thinking in the total alone.
+	written := max(reported.CompletionTokens, reported.TotalTokens-reported.PromptTokens)
+	u := research.Usage{
+		Calls:            1,
+		PromptTokens:     cmp.Or(reported.PromptTokens, p.tokens),
+		CompletionTokens: cmp.Or(written, evidence.EstimateTokens(reply)),
+	}
+	if details := reported.PromptTokensDetails; details != nil {
+		u.CachedTokens = min(max(details.CachedTokens, 0), u.PromptTokens)
+	}
+	return u
 }
 
 // request sends nothing optional, not even a temperature: some server refuses each such thing.

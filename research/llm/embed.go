@@ -42,7 +42,7 @@ func (a *Author) embed(ctx context.Context, texts []string, length int) ([][]flo
 		tokens += evidence.EstimateTokens(input[i])
 	}
 	cost := func(tokens int) research.Usage {
-		return research.Usage{USD: float64(tokens) * knownPrices[a.embeddingModel].In / 1e6}
+		return research.Usage{USD: float64(tokens) * listPrice(a.embeddingModel).In / 1e6}
 	}
 	settle, err := research.AccountOf(ctx).Reserve(ctx, cost(tokens))
 	if err != nil {

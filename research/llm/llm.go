@@ -139,6 +139,12 @@ func (a *Author) Price() research.Price {
 	return a.writer.price
 }
 
+// Allowance returns the least that the server is known to allow either model in a minute. 0 means unknown.
+func (a *Author) Allowance() (tokensPerMinute, requestsPerMinute int) {
+	least := a.writer.allowance().Least(a.fast.allowance())
+	return least.Tokens, least.Requests
+}
+
 // Probe checks that each model exists, and that those which chat give structured output.
 func (a *Author) Probe(ctx context.Context) error {
 	for _, m := range map[string]*model{a.writer.name: a.writer, a.fast.name: a.fast} {

@@ -9,6 +9,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"dossier/research"
+	"dossier/research/provider"
 )
 
 const (
@@ -23,15 +24,6 @@ const (
 	minHeadroom, maxHeadroom = 2048, 16384
 )
 
-// knownPrices are OpenAI's list prices.
-var knownPrices = map[string]research.Price{
-	"gpt-6.2-astra":       {In: 8, Out: 40},
-	"gpt-6.2-sol":         {In: 2, Out: 10},
-	"gpt-6.1-terra":       {In: 1, Out: 5},
-	"gpt-6-luna":          {In: 0.10, Out: 0.50},
-	DefaultEmbeddingModel: {In: 0.02},
-}
-
 var reasoningModel = regexp.MustCompile(`^(gpt-[5-9]|o[1-9])`)
 
 // A model is a name, a price and what has been learnt of its server's ways.
@@ -41,6 +33,7 @@ type model struct {
 
 	mu      sync.Mutex
 	dialect dialect
+	limits  provider.Limits
 }
 
 // A dialect is how a request must be put.
@@ -60,18 +53,30 @@ func newModel(name string, price research.Price, base *url.URL, window int) *mod
 	}
 	// The tasks are small and people are waiting, so ask for the least reasoning that the model allows.
 	switch {
-	case name == DefaultFastModel:
+	case family(name) == DefaultFastModel:
 		d.completionCap, d.effort = true, openai.ReasoningEffortNone
 	case reasoningModel.MatchString(name):
 		d.completionCap, d.effort, d.headroom = true, openai.ReasoningEffortLow, minHeadroom
 	}
-	return &model{name: name, price: cmp.Or(price, knownPrices[name]), dialect: d}
+	return &model{name: name, price: cmp.Or(price, listPrice(name)), dialect: d}
 }
 
 func (m *model) speaks() dialect {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.dialect
+}
+
+func (m *model) allowance() provider.Limits {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.limits
+}
+
+func (m *model) noteLimits(stated provider.Limits) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.limits = cmp.Or(stated, m.limits)
 }
 
 // learn changes the dialect for all later calls.
@@ -100,9 +105,12 @@ func (m *model) adapt(r refusal, sent prompt) bool {
 	return true
 }
 
+// usage is that of one call, with none of its prompt cached.
 func (m *model) usage(promptTokens, completionTokens int) research.Usage {
-	return research.Usage{
-		Calls: 1, PromptTokens: promptTokens, CompletionTokens: completionTokens,
-		USD: (float64(promptTokens)*m.price.In + float64(completionTokens)*m.price.Out) / 1e6,
-	}
+	return m.priced(research.Usage{Calls: 1, PromptTokens: promptTokens, CompletionTokens: completionTokens})
+}
+
+func (m *model) priced(u research.Usage) research.Usage {
+	u.USD = m.price.Of(u)
+	return u
 }

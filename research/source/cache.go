@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/golang/groupcache/lru"
@@ -78,7 +79,9 @@ func (c *cache[T]) load(ctx context.Context, key string, r request, produce func
 		if kept, ok := c.get(key); ok && !r.Fresh {
 			return kept, nil
 		}
+		var mine atomic.Bool
 		landed := c.flights.DoChan(flight, func() (any, error) {
+			mine.Store(true)
 			made, err := produce()
 			if ctx.Err() != nil {
 				return nil, errAbandoned
@@ -93,7 +96,8 @@ func (c *cache[T]) load(ctx context.Context, key string, r request, produce func
 			if result.Err == nil {
 				return result.Val.(T), nil
 			}
-			if !errors.Is(result.Err, errAbandoned) {
+			othersBudget := isUnpaid(result.Err) && !mine.Load()
+			if !errors.Is(result.Err, errAbandoned) && !othersBudget {
 				return value, result.Err
 			}
 		case <-ctx.Done():

@@ -25,6 +25,8 @@ type Config struct {
 	// URLs holds addresses by provider name. Only SearXNG has no default.
 	URLs      map[string]string
 	TavilyKey string
+	// Prices holds the dollars for one search by provider name, in place of its list price.
+	Prices map[string]float64
 	// Contact is the operator's email address or URL. It and Version go into the User-Agent.
 	Contact, Version string
 	// Concurrency is the most requests at once to Tavily, and to SearXNG. 0 means 16.
@@ -55,16 +57,17 @@ type kind struct {
 	url         string // the default
 	// rationed providers allow so few requests that a search may do without them.
 	rationed bool
+	price    float64 // dollars for one search
 	open     func(service) (finder, error)
 }
 
 // kinds is in order of preference, for a page that several providers find.
 var kinds = []kind{
-	{"wikipedia", "Wikipedia", "https://{lang}.wikipedia.org/w/api.php", true, newWikipedia},
-	{"arxiv", "arXiv", "https://export.arxiv.org/api/query", true, newArxiv},
-	{"tavily", "Tavily", "https://api.tavily.com", false, newTavily},
-	{"searxng", "SearXNG", "", false, newSearXNG},
-	{"duckduckgo", "DuckDuckGo", "https://html.duckduckgo.com/html/", true, newDuckDuckGo},
+	{name: "wikipedia", title: "Wikipedia", url: "https://{lang}.wikipedia.org/w/api.php", rationed: true, open: newWikipedia},
+	{name: "arxiv", title: "arXiv", url: "https://export.arxiv.org/api/query", rationed: true, open: newArxiv},
+	{name: "tavily", title: "Tavily", url: "https://api.tavily.com", price: tavilyCredit, open: newTavily},
+	{name: "searxng", title: "SearXNG", open: newSearXNG},
+	{name: "duckduckgo", title: "DuckDuckGo", url: "https://html.duckduckgo.com/html/", rationed: true, open: newDuckDuckGo},
 }
 
 // docs is the name of the one private provider.
@@ -115,7 +118,10 @@ func New(c Config) (*Library, error) {
 		if webURL(strings.ReplaceAll(k.url, "{lang}", "en")) == nil {
 			return nil, badInput("Set %s to the address of %s, starting with http:// or https://.", k.setting(), k.title)
 		}
-		f, err := k.open(service{name: k.name, title: k.title, url: k.url, config: c, stacks: l.stacks})
+		if price, ok := c.Prices[k.name]; ok {
+			k.price = price
+		}
+		f, err := k.open(service{name: k.name, title: k.title, url: k.url, price: k.price, config: c, stacks: l.stacks})
 		if err != nil {
 			return nil, err
 		}
@@ -163,6 +169,14 @@ func (l *Library) Providers() (public, private []string) {
 		private = []string{docs}
 	}
 	return public, private
+}
+
+// SearchPrice returns the dollars that one public query costs, unless its results are cached.
+func (l *Library) SearchPrice() (usd float64) {
+	for _, s := range l.public {
+		usd += s.price
+	}
+	return usd
 }
 
 // Read fetches a link that a person gave.

@@ -157,6 +157,10 @@ type account struct {
 func (a account) Run() string     { return a.run }
 func (a account) Pause(time.Time) { a.paused() }
 
+func (account) Reserve(context.Context, research.Usage) (func(research.Usage), error) {
+	return func(research.Usage) {}, nil
+}
+
 // inRun returns a run's context, which ends if the run is told to wait.
 func inRun(t *testing.T, run string) context.Context {
 	ctx, cancel := context.WithCancel(t.Context())

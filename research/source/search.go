@@ -82,6 +82,11 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 	if ctx.Err() != nil {
 		return results, ctx.Err()
 	}
+	for _, a := range answers {
+		if isUnpaid(a.err) && !slices.ContainsFunc(answers, answer.found) {
+			return results, a.err
+		}
+	}
 	if results.Gaps, err = l.gaps(answers); err != nil {
 		return results, err
 	}
@@ -182,7 +187,7 @@ var telling = []research.Cause{research.CauseKey, research.CauseQuota, research.
 func (l *Library) gaps(answers []answer) (gaps []research.Gap, err error) {
 	var problems []*research.Problem
 	for _, a := range answers {
-		if a.err == nil || a.shelved {
+		if a.err == nil || a.shelved || isUnpaid(a.err) {
 			continue
 		}
 		p := research.ProblemOf(a.err)

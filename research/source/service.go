@@ -21,6 +21,7 @@ import (
 // A service is what every public provider is built on.
 type service struct {
 	name, title, url string
+	price            float64 // dollars for one search
 	config           Config
 	stacks           *stacks
 	client           *http.Client
@@ -122,7 +123,7 @@ type web struct {
 
 func (w web) find(ctx context.Context, r request) ([]*page, error) {
 	return w.stacks.searches.load(ctx, r.key(w.name), r, func() ([]*page, error) {
-		found, err := w.search(ctx, r)
+		found, err := w.payAndSearch(ctx, r)
 		if err != nil || r.probe {
 			return nil, err
 		}
@@ -136,6 +137,34 @@ func (w web) find(ctx context.Context, r request) ([]*page, error) {
 		each(len(hits), func(i int) { pages[i] = w.read(ctx, r, hits[i]) })
 		return pages, nil
 	})
+}
+
+// payAndSearch charges the run for a search that has a price. A search that is refused costs nothing.
+func (w web) payAndSearch(ctx context.Context, r request) ([]hit, error) {
+	if w.price == 0 {
+		return w.search(ctx, r)
+	}
+	cost := research.Usage{PaidSearches: 1, USD: w.price}
+	settle, err := research.AccountOf(ctx).Reserve(ctx, cost)
+	if err != nil {
+		return nil, unpaid{err}
+	}
+	hits, err := w.search(ctx, r)
+	if err != nil {
+		cost = research.Usage{}
+	}
+	settle(cost)
+	return hits, err
+}
+
+// unpaid is a run's refusal to pay for a search. It is no fault of the provider, and says nothing about other runs.
+type unpaid struct{ error }
+
+func (u unpaid) Unwrap() error { return u.error }
+
+func isUnpaid(err error) bool {
+	_, ok := errors.AsType[unpaid](err)
+	return ok
 }
 
 // read returns the most that can be had of a hit in good time, which may be nothing.

@@ -22,6 +22,9 @@ const (
 	statusPayAsYouGoLimit = 433
 )
 
+// tavilyCredit is the list price, in dollars, of the one credit that a basic search takes.
+const tavilyCredit = 0.008
+
 type tavily struct{ service }
 
 func newTavily(s service) (finder, error) {
@@ -38,6 +41,7 @@ func (t tavily) search(ctx context.Context, r request) ([]hit, error) {
 		Depth      string   `json:"search_depth"`
 		MaxResults int      `json:"max_results"`
 		RawContent string   `json:"include_raw_content"`
+		Dates      bool     `json:"include_published_date"`
 		Include    []string `json:"include_domains,omitempty"`
 		Exclude    []string `json:"exclude_domains,omitempty"`
 	}{
@@ -45,6 +49,7 @@ func (t tavily) search(ctx context.Context, r request) ([]hit, error) {
 		Depth:      "basic", // one credit, however many results
 		MaxResults: r.hits,
 		RawContent: "markdown",
+		Dates:      true,
 		Exclude:    r.rules.deny[:min(len(r.rules.deny), tavilyExcluded)],
 	}
 	if within := r.within(); len(within) <= tavilyIncluded {

@@ -108,6 +108,9 @@ func (s Settings) OpenSources(commons research.Commons, author research.Author, 
 		},
 		AllowDomains: s.AllowDomains, DenyDomains: s.DenyDomains, Reader: src.Reader, Folder: src.Folder, Commons: commons, Log: log,
 	}
+	if s.TavilyPrice != nil {
+		config.Prices = map[string]float64{"tavily": float64(*s.TavilyPrice)}
+	}
 	if model, ok := author.(*llm.Author); ok && model.EmbeddingModel() != "" {
 		config.Embedder = model
 	}

@@ -62,7 +62,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"shared":       "# ours\n[section]\nOTHER=\"unclosed\n" + clean,
 	} {
 		s, err := parse(t, text, nil)
-		if err != nil || s.OpenAIKey != "sk-a$B#c" || !slices.Equal(s.Sources, List{"tavily", "docs"}) || s.Price != (Price{2, 10}) || s.MaxTime != 90*time.Second {
+		if err != nil || s.OpenAIKey != "sk-a$B#c" || !slices.Equal(s.Sources, List{"tavily", "docs"}) || s.Price != (Price{In: 2, Out: 10}) || s.MaxTime != 90*time.Second {
 			t.Errorf("%s: got %q %q %v %v, %v", name, s.OpenAIKey, s.Sources, s.Price, s.MaxTime, err)
 		}
 	}

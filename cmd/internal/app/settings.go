@@ -42,7 +42,7 @@ type ModelSettings struct {
 	ModelTimeout     time.Duration `env:"DOSSIER_MODEL_TIMEOUT" placeholder:"DURATION" help:"How long one call may take, such as 90s."`
 	ContextTokens    int           `env:"DOSSIER_CONTEXT_TOKENS" placeholder:"N" help:"The model's window."`
 	ModelConcurrency int           `env:"DOSSIER_MODEL_CONCURRENCY" placeholder:"N" help:"Model calls at once."`
-	Price            Price         `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10."`
+	Price            Price         `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. A third figure is for cached input: 2/10/0.1."`
 	FastPrice        Price         `env:"DOSSIER_FAST_PRICE" placeholder:"IN/OUT" help:"The same for the fast model."`
 	Prompts          string        `env:"DOSSIER_PROMPTS" placeholder:"DIR" help:"A folder of templates that replace the built-in prompts."`
 	Structure        string        `env:"DOSSIER_STRUCTURE" placeholder:"FILE" help:"A text file that describes the default structure of a report."`
@@ -50,17 +50,18 @@ type ModelSettings struct {
 
 // SearchSettings configure the public sources.
 type SearchSettings struct {
-	TavilyKey         string `name:"tavily-api-key" env:"TAVILY_API_KEY" placeholder:"KEY" help:"Turns on Tavily."`
-	SearxngURL        string `name:"searxng-url" env:"DOSSIER_SEARXNG_URL" placeholder:"URL" help:"Turns on SearXNG."`
-	WikipediaURL      string `name:"wikipedia-url" env:"DOSSIER_WIKIPEDIA_URL" placeholder:"URL" help:"A wiki's api.php; {lang} may stand in it."`
-	TavilyURL         string `name:"tavily-url" env:"DOSSIER_TAVILY_URL" placeholder:"URL" help:"Another address for Tavily."`
-	DuckDuckGoURL     string `name:"duckduckgo-url" env:"DOSSIER_DUCKDUCKGO_URL" placeholder:"URL" help:"Another address for DuckDuckGo."`
-	ArxivURL          string `name:"arxiv-url" env:"DOSSIER_ARXIV_URL" placeholder:"URL" help:"Another address for arXiv."`
-	Contact           string `env:"DOSSIER_CONTACT" placeholder:"ADDRESS" help:"Your email address or URL, for the User-Agent. Wikipedia allows far fewer requests without one."`
-	SearchConcurrency int    `env:"DOSSIER_SEARCH_CONCURRENCY" placeholder:"N" help:"Searches at once, per provider."`
-	AllowDomains      List   `env:"DOSSIER_ALLOW_DOMAINS" placeholder:"DOMAINS" help:"Use only pages of these domains."`
-	DenyDomains       List   `env:"DOSSIER_DENY_DOMAINS" placeholder:"DOMAINS" help:"Never use pages of these domains."`
-	AllowHosts        List   `env:"DOSSIER_ALLOW_HOSTS" placeholder:"HOSTS" help:"Private hosts or CIDR ranges that the page reader may reach."`
+	TavilyKey         string   `name:"tavily-api-key" env:"TAVILY_API_KEY" placeholder:"KEY" help:"Turns on Tavily."`
+	TavilyPrice       *Dollars `env:"DOSSIER_TAVILY_PRICE" placeholder:"USD" help:"Dollars for one search. Unset: 0.008, the list price of a credit. 0 on the free plan."`
+	SearxngURL        string   `name:"searxng-url" env:"DOSSIER_SEARXNG_URL" placeholder:"URL" help:"Turns on SearXNG."`
+	WikipediaURL      string   `name:"wikipedia-url" env:"DOSSIER_WIKIPEDIA_URL" placeholder:"URL" help:"A wiki's api.php; {lang} may stand in it."`
+	TavilyURL         string   `name:"tavily-url" env:"DOSSIER_TAVILY_URL" placeholder:"URL" help:"Another address for Tavily."`
+	DuckDuckGoURL     string   `name:"duckduckgo-url" env:"DOSSIER_DUCKDUCKGO_URL" placeholder:"URL" help:"Another address for DuckDuckGo."`
+	ArxivURL          string   `name:"arxiv-url" env:"DOSSIER_ARXIV_URL" placeholder:"URL" help:"Another address for arXiv."`
+	Contact           string   `env:"DOSSIER_CONTACT" placeholder:"ADDRESS" help:"Your email address or URL, for the User-Agent. Wikipedia allows far fewer requests without one."`
+	SearchConcurrency int      `env:"DOSSIER_SEARCH_CONCURRENCY" placeholder:"N" help:"Searches at once, per provider."`
+	AllowDomains      List     `env:"DOSSIER_ALLOW_DOMAINS" placeholder:"DOMAINS" help:"Use only pages of these domains."`
+	DenyDomains       List     `env:"DOSSIER_DENY_DOMAINS" placeholder:"DOMAINS" help:"Never use pages of these domains."`
+	AllowHosts        List     `env:"DOSSIER_ALLOW_HOSTS" placeholder:"HOSTS" help:"Private hosts or CIDR ranges that the page reader may reach."`
 }
 
 // LimitSettings bound the work and its cost.
@@ -123,17 +124,23 @@ func (d *Dollars) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A Price is dollars per million tokens, written "in/out".
+// A Price is dollars per million tokens, written "in/out" or "in/out/cached".
 type Price research.Price
 
 // UnmarshalText reads a price.
 func (p *Price) UnmarshalText(text []byte) error {
-	var in, out Dollars
-	before, after, _ := strings.Cut(string(text), "/")
-	if in.UnmarshalText([]byte(before)) != nil || out.UnmarshalText([]byte(after)) != nil {
-		return fmt.Errorf("%q is not dollars per million tokens in and out, such as 2/10", text)
+	wrong := fmt.Errorf("%q is not dollars per million tokens in and out, such as 2/10, or 2/10/0.1 with cached input", text)
+	parts := strings.Split(string(text), "/")
+	var amounts [3]Dollars
+	if len(parts) < 2 || len(parts) > len(amounts) {
+		return wrong
 	}
-	*p = Price{In: float64(in), Out: float64(out)}
+	for i, part := range parts {
+		if amounts[i].UnmarshalText([]byte(part)) != nil {
+			return wrong
+		}
+	}
+	*p = Price{In: float64(amounts[0]), Out: float64(amounts[1]), Cached: float64(amounts[2])}
 	return nil
 }
 

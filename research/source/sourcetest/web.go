@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 )
 
 type object = map[string]any
@@ -18,8 +19,9 @@ func (s *Server) result(p Page) object {
 
 func (s *Server) tavily(w http.ResponseWriter, _ *http.Request, r Request) {
 	var asked struct {
-		MaxResults int `json:"max_results"`
-		Raw        any `json:"include_raw_content"`
+		MaxResults int  `json:"max_results"`
+		Raw        any  `json:"include_raw_content"`
+		Dates      bool `json:"include_published_date"`
 	}
 	if json.Unmarshal([]byte(r.Body), &asked) != nil || r.Query == "" || asked.MaxResults > 20 || len([]rune(r.Query)) > 400 {
 		http.Error(w, `{"detail":{"error":"Bad request"}}`, http.StatusBadRequest)
@@ -32,8 +34,8 @@ func (s *Server) tavily(w http.ResponseWriter, _ *http.Request, r Request) {
 		if asked.Raw != nil && asked.Raw != false && !p.SnippetOnly {
 			result["raw_content"] = strings.ReplaceAll(p.Text, "\n", "\n\n")
 		}
-		if p.Date != "" {
-			result["published_date"] = p.Date
+		if date, err := time.Parse(time.DateOnly, p.Date); err == nil && asked.Dates {
+			result["published_date"] = date.Format(http.TimeFormat)
 		}
 		results = append(results, result)
 	}
