@@ -23,7 +23,8 @@ func (d Document) Headings() (headings []string) {
 	seen := map[string]bool{"": true}
 	for _, b := range d.Blocks {
 		if text := strings.TrimSpace(b.Text); b.Kind == Heading && b.Level <= deepestHeading && !seen[text] {
-			headings, seen[text] = append(headings, text), true
+			headings = append(headings, text)
+			seen[text] = true
 		}
 	}
 	return headings
@@ -33,11 +34,14 @@ func (d Document) Headings() (headings []string) {
 // large ones are divided between sentences, but no passage crosses a heading,
 // a page or the edge of a table.
 func (d Document) Passages() []Passage {
-	c := cutter{text: d.Text(), source: d.Source, sourceID: d.Source.ID()}
+	c := cutter{blocks: d.Blocks, text: d.Text(), source: d.Source, sourceID: d.Source.ID()}
 	start := 0
 	for i, b := range d.Blocks {
 		block := span{start, start + len(b.Text)}.trim(c.text)
 		start += len(b.Text) + 1
+		if b.Ends > 0 {
+			c.leave(b.Ends)
+		}
 		if block.len() == 0 {
 			continue
 		}
@@ -45,31 +49,22 @@ func (d Document) Passages() []Passage {
 			c.flush()
 			c.page = b.Page
 		}
-		if b.Kind != Row {
-			c.columns = ""
-		}
-		switch {
-		case b.Kind == Heading:
+		switch b.Kind {
+		case Heading:
 			c.enter(b.Level, c.copy(block))
-		case b.Kind == Row && b.Level == 1 && block.len() <= longPassage && startsWithBodyRow(d.Blocks[i+1:]):
-			c.flush()
-			c.columns = c.copy(block)
+		case Row:
+			c.addRow(i, block)
 		default:
-			for _, piece := range divide(c.text, block) {
-				c.add(piece, b.Kind)
-			}
+			c.addText(i, block)
 		}
 	}
 	c.flush()
 	return c.passages
 }
 
-func startsWithBodyRow(blocks []Block) bool {
-	return len(blocks) > 0 && blocks[0].Kind == Row && blocks[0].Level != 1
-}
-
 // A cutter gathers pieces of a document's text into passages.
 type cutter struct {
+	blocks   []Block
 	text     string
 	source   Source
 	sourceID string
@@ -77,40 +72,141 @@ type cutter struct {
 
 	headings []string
 	levels   []int // of the headings
-	columns  string
 	page     int
 
-	open    span // the passage being gathered
-	kind    Kind // of its longest piece
+	leadIns []int // for each depth of the open list, the index of the block that introduces it, or -1
+	table   struct {
+		body, end     int // indexes of blocks
+		header, group string
+	}
+
+	open    span   // the passage being gathered
+	columns string // its Columns
+	depth   int    // how many lists were open at its start
+	kind    Kind   // of its longest piece
 	longest int
 }
 
 // copy shares no memory with the text, so that keeping one passage does not keep its whole page.
 func (c *cutter) copy(s span) string { return strings.Clone(c.text[s.start:s.end]) }
 
-// enter starts a section.
-func (c *cutter) enter(level int, heading string) {
+// leave ends the sections of a level and deeper.
+func (c *cutter) leave(level int) {
 	c.flush()
 	depth, _ := slices.BinarySearch(c.levels, level)
-	c.levels = append(c.levels[:depth], level)
-	c.headings = append(c.headings[:depth:depth], heading) // a copy: passages hold the old path
+	c.levels = c.levels[:depth]
+	c.headings = c.headings[:depth:depth] // The next append copies, since passages hold the old path.
+	c.leadIns = nil
 }
 
-func (c *cutter) add(piece span, kind Kind) {
+// enter starts a section.
+func (c *cutter) enter(level int, heading string) {
+	c.leave(level)
+	c.levels = append(c.levels, level)
+	c.headings = append(c.headings, heading)
+}
+
+// addRow adds the row that is block i.
+func (c *cutter) addRow(i int, row span) {
+	if i >= c.table.end {
+		c.flush()
+		c.leadIns = nil
+		c.table.body, c.table.end = tableAt(c.blocks, i)
+		lines := tableLabels(c.blocks, i, c.table.end)
+		for _, header := range c.blocks[i:c.table.body] {
+			lines = append(lines, header.Text)
+		}
+		c.table.header = joinLines(lines...)
+		c.table.group = ""
+	}
+	if i < c.table.body {
+		return
+	}
+	isGroup := c.blocks[i].Level == GroupRow && row.len() <= longCaption
+	if isGroup {
+		c.flush()
+		c.table.group = ""
+	}
+	pieces := []span{row}
+	if row.len() > longSentence {
+		pieces = divide(c.text, row)
+	}
+	for n, piece := range pieces {
+		if !c.add(piece, Row) {
+			continue
+		}
+		c.columns = c.table.header
+		if c.table.group != "" {
+			c.columns = joinLines(c.columns, c.table.group)
+		}
+		// The rest of a divided row needs the row's name.
+		name, _, _ := strings.Cut(c.blocks[i].Text, " | ")
+		if n > 0 && len(name) <= longCaption {
+			c.columns = joinLines(c.columns, name)
+		}
+	}
+	if isGroup {
+		c.table.group = c.blocks[i].Text
+	}
+}
+
+// addText adds the paragraph, item or listing that is block i.
+func (c *cutter) addText(i int, block span) {
+	const deepestList = 8
+	b := c.blocks[i]
+	switch b.Kind {
+	case Prose:
+		c.leadIns = c.leadIns[:0]
+	case Item:
+		depth := min(max(b.Level, 0), deepestList) + 1
+		c.leadIns = c.leadIns[:min(depth, len(c.leadIns))]
+		introduction := i - 1
+		if b.Ends > 0 {
+			introduction = -1
+		}
+		for len(c.leadIns) < depth {
+			c.leadIns = append(c.leadIns, introduction)
+			introduction = -1
+		}
+	}
+	// What follows a list must not be read under that list's lead-in.
+	if len(c.leadIns) < c.depth && c.columns != "" {
+		c.flush()
+	}
+	for _, piece := range divide(c.text, block) {
+		if !c.add(piece, b.Kind) {
+			continue
+		}
+		var lines []string
+		for _, at := range c.leadIns {
+			if at >= 0 {
+				lines = append(lines, leadIn(c.blocks[at]))
+			}
+		}
+		c.columns = joinLines(lines...)
+		c.depth = len(c.leadIns)
+	}
+}
+
+// add reports whether the piece starts a new passage.
+func (c *cutter) add(piece span, kind Kind) (starts bool) {
 	joined := piece.end - c.open.start
 	fits := c.open.len() < fullPassage && joined <= longPassage
 	// A lead-in stays with what it introduces, and a last short line with what it follows.
-	stray := c.open.len() < tinyPassage || piece.len() < tinyPassage && c.text[piece.end-1] != ':'
-	if !fits && (!stray || joined > longPassage+tinyPassage) {
+	tooSmall := c.open.len() < tinyPassage || piece.len() < tinyPassage && c.text[piece.end-1] != ':'
+	if !fits && (!tooSmall || joined > longPassage+tinyPassage) {
 		c.flush()
 	}
-	if c.open.len() == 0 {
+	starts = c.open.len() == 0
+	if starts {
 		c.open.start = piece.start
 	}
 	c.open.end = piece.end
 	if piece.len() > c.longest {
-		c.kind, c.longest = kind, piece.len()
+		c.kind = kind
+		c.longest = piece.len()
 	}
+	return starts
 }
 
 func (c *cutter) flush() {
@@ -122,7 +218,8 @@ func (c *cutter) flush() {
 		ID: Hash(c.sourceID, text), Source: c.source, Headings: c.headings, Columns: c.columns,
 		Kind: c.kind, Page: c.page, Position: len(c.passages), Text: text,
 	})
-	c.open, c.longest = span{}, 0
+	c.open = span{}
+	c.longest = 0
 }
 
 // divide cuts a long block into pieces of about equal length, between sentences.

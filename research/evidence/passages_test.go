@@ -100,3 +100,45 @@ func FuzzPassagesHoldAllTheTextOnce(f *testing.F) {
 		checkPassages(t, Document{Blocks: []Block{{Text: text}, {Text: strings.Repeat(text, int(times))}}})
 	})
 }
+
+func TestLaterPassagesOfAListCarryItsLeadIn(t *testing.T) {
+	long := strings.Repeat("word ", 80)
+	d := Document{Blocks: []Block{
+		{Text: "Much has changed. These were removed:"},
+		{Kind: Item, Text: "one " + long},
+		{Kind: Item, Text: "two " + long + ". From the gate module:"},
+		{Kind: Item, Level: 1, Text: "three " + long},
+		{Kind: Item, Text: "four " + long},
+		{Text: "Nothing else was."},
+	}}
+	var got []string
+	for _, p := range d.Passages() {
+		got = append(got, p.Text[:4]+"/"+p.Columns)
+	}
+	want := []string{"Much/", "two /These were removed:", "thre/These were removed:\nFrom the gate module:", "four/These were removed:", "Noth/"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestEveryPassageOfATableCarriesItsLabels(t *testing.T) {
+	d := Document{Blocks: []Block{
+		{Text: "The year went well."}, {Text: "Table 2. Output"}, {Text: "(2024 and 2025)"},
+		{Kind: Row, Level: HeaderRow, Text: "Plant | Output | Output"}, {Kind: Row, Level: HeaderRow, Text: "Plant | 2024 | 2025"},
+		{Kind: Row, Level: GroupRow, Text: "Europe"},
+	}}
+	for i := range 100 {
+		d.Blocks = append(d.Blocks, Block{Kind: Row, Page: i / 50, Text: fmt.Sprint("Plant ", i, " | 240 | 254")})
+	}
+	d.Blocks = append(d.Blocks, Block{Text: "Figures in thousands."})
+	const labels = "Table 2. Output\n(2024 and 2025)\nFigures in thousands.\nPlant | Output | Output\nPlant | 2024 | 2025"
+	passages := d.Passages()
+	if passages[1].Columns != labels {
+		t.Errorf("the first rows are under %q", passages[1].Columns)
+	}
+	for _, p := range passages[2 : len(passages)-1] {
+		if p.Columns != labels+"\nEurope" {
+			t.Errorf("%q is under %q", p.Text, p.Columns)
+		}
+	}
+}

@@ -48,13 +48,24 @@ const (
 	Code    Kind = "code"
 )
 
+// The levels of a Row.
+const (
+	BodyRow   = 0
+	HeaderRow = 1
+	FirstRow  = 2 // starts a table that has no header
+	GroupRow  = 3 // a label for the rows under it, such as "Europe"
+)
+
 // A Block is one paragraph, heading, list item, table row or listing, as plain text.
 type Block struct {
 	Kind Kind `json:"kind,omitempty"`
-	// Level is a heading's depth, from 1. On a Row, 1 marks the table's header.
-	Level int    `json:"level,omitempty"`
-	Page  int    `json:"page,omitempty"` // from 1, where the format has pages
-	Text  string `json:"text"`
+	// Level is a Heading's depth from 1, an Item's depth from 0, or the part that a Row plays in its table.
+	Level int `json:"level,omitempty"`
+	// Ends, if set, says that the block is no longer under the headings of this level or deeper.
+	// The text after a definition uses it to leave the defined term.
+	Ends int    `json:"ends,omitempty"`
+	Page int    `json:"page,omitempty"` // from 1: the page, slide or sheet, where the format has them
+	Text string `json:"text"`
 }
 
 // A Document is the main text of a source.
@@ -78,7 +89,8 @@ type Passage struct {
 	ID       string   `json:"id"`
 	Source   Source   `json:"source"`
 	Headings []string `json:"headings,omitempty"` // the path to it, outermost first
-	// Columns is the header row of the table that the passage is cut from.
+	// Columns is what the text must be read under, one to a line: a table's caption, unit
+	// and header rows, or the sentences that introduce a list which began in an earlier passage.
 	Columns  string `json:"columns,omitempty"`
 	Kind     Kind   `json:"kind,omitempty"`
 	Page     int    `json:"page,omitempty"`

@@ -20,19 +20,17 @@ type flattener struct {
 	line   []byte // the inline text of the block in progress
 	place  place
 
-	// heading is the latest. After a list whose terms were headings, resume is
-	// the one before it, which is repeated so that what follows is not put under the last term.
-	heading, resume evidence.Block
-	term            string // waits to be put before its short definition
-	prose           bool   // line has text that is not a link to a section
-	contents        int    // how many of the last blocks are nothing but links to sections
+	ends     int  // the Ends of the next block
+	prose    bool // line has text that is not a link to a section
+	contents int  // how many of the last blocks are nothing but links to sections
 }
 
 // A place is what the enclosing elements say about text.
 type place struct {
 	kind        evidence.Kind
 	level       int
-	terms       int  // how many definition lists with headings enclose it
+	terms       int  // how many definitions enclose it
+	lists       int  // how many list items enclose it
 	sectionLink bool // within a link to a section
 	raised      bool // within a superscript
 	admonition  bool // within a "Note" or "Tip", whose label starts no section
@@ -89,13 +87,19 @@ func (f *flattener) walk(n *html.Node) {
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		f.flush()
 		if !outer.admonition {
-			f.place.kind, f.place.level = evidence.Heading, headingLevel(n)
+			f.place.kind = evidence.Heading
+			f.place.level = headingLevel(n)
+			if outer.terms > 0 { // A heading within a definition stays under the term.
+				f.place.level = termLevel + outer.terms
+			}
 		}
 		f.children(n)
 		f.flush()
 	case atom.Li:
 		f.flush()
-		f.place.kind, f.place.level = evidence.Item, 0
+		f.place.kind = evidence.Item
+		f.place.level = outer.lists
+		f.place.lists++
 		f.children(n)
 		f.flush()
 	case atom.P, atom.Div, atom.Section, atom.Article, atom.Main, atom.Aside, atom.Header, atom.Footer, atom.Blockquote,
@@ -144,53 +148,67 @@ func (f *flattener) superscript(n *html.Node) {
 	f.children(n)
 }
 
-// definitions reads a definition list. Short entries become "term: definition".
-// Long ones get their term as a heading, so that each of their passages carries it.
+// definitions reads a definition list.
 func (f *flattener) definitions(list *html.Node) {
-	const longEntry = 200 // bytes
 	var parts []*html.Node
-	terms := 0
 	for child := range list.ChildNodes() {
-		group := []*html.Node{child}
 		if child.DataAtom == atom.Div {
-			group = slices.Collect(child.ChildNodes())
+			parts = slices.AppendSeq(parts, child.ChildNodes())
+		} else {
+			parts = append(parts, child)
 		}
-		for _, n := range group {
-			parts = append(parts, n)
-			if n.DataAtom == atom.Dt {
-				terms++
-			}
-		}
-	}
-	long := terms > 0 && hasText(list, terms*longEntry)
-	section, level := f.heading, termLevel+f.place.terms
-	if long {
-		f.place.terms++
 	}
 	var names []string
+	term := "" // It may have several definitions.
 	for _, n := range parts {
-		if n.DataAtom == atom.Dt {
+		switch n.DataAtom {
+		case atom.Dt:
 			names = append(names, inlineText(n))
-			continue
-		}
-		if n.DataAtom == atom.Dd {
-			if long {
-				f.emit(evidence.Block{Kind: evidence.Heading, Level: level, Text: strings.Join(names, ", ")})
-			} else {
-				f.place.kind, f.term = evidence.Item, strings.Join(names, ", ")
+		case atom.Dd:
+			if names != nil {
+				term = strings.Join(names, ", ")
+				names = nil
 			}
-			names = nil
+			f.define(term, slices.Collect(n.ChildNodes()))
+		default:
+			f.walk(n)
 		}
-		f.walk(n)
-		f.flushTerm()
 	}
 	f.flush()
 	for _, name := range names {
 		f.emit(evidence.Block{Kind: evidence.Item, Text: name})
 	}
-	if long {
-		f.resume = section
+}
+
+// define writes content under a name, such as a term or a tab's label. One short paragraph becomes
+// "name: paragraph". Anything longer gets the name as a heading, so that each of its passages carries it.
+func (f *flattener) define(name string, content []*html.Node) {
+	const shortEntry = 200 // bytes
+	f.flush()
+	outer := f.place
+	level := termLevel + outer.terms
+	f.emit(evidence.Block{Kind: evidence.Heading, Level: level, Text: name})
+	start := len(f.blocks)
+	f.place = place{terms: outer.terms + 1, admonition: outer.admonition}
+	for _, n := range content {
+		f.walk(n)
 	}
+	f.flush()
+	f.dropContents()
+	f.place = outer
+	if name == "" {
+		return
+	}
+	entry := evidence.Block{Kind: evidence.Item, Level: outer.lists, Ends: f.blocks[start-1].Ends, Text: name}
+	switch body := f.blocks[start:]; {
+	case len(body) == 0:
+	case len(body) == 1 && body[0].Kind == evidence.Prose && len(body[0].Text) < shortEntry:
+		entry.Text = strings.TrimRight(name, ":：") + ": " + body[0].Text
+	default:
+		f.ends = level
+		return
+	}
+	f.blocks = append(f.blocks[:start-1], entry)
 }
 
 // hasText reports whether n holds at least size bytes of text, and stops looking once it knows.
@@ -212,12 +230,9 @@ func (f *flattener) flush() {
 	if text == "" {
 		return
 	}
-	if f.term != "" && f.place.kind != evidence.Heading {
-		text, prose = strings.TrimRight(f.term, ":：")+": "+text, true
-		f.term = ""
-	}
 	b := evidence.Block{Kind: f.place.kind, Level: f.place.level, Text: text}
 	if !prose && b.Kind == evidence.Item && strings.Trim(text, " .0123456789") != "" {
+		b.Ends = f.ends
 		f.blocks = append(f.blocks, b)
 		f.contents++
 		return
@@ -225,28 +240,13 @@ func (f *flattener) flush() {
 	f.emit(b)
 }
 
-// flushTerm writes a term that found no paragraph to stand before.
-func (f *flattener) flushTerm() {
-	if term := f.term; term != "" {
-		f.term = ""
-		f.emit(evidence.Block{Kind: evidence.Item, Text: term})
-	}
-}
-
 func (f *flattener) emit(b evidence.Block) {
 	if b.Text == "" {
 		return
 	}
 	f.dropContents()
-	f.flushTerm()
-	if b.Kind == evidence.Heading {
-		f.heading = b
-	} else if f.resume.Text != "" {
-		f.heading = f.resume
-		f.heading.Text = shorten(f.heading.Text)
-		f.blocks = append(f.blocks, f.heading)
-	}
-	f.resume = evidence.Block{}
+	b.Ends = f.ends
+	f.ends = 0
 	f.blocks = append(f.blocks, b)
 }
 

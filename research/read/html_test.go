@@ -28,7 +28,30 @@ func TestAManualKeepsItsWholeBodyAndLosesItsNavigation(t *testing.T) {
 gate  --open
   now</pre><div class="navfooter">Next</div>`)
 	wantBlocks(t, doc, "heading2: Settings", "heading7: gate_level", paragraph, "Note", "The default is 3.",
-		"heading2: Settings", "Restart afterwards.", "item: -q, --quiet: Say less.", "code: gate  --open\n  now")
+		"Restart afterwards.", "item: -q, --quiet: Say less.", "code: gate  --open\n  now")
+}
+
+func TestANameHeadsEveryPassageOfItsDefinitionAndNoOther(t *testing.T) {
+	doc := mustRead(t, "a.html", `<h1>Gates</h1><dl><dt>class Gate<dd><p>A gate.
+		<dl><dt>open()<dd><p>Opens it.<p>New in 3.7.</dl><dl><dt>shut()<dd><p>`+paragraph+`<p>`+paragraph+`</dl>
+		<dl><dt>size<dd>In metres.</dl></dl><p>That is all.
+		<table><tr><th><p>Function<p>Description<tr><td><p>drain(n)<p>Drains it.<p>Slowly.</table>`)
+	var got []string
+	for _, p := range doc.Passages() {
+		got = append(got, strings.Join(p.Headings, " > ")+": "+p.Text[:7])
+	}
+	want := "Gates > class Gate: A gate.|Gates > class Gate > open(): Opens i|Gates > class Gate > shut(): The bar|" +
+		"Gates > class Gate > shut(): The bar|Gates > class Gate: size: I|Gates: That is|Gates > drain(n): Drains "
+	if strings.Join(got, "|") != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAJunkTitleGivesWayToOneThatReadersKnow(t *testing.T) {
+	for _, title := range []string{"about:blank", "Untitled", "Untitled Document", "Microsoft Word - x.doc", "無題", "file:///tmp/a.html"} {
+		wantSource(t, mustRead(t, "Depot rents.html", "<title>"+title+"</title><p>Rents rose."), "Depot rents", "")
+	}
+	wantSource(t, mustRead(t, "a.html", "<title>Untitled Goose Game</title><p>It sold well."), "Untitled Goose Game", "")
 }
 
 func TestAFragmentTakesItsTitleFromItsLeadingComment(t *testing.T) {

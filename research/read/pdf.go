@@ -168,7 +168,7 @@ func extract(worker pdfium.Pdfium, data []byte) (doc evidence.Document, err erro
 	if outline, err := worker.GetBookmarks(&requests.GetBookmarks{Document: file.Document}); err == nil {
 		noteHeadings(headings, outline.Bookmarks, 1)
 	}
-	doc.Source = evidence.Source{Title: pdfTitle(meta("Title")), Date: pdfDate(meta("CreationDate"))}
+	doc.Source = evidence.Source{Title: meta("Title"), Date: pdfDate(meta("CreationDate"))}
 	doc.Blocks, err = pageBlocks(pages, headings)
 	return doc, err
 }

@@ -11,19 +11,10 @@ import (
 )
 
 var (
-	// Programs fill in a title with the name of the file that was printed.
-	machineTitle = lazyRegexp(`(?i)^\W?(untitled|microsoft (word|powerpoint) - |powerpoint )|\.(docx?|pdf|dvi|tex|indd|pptx?|xlsx?)\W?$`)
 	pdfDay       = lazyRegexp(`^(?:D:)?(\d{4})(\d\d)(\d\d)`)
 	pageNumber   = lazyRegexp(`(?i)^[-–— ]*(page )?\d{1,4}( ?(/|of) ?\d{1,4})?[-–— ]*$`)
 	contentsLine = lazyRegexp(`(?:[.・·] ?){5,} ?\d+$`)
 )
-
-func pdfTitle(title string) string {
-	if machineTitle().MatchString(title) {
-		return ""
-	}
-	return title
-}
 
 func pdfDate(stamp string) string {
 	if m := pdfDay().FindStringSubmatch(stamp); m != nil {

@@ -163,10 +163,7 @@ func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType s
 	if err != nil {
 		return evidence.Document{}, err
 	}
-	if first := doc.Blocks[0]; doc.Source.Title == "" && first.Kind == evidence.Heading {
-		doc.Source.Title = first.Text
-	}
-	doc.Source.Title = shorten(doc.Source.Title)
+	doc.Source.Title = titleOf(doc)
 	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date)
 	return doc, nil
 }

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"slices"
 	"strconv"
 
 	"golang.org/x/net/html"
@@ -19,6 +20,13 @@ const (
 // table writes a table of data as rows, and one that only lays out the page as ordinary text.
 func (f *flattener) table(n *html.Node) {
 	rows := rowsOf(n)
+	if isEntryList(rows) {
+		for _, row := range rows[1:] {
+			name := firstElement(row[0])
+			f.define(inlineText(name), slices.DeleteFunc(slices.Collect(row[0].ChildNodes()), func(n *html.Node) bool { return n == name }))
+		}
+		return
+	}
 	if f.place.admonition && !hasHeader(rows) || !isData(rows) {
 		f.children(n)
 		f.flush()
@@ -115,4 +123,22 @@ func isData(rows [][]*html.Node) bool {
 		}
 	}
 	return columns > 1
+}
+
+// isEntryList is true of a table with a header and one column, in which each cell
+// opens with a paragraph that names what the rest describes, such as a function's signature.
+func isEntryList(rows [][]*html.Node) bool {
+	return len(rows) > 1 && hasHeader(rows) && !slices.ContainsFunc(rows, func(row []*html.Node) bool {
+		first := firstElement(row[0])
+		return len(row) > 1 || first == nil || first.DataAtom != atom.P
+	})
+}
+
+func firstElement(parent *html.Node) *html.Node {
+	for n := range parent.ChildNodes() {
+		if n.Type == html.ElementNode {
+			return n
+		}
+	}
+	return nil
 }
