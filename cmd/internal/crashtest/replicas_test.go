@@ -9,7 +9,6 @@ import (
 	"flag"
 	mathrand "math/rand/v2"
 	"os/exec"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
@@ -116,10 +115,7 @@ func (c *cluster) stallWriting() (owner replica, resume func()) {
 func TestRealProcesses(t *testing.T) {
 	t.Parallel()
 	storetest.StartRedis(t).Kill() // skips before the build if there is no Redis
-	binary := filepath.Join(t.TempDir(), "dossier")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "dossier/cmd/dossier").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	binary := build(t)
 	var all sync.WaitGroup // they mostly wait, so more may run at once than t.Parallel allows
 	defer all.Wait()
 	for name, test := range map[string]func(*cluster){
