@@ -105,15 +105,19 @@ func (b *Bot) Open(ctx context.Context, a research.Attachment) (evidence.Documen
 		return unreadable("Slack did not hand it over")
 	case file.IsExternal:
 		return unreadable("it is kept outside Slack; attach a copy")
-	case file.Size > read.MaxFileBytes:
-		return unreadable(fmt.Sprintf("it is larger than %d MB", read.MaxFileBytes>>20))
 	}
-	data := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
-	err = b.api.call(ctx, "download", func() error { return b.api.GetFileContext(ctx, cmp.Or(file.URLPrivateDownload, file.URLPrivate), data) })
-	if err != nil {
-		return unreadable("Slack did not hand it over")
+	download := func() ([]byte, error) {
+		data := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
+		address := cmp.Or(file.URLPrivateDownload, file.URLPrivate)
+		if b.api.call(ctx, "download", func() error { return b.api.GetFileContext(ctx, address, data) }) != nil {
+			_, err := unreadable("Slack did not hand it over")
+			return nil, err
+		}
+		return data.Bytes(), nil
 	}
-	return b.config.Reader.File(ctx, a.Name, data.Bytes())
+	var doc evidence.Document
+	err = b.config.Reader.Load(ctx, a.Name, int64(file.Size), download, func(d evidence.Document) { doc = d })
+	return doc, err
 }
 
 func (b *Bot) fileInfo(ctx context.Context, do caller, id string) (file *slack.File, err error) {

@@ -52,6 +52,8 @@ type Results struct {
 	Passages []evidence.Passage `json:"passages,omitempty"` // best first, with no source crowding out the rest
 	Layouts  []Layout           `json:"layouts,omitempty"`  // of the best documents
 	Gaps     []Gap              `json:"gaps,omitempty"`     // providers that failed, files that could not be read
+	// Skipped counts what was not read in the documents folder. It is worth telling only if nothing is found.
+	Skipped []Skipped `json:"skipped,omitempty"`
 }
 
 // A Face is how people see a run and act on it: Slack, or a terminal.

@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"dossier/bot"
 	"dossier/research"
 	"dossier/research/llm"
-	"dossier/research/render"
 )
 
 // doctorTime leaves a local model server time to load its weights.
@@ -110,12 +108,18 @@ func (s *session) examineModel(ctx context.Context) []finding {
 	return []finding{{markNote, "model", "None is used, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL."}}
 }
 
-func (s *session) examineSources(ctx context.Context) (findings []finding) {
+func (s *session) examineSources(context.Context) (findings []finding) {
 	sources, err := s.OpenSources(nil, nil, quiet())
 	if err != nil {
 		return []finding{outcome("sources", err, "")}
 	}
 	defer sources.Close()
+	// A first index may take longer than a service is given to answer, so the time for the probes starts after it.
+	if err := s.indexHere(sources, "en"); err != nil {
+		return []finding{outcome("sources", err, "")}
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, doctorTime)
+	defer cancel()
 	public, private := sources.Library.Providers()
 	for _, name := range slices.Concat(public, private) {
 		findings = append(findings, outcome(name, sources.Library.Probe(ctx, name), "It answers a search."))
@@ -123,10 +127,8 @@ func (s *session) examineSources(ctx context.Context) (findings []finding) {
 	if slices.Contains(public, "wikipedia") && cmp.Or(s.Contact, s.WikipediaURL) == "" {
 		findings = append(findings, finding{markNote, "wikipedia", "It allows only about 10 requests a minute until DOSSIER_CONTACT is your email address or URL."})
 	}
-	if sources.Folder != nil {
-		for _, gap := range sources.Folder.Unreadable() {
-			findings = append(findings, finding{markNote, "docs", strings.TrimSpace(render.GapText(gap, "en"))})
-		}
+	for _, line := range unreadLines(sources) {
+		findings = append(findings, finding{markNote, "docs", line})
 	}
 	return findings
 }

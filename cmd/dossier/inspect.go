@@ -41,6 +41,9 @@ func (c searchCmd) Run(s *session) error {
 	}
 	guess, _ := evidence.GuessLanguage(r.Topic)
 	return s.withApp(nil, func(a *app.App) error {
+		if err := s.indexHere(a.Sources, "en"); err != nil {
+			return err
+		}
 		results, err := a.Library.Search(s.ctx, research.Query{
 			Text: r.Topic, Language: cmp.Or(r.Language, guess), Sites: r.Sites, Public: true, Private: true, Limit: c.Limit,
 		})
@@ -48,10 +51,15 @@ func (c searchCmd) Run(s *session) error {
 			return err
 		}
 		for _, gap := range results.Gaps {
-			s.notef("%s", render.GapText(gap, "en"))
+			if len(results.Passages) > 0 || gap.Kind != research.GapUnreadable { // or else all such files are named below
+				s.notef("%s", render.GapText(gap, "en"))
+			}
 		}
 		if err := c.print(s, results.Passages); err != nil || len(results.Passages) > 0 {
 			return err
+		}
+		for _, line := range unreadLines(a.Sources) {
+			s.notef("%s", line)
 		}
 		public, private := a.Library.Providers()
 		return fmt.Errorf("nothing was found in %s: try other words, or other --sources", strings.Join(append(public, private...), ", "))

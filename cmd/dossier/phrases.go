@@ -4,6 +4,7 @@ import "dossier/research/phrase"
 
 // What the terminal says during a run, in the run's language.
 var (
+	indexingPhrase     = phrase.Text{En: "Indexing the documents folder… %d/%d", Ja: "資料フォルダの索引を作成しています… %d/%d"}
 	planningPhrase     = phrase.Text{En: "Planning the outline…", Ja: "構成案を作成しています…"}
 	searchingPhrase    = phrase.Text{En: "Searching…", Ja: "検索しています…"}
 	interviewingPhrase = phrase.Text{En: "Interviewing the sources…", Ja: "情報源を調べています…"}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"dossier/cmd/internal/app"
 	"dossier/research"
+	"dossier/research/evidence"
 	"dossier/research/render"
 )
 
@@ -86,6 +88,10 @@ func (f requestFlags) start(s *session, words []string, r research.Request) erro
 		return err
 	}
 	return s.withApp(nil, func(a *app.App) error {
+		guess, _ := evidence.GuessLanguage(r.Topic)
+		if err := s.indexHere(a.Sources, cmp.Or(r.Language, guess)); err != nil {
+			return err
+		}
 		id := research.NewID()
 		if err := a.Engine.Start(s.ctx, id, r); err != nil {
 			if research.ProblemOf(err).Cause == research.CauseNoPrice {

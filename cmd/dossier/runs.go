@@ -175,6 +175,9 @@ func (c resumeCmd) Run(s *session) error {
 		return err
 	}
 	return s.withApp(nil, func(a *app.App) error {
+		if err := s.indexHere(a.Sources, run.Language); err != nil {
+			return err
+		}
 		if run.Status == research.Failed {
 			if err := a.Engine.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: research.EventRetry}); err != nil {
 				return err
@@ -210,6 +213,9 @@ func (c refreshCmd) Run(s *session) error {
 		return err
 	}
 	return s.withApp(nil, func(a *app.App) error {
+		if err := s.indexHere(a.Sources, run.Language); err != nil {
+			return err
+		}
 		if settled(run) { // or else an interrupted refresh goes on
 			if err := a.Engine.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: research.EventRefresh}); err != nil {
 				return err

@@ -40,6 +40,9 @@ func (c sandboxCmd) Run(s *session) error {
 		if err != nil {
 			return err
 		}
+		if err := s.indexHere(a.Sources, "en"); err != nil {
+			return err
+		}
 		if a.Author.Verbatim() {
 			s.notef("No model is set, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL.")
 		}

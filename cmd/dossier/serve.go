@@ -59,6 +59,7 @@ func (serveCmd) Run(s *session) error {
 			defer server.Close()
 			a.Log.Info("answering health checks", "address", listener.Addr().String())
 		}
+		indexForBot(s.ctx, a) // meanwhile /healthz answers and /readyz does not, so a rollout keeps the old replica
 		public, private := a.Library.Providers()
 		a.Log.Info("serving", "version", app.Version(), "command", s.Command, "sources", slices.Concat(public, private))
 		return b.Run(s.ctx)

@@ -35,7 +35,7 @@ type download struct {
 	hosts       []string // of the link, and of each redirect
 }
 
-func (r *Reader) fetch(ctx context.Context, link string) (download, error) {
+func (r *Reader) fetch(ctx context.Context, link string, transport http.RoundTripper) (download, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	var got download
@@ -47,9 +47,9 @@ func (r *Reader) fetch(ctx context.Context, link string) (download, error) {
 	c.Init()
 	c.Context, c.UserAgent = ctx, r.config.UserAgent
 	c.ParseHTTPErrorResponse = true // the status is judged below
-	// r.sites obeys robots.txt and caps the size, on every hop. The client has no cookie jar.
+	// The transport obeys robots.txt and caps the size, on every hop. The client has no cookie jar.
 	c.IgnoreRobotsTxt, c.MaxBodySize = true, 0
-	c.SetClient(&http.Client{Transport: r.sites, CheckRedirect: func(req *http.Request, via []*http.Request) error {
+	c.SetClient(&http.Client{Transport: transport, CheckRedirect: func(req *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
 			return errRedirects
 		}

@@ -17,6 +17,8 @@ const (
 	// cacheTimeout keeps a struggling store from costing more than the fetch that it might save.
 	cacheTimeout = 2 * time.Second
 	maxLinkBytes = 8 << 10
+	// maxCachedBytes is a long book's text. The cache is outside the memory bound, and its JSON is several times as large.
+	maxCachedBytes = 2 << 20
 )
 
 const errLink reason = "it is not a web address; give a link that starts with https://"
@@ -71,11 +73,18 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 			return doc, nil
 		}
 	}
-	got, err := r.fetch(ctx, link)
+	transport := &boundedDownload{next: r.sites, memory: r.memory}
+	defer transport.done()
+	got, err := r.fetch(ctx, link, transport)
+	if err != nil {
+		return evidence.Document{}, err
+	}
+	endTurn, err := r.memory.turn(ctx, got.format, got.body)
 	if err != nil {
 		return evidence.Document{}, err
 	}
 	doc, err := r.parse(ctx, got.format, got.body, got.contentType)
+	endTurn()
 	if err == nil && got.format != formatPDF && got.format != formatDOCX {
 		err = wall(doc)
 	}
@@ -84,8 +93,17 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 	}
 	// With no title, the opening words tell a reader more than the address does.
 	doc.Source.URL, doc.Source.Title = link, cmp.Or(doc.Source.Title, shorten(squeeze(doc.Blocks[0].Text)))
-	r.cache(ctx, key, visit{doc, got.hosts})
+	if textSize(doc) <= maxCachedBytes {
+		r.cache(ctx, key, visit{doc, got.hosts})
+	}
 	return doc, nil
+}
+
+func textSize(doc evidence.Document) (size int) {
+	for _, b := range doc.Blocks {
+		size += len(b.Text)
+	}
+	return size
 }
 
 func (r *Reader) cached(ctx context.Context, key string) (evidence.Document, bool) {

@@ -49,6 +49,7 @@ type Reader struct {
 	wire    *http.Transport
 	sites   *sites
 	pdf     *pdfEngine
+	memory  memoryBound
 	fetches singleflight.Group
 
 	// A shared fetch may outlast the caller that began it, but not the Reader.
@@ -68,7 +69,7 @@ func New(config Config) (*Reader, error) {
 	if config.Permit == nil {
 		config.Permit = func(string) bool { return true }
 	}
-	r := &Reader{config: config, guard: guard, wire: guard.transport(), pdf: newPDFEngine(config.DataDir)}
+	r := &Reader{config: config, guard: guard, wire: guard.transport(), pdf: newPDFEngine(config.DataDir), memory: newMemoryBound()}
 	r.sites = newSites(r.wire, config.UserAgent, config.Permit)
 	r.life, r.end = context.WithCancel(context.Background())
 	return r, nil
@@ -126,14 +127,41 @@ func Supported(name string) bool { return formatOfName(name) != formatUnknown }
 
 // File reads a file in the format that its name's extension gives. The
 // document's URL is name. Errors hold a *research.Problem.
-func (r *Reader) File(ctx context.Context, name string, data []byte) (evidence.Document, error) {
-	doc, err := r.parse(ctx, formatOfName(name), data, "")
+func (r *Reader) File(ctx context.Context, name string, data []byte) (doc evidence.Document, err error) {
+	open := func() ([]byte, error) { return data, nil }
+	err = r.Load(ctx, name, int64(len(data)), open, func(d evidence.Document) { doc = d })
+	return doc, err
+}
+
+// Load is File for a file that is not in memory yet. It calls open when there is room for size
+// bytes, and returns its error as it is. Other large files wait until use has returned.
+func (r *Reader) Load(ctx context.Context, name string, size int64, open func() ([]byte, error), use func(evidence.Document)) error {
+	f := formatOfName(name)
+	if size > int64(f.maxBytes()) {
+		return unreadable(name, tooLarge(f.maxBytes()))
+	}
+	leaveRoom, err := r.memory.room(ctx, size)
 	if err != nil {
-		return evidence.Document{}, unreadable(name, err)
+		return unreadable(name, err)
+	}
+	defer leaveRoom()
+	data, err := open()
+	if err != nil {
+		return err
+	}
+	endTurn, err := r.memory.turn(ctx, f, data)
+	if err != nil {
+		return unreadable(name, err)
+	}
+	defer endTurn()
+	doc, err := r.parse(ctx, f, data, "")
+	if err != nil {
+		return unreadable(name, err)
 	}
 	doc.Source.URL = name
 	doc.Source.Title = cmp.Or(doc.Source.Title, squeeze(strings.TrimSuffix(path.Base(name), path.Ext(name))))
-	return doc, nil
+	use(doc)
+	return nil
 }
 
 // parse reads data, whose Content-Type is empty unless a server sent one.

@@ -53,11 +53,9 @@ var walls = []struct {
 
 // wall returns why doc is not the page that was asked for, or nil.
 func wall(doc evidence.Document) error {
-	size := 0
-	for _, b := range doc.Blocks {
-		if size += len(b.Text); size > maxWallBytes {
-			return nil
-		}
+	size := textSize(doc)
+	if size > maxWallBytes {
+		return nil
 	}
 	title := doc.Source.Title
 	if title == "" && len(doc.Blocks) > 0 {

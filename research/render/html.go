@@ -25,6 +25,7 @@ var (
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
 			"spans": check.Spans, "sourceTitle": SourceTitle, "origin": Origin,
+			"generator": func() string { return research.OutputMark },
 		}).Parse(pageHTML))
 	})
 

@@ -10,6 +10,9 @@ import (
 
 // commonJSON is what every kind of run has.
 type commonJSON struct {
+	// Generator comes first, where a scan of a documents folder looks for it.
+	Generator string `json:"generator"`
+
 	ID       string          `json:"id"`
 	Topic    string          `json:"topic"`
 	Language string          `json:"language"`
@@ -92,6 +95,8 @@ type hopJSON struct {
 func JSON(run research.Run) ([]byte, error) {
 	r := resultOf(run)
 	common := commonJSON{
+		Generator: research.OutputMark,
+
 		ID: run.ID, Topic: run.Request.Topic, Language: run.Language, Status: run.Status, Error: Advice(run.Problem, run.Language),
 		Gaps: r.gapTexts(), Queries: append([]string{}, run.Queries...), Usage: spent(run),
 		Sources: each(r.cited(), func(c Citation) sourceJSON {

@@ -91,7 +91,9 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 		return results, err
 	}
 	if r.Private && l.folder != nil {
-		results.Gaps = append(results.Gaps, l.folder.Unreadable()...)
+		unread := l.folder.Unread()
+		results.Gaps = append(results.Gaps, unread.Matching(r.wanted())...)
+		results.Skipped = unread.Skipped
 	}
 	results.Passages = withWhole(l.rank(ctx, r, answers), answers)
 	results.Layouts = l.layouts(ctx, results.Passages, answers)

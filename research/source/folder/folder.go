@@ -6,18 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/read"
+	"dossier/research/render"
 )
 
 // Provider is the name that the folder's sources carry.
@@ -35,10 +34,14 @@ type Index struct {
 	end   context.CancelFunc
 	scans sync.WaitGroup
 
-	mu         sync.Mutex
-	latest     *scan // running or finished
-	unreadable []research.Gap
+	unread atomic.Pointer[Unread]
+
+	mu     sync.Mutex
+	latest *scan // running or finished
 }
+
+// Progress is told of each file that has been read, one call at a time. total counts the new and changed files.
+type Progress func(done, total int)
 
 // A scan is one pass that brings the index into line with the folder.
 type scan struct {
@@ -49,8 +52,18 @@ type scan struct {
 	goodUntil time.Time
 }
 
+// serves is true of a scan that is still running, or recent enough for a search that was asked at this time.
+func (s *scan) serves(asked time.Time, fresh bool) bool {
+	select {
+	case <-s.done:
+		return !s.began.Before(asked) || !fresh && asked.Before(s.goodUntil)
+	default:
+		return true
+	}
+}
+
 // Open returns the index of dir, kept under dataDir. It only checks that the
-// folder has a document: the reading waits for the first search.
+// folder has a document: the reading waits for Build, or the first search.
 func Open(dir, dataDir string, r *read.Reader) (*Index, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -63,13 +76,16 @@ func Open(dir, dataDir string, r *read.Reader) (*Index, error) {
 	}
 	defer root.Close()
 	found := false
+	var passedOver []file
 	walk(root, func(f file) bool {
-		found = f.problem == ""
+		found = f.isDocument()
+		passedOver = append(passedOver, f)
 		return !found
 	})
 	if !found {
-		return nil, emptyProblem(x.dir)
+		return nil, emptyProblem(x.dir, unreadOf(passedOver))
 	}
+	x.unread.Store(new(Unread))
 	x.store = newStore(dataDir, x.dir)
 	x.life, x.end = context.WithCancel(context.Background())
 	return x, nil
@@ -84,10 +100,15 @@ func (x *Index) Close() error {
 	return x.store.close()
 }
 
+// Build brings the index up to date. A search would do that too, but in silence and in its run's time.
+func (x *Index) Build(ctx context.Context, progress Progress) error {
+	return x.current(ctx, true, progress, func() error { return nil })
+}
+
 // Search returns the passages that match query, best first. With fresh, it
 // sees every change made before the call; without, it may be a moment behind.
 func (x *Index) Search(ctx context.Context, query string, limit int, fresh bool) (hits []evidence.Hit, err error) {
-	err = x.current(ctx, fresh, func() error {
+	err = x.current(ctx, fresh, nil, func() error {
 		hits, err = x.store.search(ctx, query, limit)
 		return err
 	})
@@ -96,7 +117,7 @@ func (x *Index) Search(ctx context.Context, query string, limit int, fresh bool)
 
 // Whole returns every passage, by path and then in document order. It returns none if there are more than limit.
 func (x *Index) Whole(ctx context.Context, limit int) (passages []evidence.Passage, err error) {
-	err = x.current(ctx, false, func() error {
+	err = x.current(ctx, false, nil, func() error {
 		passages, err = x.store.whole(ctx, limit)
 		return err
 	})
@@ -105,69 +126,19 @@ func (x *Index) Whole(ctx context.Context, limit int) (passages []evidence.Passa
 
 // Layout returns the headings of a document, or research.ErrGone.
 func (x *Index) Layout(ctx context.Context, path string) (headings []string, err error) {
-	err = x.current(ctx, false, func() error {
+	err = x.current(ctx, false, nil, func() error {
 		headings, err = x.store.headings(ctx, path)
 		return err
 	})
 	return headings, err
 }
 
-// Unreadable names the files that the last scan could not read, in order of path.
-func (x *Index) Unreadable() []research.Gap {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	return slices.Clone(x.unreadable)
-}
-
-// Read reads a document as it is now. It returns research.ErrGone if the
-// folder is there and the file is not.
-func (x *Index) Read(ctx context.Context, path string) (evidence.Document, error) {
-	root, err := x.openRoot()
-	if err != nil {
-		return evidence.Document{}, err
-	}
-	defer root.Close()
-	if !fs.ValidPath(strings.ToValidUTF8(path, "_")) || slices.ContainsFunc(strings.Split(path, "/"), isHidden) {
-		return evidence.Document{}, fileProblem(path, "it is hidden, or outside the documents folder")
-	}
-	data, err := contents(root, path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return evidence.Document{}, fmt.Errorf("%s: %w", path, research.ErrGone)
-	} else if err != nil {
-		return evidence.Document{}, fileProblem(path, whyNot(err))
-	}
-	return x.parse(ctx, path, data)
-}
-
-func (x *Index) parse(ctx context.Context, path string, data []byte) (evidence.Document, error) {
-	doc, err := x.reader.File(ctx, path, data)
-	doc.Source.Provider, doc.Source.Private = Provider, true
-	return doc, err
-}
-
-var errTooLarge = fmt.Errorf("it is larger than %d MB; split it into smaller files", read.MaxFileBytes>>20)
-
-func contents(root *os.Root, path string) ([]byte, error) {
-	info, err := root.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
-		return nil, fs.ErrInvalid
-	case info.Size() > read.MaxFileBytes:
-		return nil, errTooLarge
-	}
-	f, err := root.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, read.MaxFileBytes+1))
-}
+// Unread says what the last scan did not read.
+func (x *Index) Unread() Unread { return *x.unread.Load() }
 
 // current runs query on an index that is up to date. One that turns out damaged is built again.
-func (x *Index) current(ctx context.Context, fresh bool, query func() error) error {
-	err := x.refresh(ctx, fresh)
+func (x *Index) current(ctx context.Context, fresh bool, progress Progress, query func() error) error {
+	err := x.refresh(ctx, fresh, progress)
 	if err == nil {
 		err = query()
 	}
@@ -175,17 +146,17 @@ func (x *Index) current(ctx context.Context, fresh bool, query func() error) err
 		return err
 	}
 	x.store.suspect()
-	if err := x.refresh(ctx, true); err != nil {
+	if err := x.refresh(ctx, true, progress); err != nil {
 		return err
 	}
 	return query()
 }
 
 // refresh waits for a scan that is recent enough, and starts one if there is none.
-func (x *Index) refresh(ctx context.Context, fresh bool) error {
+func (x *Index) refresh(ctx context.Context, fresh bool, progress Progress) error {
 	asked := time.Now()
 	for {
-		s := x.scanFor(asked, fresh)
+		s := x.scanFor(asked, fresh, progress)
 		select {
 		case <-s.done:
 		case <-ctx.Done():
@@ -197,28 +168,22 @@ func (x *Index) refresh(ctx context.Context, fresh bool) error {
 	}
 }
 
-func (x *Index) scanFor(asked time.Time, fresh bool) *scan {
+func (x *Index) scanFor(asked time.Time, fresh bool, progress Progress) *scan {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if s := x.latest; s != nil {
-		select {
-		case <-s.done:
-			if !s.began.Before(asked) || !fresh && asked.Before(s.goodUntil) {
-				return s
-			}
-		default:
-			return s
-		}
+	if x.latest != nil && x.latest.serves(asked, fresh) {
+		return x.latest
 	}
 	s := &scan{began: time.Now(), done: make(chan struct{})}
 	x.latest = s
-	if s.err = x.life.Err(); s.err != nil {
+	s.err = x.life.Err()
+	if s.err != nil {
 		close(s.done)
 		return s
 	}
 	x.scans.Go(func() {
 		defer close(s.done)
-		s.goodUntil, s.err = x.update(x.life)
+		s.goodUntil, s.err = x.update(x.life, progress)
 	})
 	return s
 }
@@ -242,25 +207,15 @@ func folderProblem(dir string, err error) error {
 	return inputProblem("The documents folder %s %s. Check --docs or DOSSIER_DOCS.", dir, state)
 }
 
-func emptyProblem(dir string) error {
-	return inputProblem("The documents folder %s has no HTML, PDF, DOCX, Markdown, text or CSV files. Add some, or choose another folder.", dir)
+// emptyProblem is that of a folder with no file that can be read.
+func emptyProblem(dir string, unread Unread) error {
+	why := render.SkippedText(unread.Skipped, "en")
+	if len(unread.Failed) > 0 {
+		why += fmt.Sprintf(" For example, %s: %s.", unread.Failed[0].Subject, unread.Failed[0].Detail)
+	}
+	return inputProblem("The documents folder %s has no file that can be read. %s Add documents, or choose another folder.", dir, why)
 }
 
 func inputProblem(format string, args ...any) error {
 	return &research.Problem{Cause: research.CauseInput, Detail: fmt.Sprintf(format, args...)}
-}
-
-func fileProblem(path, why string) error {
-	return &research.Problem{Cause: research.CauseUnreadable, Subject: path, Detail: why}
-}
-
-// whyNot explains a failure of the file system.
-func whyNot(err error) string {
-	switch {
-	case errors.Is(err, errTooLarge):
-		return errTooLarge.Error()
-	case errors.Is(err, fs.ErrPermission):
-		return "this user may not read it; change its permissions"
-	}
-	return "it could not be opened as a file within the documents folder"
 }

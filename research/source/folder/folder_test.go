@@ -155,16 +155,16 @@ func TestHiddenFilesAndLinksThatLeaveAreNeverRead(t *testing.T) {
 }
 
 func TestUnreadableFilesAreNamedUntilTheyAreMended(t *testing.T) {
-	f := newFixture(t, map[string]string{"a.txt": "Apples.", "latin.txt": "Caf\xe9.", "slides.PPTX": "PK", "logo.png": "PNG"})
+	f := newFixture(t, map[string]string{"a.txt": "Apples.", "latin.txt": "Caf\xe9.", "slides.ODP": "PK", "logo.png": "PNG"})
 	f.wantFound(f.open(), "apples", "a.txt")
 	x := f.open()
 	f.wantFound(x, "apples", "a.txt")
-	if gaps := x.Unreadable(); len(gaps) != 2 || gaps[0].Subject != "latin.txt" || !strings.Contains(gaps[0].Detail, "UTF-8") || gaps[1].Subject != "slides.PPTX" {
+	if gaps := x.Unread().Failed; len(gaps) != 2 || gaps[0].Subject != "latin.txt" || !strings.Contains(gaps[0].Detail, "UTF-8") || gaps[1].Subject != "slides.ODP" {
 		t.Errorf("Unreadable = %+v", gaps)
 	}
 	f.write("latin.txt", "Café.")
 	f.wantFound(x, "café", "latin.txt")
-	if gaps := x.Unreadable(); len(gaps) != 1 {
+	if gaps := x.Unread().Failed; len(gaps) != 1 {
 		t.Errorf("Unreadable after the mend = %+v", gaps)
 	}
 }
@@ -177,7 +177,7 @@ func TestAFolderWithNothingToReadIsAClearProblem(t *testing.T) {
 			t.Errorf("error = %v, want %q", err, words)
 		}
 	}
-	for path, words := range map[string]string{"missing": "does not exist", "latin.txt": "is not a folder", "images": "has no HTML"} {
+	for path, words := range map[string]string{"missing": "does not exist", "latin.txt": "is not a folder", "images": "1 .png"} {
 		_, err := Open(f.at(path), f.dataDir, nil)
 		want(err, words)
 	}
@@ -221,8 +221,8 @@ func TestSearchesShareTheScanThatIsRunning(t *testing.T) {
 	f := newFixture(t, map[string]string{"a.txt": "Apples."})
 	x := f.open()
 	x.store.writing.Lock() // holds up the first scan
-	first := x.scanFor(time.Now(), false)
-	second := x.scanFor(time.Now(), true)
+	first := x.scanFor(time.Now(), false, nil)
+	second := x.scanFor(time.Now(), true, nil)
 	x.store.writing.Unlock()
 	if first != second {
 		t.Error("a second scan began beside the first")

@@ -3,12 +3,13 @@ CREATE TABLE IF NOT EXISTS files (
 	path     TEXT NOT NULL UNIQUE,
 	stamp    TEXT NOT NULL,
 	problem  TEXT NOT NULL, -- why it could not be read, or empty
+	skipped  TEXT NOT NULL, -- why it must not be read, or empty
 	title    TEXT NOT NULL,
 	date     TEXT NOT NULL,
 	headings TEXT NOT NULL  -- JSON
 );
 CREATE INDEX IF NOT EXISTS files_stamps ON files (path, stamp);
-CREATE INDEX IF NOT EXISTS files_unread ON files (path, problem) WHERE problem != '';
+CREATE INDEX IF NOT EXISTS files_unread ON files (path, problem, skipped) WHERE problem != '' OR skipped != '';
 
 CREATE TABLE IF NOT EXISTS passages (
 	id      INTEGER PRIMARY KEY,

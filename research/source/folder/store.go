@@ -23,13 +23,14 @@ import (
 
 // indexVersion is part of the file's name. Raise it with any change to the
 // schema, or to how documents are read, cut into passages or tokenised.
-const indexVersion = 2
+const indexVersion = 3
 
 //go:embed schema.sql
 var schema string
 
 // A store is the index's SQLite file. It holds nothing that the folder cannot give again.
 type store struct {
+	stem    string // the path, less its version
 	path    string
 	damaged atomic.Bool
 	writing sync.Mutex // queues this process's writers, where SQLite would have them poll
@@ -39,7 +40,24 @@ type store struct {
 }
 
 func newStore(dataDir, dir string) *store {
-	return &store{path: filepath.Join(dataDir, "folders", fmt.Sprintf("%s.v%d.db", evidence.Hash(dir), indexVersion))}
+	s := &store{stem: filepath.Join(dataDir, "folders", evidence.Hash(dir))}
+	s.path = s.pathOf(indexVersion)
+	return s
+}
+
+func (s *store) pathOf(version int) string { return fmt.Sprintf("%s.v%d.db", s.stem, version) }
+
+// removeOlder deletes the indexes that earlier releases made, which may hold files that are no longer to be read.
+func (s *store) removeOlder() {
+	for version := range indexVersion {
+		removeDatabase(s.pathOf(version))
+	}
+}
+
+func removeDatabase(path string) {
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		_ = os.Remove(path + suffix) // most do not exist, and an index that cannot be removed fails when it is opened
+	}
 }
 
 // open makes sure that the file exists and is open. It starts anew if the file was damaged or deleted.
@@ -56,9 +74,7 @@ func (s *store) open(ctx context.Context) error {
 		s.db = nil
 	}
 	if damaged {
-		for _, suffix := range []string{"", "-wal", "-shm"} {
-			_ = os.Remove(s.path + suffix) // what cannot be removed fails below
-		}
+		removeDatabase(s.path)
 	}
 	path, err := filepath.Abs(s.path)
 	if err == nil {
@@ -67,8 +83,10 @@ func (s *store) open(ctx context.Context) error {
 	if err != nil {
 		return s.unwritable()
 	}
+	s.removeOlder()
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+
-		"?_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=secure_delete(FAST)")
+		"?_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=journal_mode(WAL)&"+
+		"_pragma=synchronous(NORMAL)&_pragma=secure_delete(FAST)")
 	if err != nil {
 		return err
 	}
@@ -90,7 +108,8 @@ func (s *store) open(ctx context.Context) error {
 }
 
 func (s *store) unwritable() error {
-	return inputProblem("The index of the documents folder cannot be written in %s. Set DOSSIER_DATA_DIR to a folder that this user may write in.", filepath.Dir(s.path))
+	return inputProblem("The index of the documents folder cannot be written in %s. "+
+		"Set DOSSIER_DATA_DIR to a folder that this user may write in.", filepath.Dir(s.path))
 }
 
 // suspect has the next open start anew.
@@ -169,11 +188,12 @@ func (s *store) stamps(ctx context.Context) (map[string]string, error) {
 	})
 }
 
-// problems returns the files that could not be read, in order of path.
-func (s *store) problems(ctx context.Context) (files []file, err error) {
+// unread returns the files that were opened and gave no document.
+func (s *store) unread(ctx context.Context) (files []file, err error) {
 	err = s.transact(ctx, true, func(tx *sql.Tx) error {
 		var f file
-		return each(tx, `SELECT path, problem FROM files WHERE problem != '' ORDER BY path`, nil, []any{&f.path, &f.problem}, func() error {
+		const query = `SELECT path, problem, skipped FROM files WHERE problem != '' OR skipped != ''`
+		return each(tx, query, nil, []any{&f.path, &f.problem, &f.skipped}, func() error {
 			files = append(files, f)
 			return nil
 		})

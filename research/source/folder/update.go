@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -25,6 +26,7 @@ const (
 	maxRest    = time.Minute
 	// batchPassages is about a quarter of a second's writing, for which other processes wait.
 	batchPassages = 3000
+	maxWorkers    = 8
 )
 
 // An entry is a file as it goes into the index.
@@ -37,7 +39,7 @@ type entry struct {
 }
 
 // update brings the index into line with the folder, and returns until when it may be taken to be so.
-func (x *Index) update(ctx context.Context) (time.Time, error) {
+func (x *Index) update(ctx context.Context, progress Progress) (time.Time, error) {
 	root, err := x.openRoot()
 	if err != nil {
 		return time.Time{}, err
@@ -51,14 +53,15 @@ func (x *Index) update(ctx context.Context) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	var changed, failed []file
+	var changed, passedOver []file
 	documents := 0
 	walk(root, func(f file) bool {
-		if f.problem != "" {
-			failed = append(failed, f)
+		if !f.isDocument() {
+			passedOver = append(passedOver, f)
 			return true
 		}
-		if documents++; gone[f.path] != f.stamp {
+		documents++
+		if gone[f.path] != f.stamp {
 			changed = append(changed, f)
 		}
 		delete(gone, f.path)
@@ -72,92 +75,104 @@ func (x *Index) update(ctx context.Context) (time.Time, error) {
 	if err := x.store.remove(ctx, slices.Collect(maps.Keys(gone))); err != nil {
 		return time.Time{}, err
 	}
-	if err := x.index(ctx, root, changed); err != nil {
+	if err := x.index(ctx, root, changed, progress); err != nil {
 		return time.Time{}, err
 	}
-	unread, err := x.store.problems(ctx)
+	rejected, err := x.store.unread(ctx)
 	if err != nil {
 		return time.Time{}, err
 	}
-	x.setUnreadable(append(failed, unread...))
-	switch documents {
-	case 0:
-		return time.Time{}, emptyProblem(x.dir)
-	case len(unread):
-		return time.Time{}, inputProblem("No file in the documents folder %s could be read. For example, %s: %s.", x.dir, unread[0].path, unread[0].problem)
+	unread := unreadOf(append(passedOver, rejected...))
+	x.unread.Store(&unread)
+	if documents == len(rejected) {
+		return time.Time{}, emptyProblem(x.dir, unread)
 	}
 	return time.Now().Add(rest), nil
 }
 
-func (x *Index) setUnreadable(files []file) {
-	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
-	var gaps []research.Gap
-	for _, f := range files {
-		gaps = append(gaps, research.Gap{Kind: research.GapUnreadable, Subject: f.path, Detail: f.problem})
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.unreadable = gaps
-}
-
 // index reads files on every core, and stores them in batches, so that an interrupted scan keeps its work.
-func (x *Index) index(ctx context.Context, root *os.Root, files []file) error {
-	var mu sync.Mutex
-	var batch []entry
-	size := 0
+func (x *Index) index(ctx context.Context, root *os.Root, files []file, progress Progress) error {
+	b := &batch{store: x.store, total: len(files), progress: progress}
 	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
 	for _, f := range files {
 		if working.Err() != nil {
 			break
 		}
-		group.Go(func() error {
-			e := x.entryFor(working, root, f)
-			if err := working.Err(); err != nil { // an interruption is not the file's fault
-				return err
-			}
-			var full []entry
-			mu.Lock()
-			batch = append(batch, e)
-			if size += 1 + len(e.passages); size >= batchPassages {
-				full, batch, size = batch, nil, 0
-			}
-			mu.Unlock()
-			return x.store.put(working, full)
-		})
+		group.Go(func() error { return x.indexFile(working, root, f, b) })
 	}
-	if err := group.Wait(); err != nil {
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return x.store.put(ctx, batch)
+	return x.store.put(ctx, b.entries)
 }
 
-func (x *Index) entryFor(ctx context.Context, root *os.Root, f file) entry {
-	e := entry{file: f}
-	data, err := contents(root, f.path)
-	if err != nil {
-		// The file system may answer next time although the file has not changed.
-		e.stamp, e.problem = "", whyNot(err)
-		return e
+// indexFile adds a file to the batch, or else why it was not read. Only the index's own failure is an error.
+func (x *Index) indexFile(ctx context.Context, root *os.Root, f file, b *batch) error {
+	var stored error
+	// The document is stored inside the reader's memory bound, or large ones would pile up before the one writer.
+	err := x.load(ctx, root, f.path, func(doc evidence.Document) { stored = b.add(ctx, entryOf(f, doc)) })
+	if err == nil || ctx.Err() != nil { // an interruption is not the file's fault
+		return cmp.Or(stored, ctx.Err())
 	}
-	doc, err := x.parse(ctx, f.path, data)
-	if err != nil {
-		e.problem = research.ProblemOf(err).Detail
-		if errors.Is(err, read.ErrNotTried) {
-			e.stamp = ""
-		}
-		return e
+	excluded, isExcluded := errors.AsType[exclusion](err)
+	problem, isProblem := errors.AsType[*research.Problem](err)
+	switch {
+	case isExcluded:
+		f.skipped = research.SkipKind(excluded)
+	case isProblem:
+		f.problem = problem.Detail
+	default:
+		f.problem = whyNot(err)
 	}
-	e.source, e.headings, e.passages = doc.Source, doc.Headings(), doc.Passages()
+	if !isExcluded && !isProblem || errors.Is(err, read.ErrNotTried) {
+		f.stamp = "" // it may be read next time although it has not changed
+	}
+	return b.add(ctx, entry{file: f})
+}
+
+func entryOf(f file, doc evidence.Document) entry {
+	e := entry{file: f, source: doc.Source, headings: doc.Headings(), passages: doc.Passages()}
 	for _, p := range e.passages {
 		about := p.Headings
-		if !slices.Contains(about, doc.Source.Title) {
-			about = append([]string{doc.Source.Title}, about...)
+		if !slices.Contains(about, e.source.Title) {
+			about = append([]string{e.source.Title}, about...)
 		}
 		e.terms = append(e.terms, strings.Join(evidence.IndexTokens(strings.Join(about, "\n")+"\n"+p.Columns+"\n"+p.Text), " "))
 	}
 	return e
+}
+
+// A batch gathers entries from several workers, and stores them when there are enough.
+type batch struct {
+	store    *store
+	total    int
+	progress Progress // may be nil
+
+	mu       sync.Mutex
+	entries  []entry
+	passages int
+	done     int
+}
+
+func (b *batch) add(ctx context.Context, e entry) error {
+	return b.store.put(ctx, b.takeIfFull(e))
+}
+
+func (b *batch) takeIfFull(e entry) []entry {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.done++
+	if b.progress != nil {
+		b.progress(b.done, b.total)
+	}
+	b.entries = append(b.entries, e)
+	b.passages += 1 + len(e.passages)
+	if b.passages < batchPassages {
+		return nil
+	}
+	full := b.entries
+	b.entries = nil
+	b.passages = 0
+	return full
 }

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,58 +9,79 @@ import (
 	"slices"
 	"strings"
 
+	"dossier/research"
 	"dossier/research/read"
 )
 
-// A file is a document in the folder, or something that may hold documents and cannot be read.
+// A file is an entry of the folder. It is a document unless it has a problem or is skipped.
 type file struct {
 	path    string // with slashes, within the folder
 	stamp   string // changes when the file does
-	problem string
+	problem string // why it cannot be read, if somebody should be told its name
+	skipped research.SkipKind
 }
 
-// otherDocuments are formats that people would expect to be searched, and so are
-// told about. Images, style sheets and the like are passed over in silence.
+func (f file) isDocument() bool { return f.problem == "" && f.skipped == "" }
+
+// otherDocuments are formats that people would expect to be searched, and so
+// are named. Images, archives and the like are only counted.
 var otherDocuments = []string{
 	".doc", ".docm", ".rtf", ".odt", ".pages", ".xls", ".xlsx", ".xlsm", ".ods", ".numbers",
 	".ppt", ".pptx", ".odp", ".epub", ".eml", ".msg", ".mht", ".mhtml",
 }
 
-// isHidden is also true of Office's lock files, and of the debris in archives made on a Mac.
-func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "__MACOSX"
+// walk visits the folder's entries until visit returns false. It leaves out the hidden
+// ones, and does not look into a subfolder that is skipped.
+func walk(root *os.Root, visit func(file) bool) {
+	w := walker{root: root, rules: newRules(root), visit: visit}
+	w.folder(".")
 }
 
-// walk visits the folder's files until visit returns false.
-func walk(root *os.Root, visit func(file) bool) { walkDir(root, ".", visit) }
+type walker struct {
+	root  *os.Root
+	rules *rules
+	visit func(file) bool
+}
 
-func walkDir(root *os.Root, dir string, visit func(file) bool) bool {
-	entries, err := list(root, dir)
+// folder returns false if the walk is to stop.
+func (w walker) folder(dir string) bool {
+	entries, err := list(w.root, dir)
 	if err != nil {
-		return visit(file{path: dir + "/", problem: whyNot(err)})
+		return w.visit(file{path: dir + "/", problem: whyNot(err)})
 	}
+	w.rules.enter(dir)
 	for _, entry := range entries {
-		name, more := path.Join(dir, entry.Name()), true
-		switch {
-		case isHidden(entry.Name()):
-		case entry.IsDir():
-			more = walkDir(root, name, visit)
-		case read.Supported(name):
-			var err error
-			if entry.Mode()&fs.ModeSymlink != 0 {
-				entry, err = root.Stat(name) // fails if the link leaves the folder, or leads nowhere
-			}
-			if err == nil && entry.Mode().IsRegular() {
-				more = visit(file{path: name, stamp: fmt.Sprint(entry.Size(), entry.ModTime().UnixNano(), uint32(entry.Mode()))})
-			}
-		case entry.Mode().IsRegular() && slices.Contains(otherDocuments, strings.ToLower(path.Ext(name))):
-			more = visit(file{path: name, problem: "its format is not supported; save it as PDF, DOCX or CSV"})
-		}
-		if !more {
+		if !isHidden(entry.Name()) && !w.entry(path.Join(dir, entry.Name()), entry) {
 			return false
 		}
 	}
 	return true
+}
+
+func (w walker) entry(name string, info fs.FileInfo) bool {
+	excluded := w.rules.exclude(name, info)
+	if excluded != "" {
+		return w.visit(file{path: name, skipped: excluded})
+	}
+	if info.IsDir() {
+		return w.folder(name)
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, err := w.root.Stat(name) // fails if the link leaves the folder, or leads nowhere
+		if err != nil || target.IsDir() {
+			return w.visit(file{path: name, skipped: research.SkipLink})
+		}
+		info = target
+	}
+	if info.Mode().IsRegular() && read.Supported(name) {
+		return w.visit(file{path: name, stamp: fmt.Sprint(info.Size(), info.ModTime().UnixNano(), uint32(info.Mode()))})
+	}
+	extension := strings.ToLower(path.Ext(name))
+	f := file{path: name, skipped: cmp.Or(research.SkipKind(extension), research.SkipNoExtension)}
+	if slices.Contains(otherDocuments, extension) {
+		f.problem = "its format is not supported; save it as PDF, DOCX or CSV"
+	}
+	return w.visit(f)
 }
 
 func list(root *os.Root, dir string) ([]fs.FileInfo, error) {

@@ -48,9 +48,11 @@ func (s *store) put(ctx context.Context, entries []entry) error {
 		var changed []entry
 		for _, e := range entries {
 			var stored bool
-			if err := tx.QueryRow(`SELECT count(*) FROM files WHERE path = ? AND stamp = ? AND stamp != ''`, e.path, e.stamp).Scan(&stored); err != nil {
+			err := tx.QueryRow(`SELECT count(*) FROM files WHERE path = ? AND stamp = ? AND stamp != ''`, e.path, e.stamp).Scan(&stored)
+			if err != nil {
 				return err
-			} else if stored {
+			}
+			if stored {
 				continue
 			}
 			if err := removeFile(tx, e.path); err != nil {
@@ -69,8 +71,8 @@ func (s *store) put(ctx context.Context, entries []entry) error {
 		}
 		defer addTerms.Close()
 		for _, e := range changed {
-			fileID, err := insertedID(tx.Exec(`INSERT INTO files (path, stamp, problem, title, date, headings) VALUES (?, ?, ?, ?, ?, ?)`,
-				e.path, e.stamp, e.problem, e.source.Title, e.source.Date, asJSON(e.headings)))
+			fileID, err := insertedID(tx.Exec(`INSERT INTO files (path, stamp, problem, skipped, title, date, headings) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				e.path, e.stamp, e.problem, e.skipped, e.source.Title, e.source.Date, asJSON(e.headings)))
 			if err != nil {
 				return err
 			}
