@@ -43,8 +43,14 @@ var (
 	deleted          = denial{En: "That has been deleted.", Ja: "この調査は削除されています。"}
 )
 
+// access holds the rules on who may do what, and where. Each method returns nil, a denial, or the error of a lookup.
+type access struct {
+	*directory
+	allowedChannels []string // as in Config.Channels
+}
+
 // usable says whether the bot may work in a channel at all.
-func (b *Bot) usable(id string, c channel) error {
+func (a *access) usable(id string, c channel) error {
 	listed := func(allowed string) bool {
 		allowed = strings.TrimPrefix(strings.TrimSpace(allowed), "#")
 		if isDM(id) {
@@ -57,7 +63,7 @@ func (b *Bot) usable(id string, c channel) error {
 		return externalChannel
 	case c == channel{}:
 		return notInvited
-	case len(b.config.Channels) > 0 && !slices.ContainsFunc(b.config.Channels, listed):
+	case len(a.allowedChannels) > 0 && !slices.ContainsFunc(a.allowedChannels, listed):
 		return unlistedChannel
 	}
 	return nil
@@ -66,53 +72,54 @@ func (b *Bot) usable(id string, c channel) error {
 // maySee says whether a person may see what a run shows in a channel: its own,
 // or one that it was shared into. Any full member may see a public run in a
 // public channel, as Slack lets them read it; anyone else must be in the channel.
-func (b *Bot) maySee(ctx context.Context, who person, run research.Run, in string) error {
+func (a *access) maySee(ctx context.Context, who person, run research.Run, in string) error {
 	if who.Outsider {
 		return notYours
 	}
-	c, err := b.channel(ctx, in)
+	c, err := a.channel(ctx, in)
 	switch {
 	case err != nil:
 		return err
 	case isDM(in) && who.ID == run.Request.Requester, c.Public && who.fullMember() && !run.Private():
 		return nil
 	}
-	if member, err := b.member(ctx, in, who.ID); member || err != nil {
+	if member, err := a.member(ctx, in, who.ID); member || err != nil {
 		return err
 	}
 	return notYours
 }
 
 // maySteer says whether a person may act on a run.
-func (b *Bot) maySteer(ctx context.Context, user string, run research.Run) error {
-	who, err := b.person(ctx, user)
+func (a *access) maySteer(ctx context.Context, user string, run research.Run) error {
+	who, err := a.person(ctx, user)
 	if err != nil {
 		return err
 	}
 	if !who.fullMember() {
 		return notAMember
 	}
-	return b.maySee(ctx, who, run, run.Request.Place.Channel)
+	return a.maySee(ctx, who, run, run.Request.Place.Channel)
 }
 
 // mayShare says whether a person may share a run at all, and whether it is private.
-func (b *Bot) mayShare(ctx context.Context, user string, run research.Run) (private bool, err error) {
-	if err := b.maySteer(ctx, user, run); err != nil {
+func (a *access) mayShare(ctx context.Context, user string, run research.Run) (private bool, err error) {
+	if err := a.maySteer(ctx, user, run); err != nil {
 		return false, err
 	}
-	c, err := b.channel(ctx, run.Request.Place.Channel)
-	if private = run.Private() || !c.Public; err == nil && private && user != run.Request.Requester {
+	c, err := a.channel(ctx, run.Request.Place.Channel)
+	private = run.Private() || !c.Public
+	if err == nil && private && user != run.Request.Requester {
 		err = requesterShares
 	}
 	return private, err
 }
 
 // enter gets the bot into a channel, if it may work there.
-func (b *Bot) enter(ctx context.Context, id string, c channel) error {
-	if err := b.usable(id, c); err != nil {
+func (a *access) enter(ctx context.Context, id string, c channel) error {
+	if err := a.usable(id, c); err != nil {
 		return err
 	}
-	if joined, err := b.join(ctx, id, c); joined || err != nil {
+	if joined, err := a.join(ctx, id, c); joined || err != nil {
 		return err
 	}
 	return notInvited

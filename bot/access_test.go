@@ -63,9 +63,9 @@ func TestWhoMaySeeSteerAndShare(t *testing.T) {
 		{"DM, unconfirmed", runIn(dm, false), alice, general, false, nil, unconfirmed},
 		{"DM, a colleague", runIn(dm, false), bob, general, true, notYours, notYours},
 	} {
-		who, err := w.bot.person(t.Context(), c.user)
+		who, err := w.bot.directory.person(t.Context(), c.user)
 		must(t, err)
-		if err := w.bot.maySee(t.Context(), who, c.run, c.run.Request.Place.Channel); !errors.Is(err, c.see) {
+		if err := w.bot.access.maySee(t.Context(), who, c.run, c.run.Request.Place.Channel); !errors.Is(err, c.see) {
 			t.Errorf("%s: seeing gave %v, want %v", c.name, err, c.see)
 		}
 		event := research.Event{Kind: research.EventShare, By: c.user, Channel: c.into}

@@ -3,10 +3,10 @@ package bot
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
+	"dossier/bot/api"
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
@@ -26,24 +26,26 @@ var (
 	tooLateToCancel = denial{
 		En: "The outline is already approved. While I am working, Stop on the thread's first message ends the work.",
 		Ja: "構成案は承認済みです。作業中なら、スレッド先頭の「停止」で止められます。"}
-	wasCancelled = denial{En: "This research was cancelled. Start it again with the command.", Ja: "この調査はキャンセルされています。コマンドでやり直してください。"}
-	needsRetry   = denial{En: "This research failed. Press Retry first.", Ja: "この調査は失敗しています。先に「再試行」を押してください。"}
-	notRunning   = denial{En: "Nothing is running here any more.", Ja: "実行中の作業はありません。"}
-	notFailed    = denial{En: "That has already been retried.", Ja: "すでに再試行されています。"}
-	noReportYet  = denial{En: "There is no finished report here.", Ja: "完成したレポートがありません。"}
-	refreshing   = denial{En: "A refresh is already under way.", Ja: "すでに更新中です。"}
+	wasCancelled = denial{
+		En: "This research was cancelled. Start it again with the command.",
+		Ja: "この調査はキャンセルされています。コマンドでやり直してください。"}
+	needsRetry  = denial{En: "This research failed. Press Retry first.", Ja: "この調査は失敗しています。先に「再試行」を押してください。"}
+	notRunning  = denial{En: "Nothing is running here any more.", Ja: "実行中の作業はありません。"}
+	notFailed   = denial{En: "That has already been retried.", Ja: "すでに再試行されています。"}
+	noReportYet = denial{En: "There is no finished report here.", Ja: "完成したレポートがありません。"}
+	refreshing  = denial{En: "A refresh is already under way.", Ja: "すでに更新中です。"}
 
-	sharing      = phrase.Text{En: "Sharing the report into %s.", Ja: "レポートを %s に共有します。"}
-	filesKept    = phrase.Text{En: "I will use that file from now on. Mention me to say what to do with it.", Ja: "以後このファイルも参照します。してほしいことをメンションで伝えてください。"}
+	sharing   = phrase.Text{En: "Sharing the report into %s.", Ja: "レポートを %s に共有します。"}
+	filesKept = phrase.Text{
+		En: "I will use that file from now on. Mention me to say what to do with it.",
+		Ja: "以後このファイルも参照します。してほしいことをメンションで伝えてください。"}
 	startedApart = phrase.Text{En: "The report gets a thread of its own in %s.", Ja: "レポートは %s の新しいスレッドで作成します。"}
 )
 
-// Admit implements research.Face. It holds every rule on who may do what, and runs after the acknowledgement.
+// Admit implements research.Face. It runs after the acknowledgement, so it has time to ask Slack who the sender is.
 func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
-	if event.Kind == research.EventLook && event.Text != "" {
-		b.strays.Store(stray{run.ID, event.Text}, true)
-	}
-	if event.By == "" { // the operator, or the bot itself
+	b.threads.Observe(run.ID, *event)
+	if event.By == "" { // It comes from the operator, or from the bot itself.
 		return true, nil
 	}
 	var err error
@@ -67,7 +69,8 @@ func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event
 	case event.Kind == research.EventMessage && event.Text == "" && len(event.Attachments) > 0 && !run.Approved.IsZero():
 		b.tell(ctx, run, event, say(language, filesKept))
 	case event.Kind == research.EventStart && event.Request.Place.Thread == "":
-		if to := b.sender(ctx, run, event); to.Thread != "" {
+		to := b.sender(ctx, run, event)
+		if to.Thread != "" {
 			b.tell(ctx, run, event, say(language, startedApart, blocks.Channel(to.Channel)))
 		}
 	}
@@ -76,27 +79,28 @@ func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event
 }
 
 func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
-	who, err := b.person(ctx, request.Requester)
+	who, err := b.directory.person(ctx, request.Requester)
 	if err != nil {
 		return err
 	}
 	id := request.Place.Channel
-	c, err := b.channel(ctx, id)
+	c, err := b.directory.channel(ctx, id)
 	if err != nil {
 		return err
 	}
-	if err := b.usable(id, c); err != nil {
+	if err := b.access.usable(id, c); err != nil {
 		return err
 	}
 	if !who.fullMember() {
 		return notAMember
 	}
-	if request.Place.Private = !c.Public; request.Place.Private {
-		if err := b.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
+	request.Place.Private = !c.Public
+	if request.Place.Private {
+		if err := b.access.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
 			return err
 		}
 	}
-	if err := b.enter(ctx, id, c); err != nil {
+	if err := b.access.enter(ctx, id, c); err != nil {
 		return err
 	}
 	return b.addThreadFiles(ctx, request)
@@ -109,12 +113,12 @@ func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research
 	case event.Kind == research.EventDelete:
 		return requesterDeletes
 	}
-	if err := b.maySteer(ctx, event.By, run); err != nil {
+	if err := b.access.maySteer(ctx, event.By, run); err != nil {
 		return err
 	}
-	if event.Kind != research.EventStop { // a channel may have been opened to outsiders since the run began
-		c, err := b.channel(ctx, run.Request.Place.Channel)
-		if err = cmp.Or(err, b.usable(run.Request.Place.Channel, c)); err != nil {
+	if event.Kind != research.EventStop { // A channel may have been opened to outsiders since the run began.
+		c, err := b.directory.channel(ctx, run.Request.Place.Channel)
+		if err := cmp.Or(err, b.access.usable(run.Request.Place.Channel, c)); err != nil {
 			return err
 		}
 	}
@@ -127,6 +131,7 @@ func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research
 // timely explains an action that the run has moved past, or has not reached.
 func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Event) error {
 	pending := func(x research.Exchange) bool { return !x.Settled() }
+	pendingRefresh := func(x research.Exchange) bool { return x.Refresh && pending(x) }
 	typedApproval := event.Kind == research.EventMessage && research.IsApproval(event.Text)
 	switch {
 	case run.Status == research.Cancelled:
@@ -141,7 +146,7 @@ func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Even
 		return notFailed
 	case (event.Kind == research.EventShare || event.Kind == research.EventRefresh) && run.Report.Version == 0:
 		return noReportYet
-	case event.Kind == research.EventRefresh && slices.ContainsFunc(run.Exchanges, func(x research.Exchange) bool { return x.Refresh && pending(x) }):
+	case event.Kind == research.EventRefresh && slices.ContainsFunc(run.Exchanges, pendingRefresh):
 		return refreshing
 	}
 	return nil
@@ -162,57 +167,49 @@ func (b *Bot) approvable(ctx context.Context, run research.Run, event *research.
 	case event.Kind == research.EventApprove:
 		return nil
 	}
-	book, err := b.ledgerOf(ctx, run.ID)
-	if err != nil {
+	ledger, err := b.threads.LedgerOf(ctx, run.ID)
+	switch {
+	case err != nil:
 		return err
-	}
-	// An unanswered post is probably there; its time is not known yet.
-	switch shown := book.Slots[view.OutlineKey(newest)]; {
-	case shown == nil || shown.TS == "" && !shown.Unanswered:
+	case !ledger.MayBePosted(view.OutlineKey(newest)):
 		return outlineComing
-	case timeOf(shown.TS).After(event.At):
+	case api.TimeOf(ledger.Timestamp(view.OutlineKey(newest))).After(event.At):
 		return outlineOld
 	}
 	return nil
 }
 
 func (b *Bot) admitShare(ctx context.Context, run research.Run, event *research.Event) error {
-	private, err := b.mayShare(ctx, event.By, run)
+	private, err := b.access.mayShare(ctx, event.By, run)
 	if err != nil {
 		return err
 	}
 	if private && event.Version != run.Report.Version {
 		return unconfirmed
 	}
-	destination, err := b.channelNow(ctx, event.Channel)
-	if err = cmp.Or(err, b.usable(event.Channel, destination)); err != nil {
+	destination, err := b.directory.freshChannel(ctx, event.Channel)
+	if err := cmp.Or(err, b.access.usable(event.Channel, destination)); err != nil {
 		return err
 	}
-	if member, err := b.member(ctx, event.Channel, event.By); !member {
+	if member, err := b.directory.member(ctx, event.Channel, event.By); !member {
 		return cmp.Or[error](err, notInDestination)
 	}
-	return b.enter(ctx, event.Channel, destination)
+	return b.access.enter(ctx, event.Channel, destination)
 }
 
 // tell answers an event's sender, once, where they are looking.
-func (b *Bot) tell(ctx context.Context, run research.Run, event *research.Event, n notice) {
-	if b.first(ctx, run.ID+"/"+event.ID+"/"+event.By) {
-		b.whisper(ctx, b.sender(ctx, run, event), n)
+func (b *Bot) tell(ctx context.Context, run research.Run, event *research.Event, n api.Content) {
+	if b.notifier.firstAnswer(ctx, run.ID+"/"+event.ID+"/"+event.By) {
+		b.notifier.send(ctx, b.sender(ctx, run, event), n)
 	}
 }
 
-func (b *Bot) sender(ctx context.Context, run research.Run, event *research.Event) (to listener) {
-	place := run.Request.Place
+// sender returns who sent an event, and where they are looking.
+func (b *Bot) sender(ctx context.Context, run research.Run, event *research.Event) recipient {
 	if event.Kind == research.EventStart {
-		data, err := b.store.Cached(ctx, listenerKey(run.ID))
-		if err == nil && json.Unmarshal(data, &to) == nil && to.User == event.By {
-			return to
-		}
-		place = event.Request.Place
+		return b.notifier.requester(ctx, run.ID, *event.Request)
 	}
-	to = listener{User: event.By, Channel: place.Channel, Thread: place.Thread}
-	if book, err := b.ledgerOf(ctx, run.ID); err == nil {
-		to.Thread = cmp.Or(to.Thread, book.root())
-	}
-	return to
+	ledger, _ := b.threads.LedgerOf(ctx, run.ID) // Without it, the answer goes to the channel.
+	place := run.Request.Place
+	return recipient{User: event.By, Channel: place.Channel, Thread: cmp.Or(place.Thread, ledger.Root())}
 }

@@ -1,24 +1,22 @@
 // Package bot is Dossier's face in Slack.
 //
-// What people do comes in over Socket Mode. A handler only parses it, stores
-// it as a run's event and acknowledges it. The run's owner then has the bot
-// vet the event (Admit) and bring the thread into line with the run (Show):
-// package view says what the thread should hold, and a reconciler with a
-// stored ledger writes the difference, so that no crash, lost reply or rate
-// limit loses or doubles a message.
+// What people do comes in over Socket Mode. A handler only parses it, stores it as a
+// run's event and acknowledges it. The run's owner then has the bot check that the event
+// is allowed (Admit), and has package thread bring the messages into line with the run (Show).
 package bot
 
 import (
 	"cmp"
 	"context"
 	"log/slog"
-	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/slack-go/slack"
 	"golang.org/x/sync/errgroup"
 
-	slackapp "dossier/manifests/slack"
+	"dossier/bot/api"
+	"dossier/bot/thread"
 	"dossier/research"
 	"dossier/research/read"
 )
@@ -38,47 +36,61 @@ type Config struct {
 
 // A Bot serves one workspace. Any number of them may share a store.
 type Bot struct {
-	config Config
-	engine *research.Engine
-	store  research.Store
-	log    *slog.Logger
-	api    *api
-	self   *slack.AuthTestResponse
+	config    Config
+	engine    *research.Engine
+	store     research.Store
+	log       *slog.Logger
+	slack     *api.Client
+	self      *slack.AuthTestResponse
+	directory *directory
+	access    *access
+	library   *library
+	notifier  *notifier
+	threads   *thread.Reconciler
 
 	connections atomic.Int32
-	// missed asks for a look at the threads, in which replies may have gone unheard.
-	missed chan struct{}
-	// strays holds each stray, from its Admit to the Show that follows.
-	strays sync.Map
+	// catchUpWanted asks for the open threads to be read, since replies may have gone unheard.
+	catchUpWanted chan struct{}
 }
 
 // New returns a bot whose tokens Slack accepts. It does nothing until Run is called.
 func New(ctx context.Context, c Config) (*Bot, error) {
-	c.Command = commandName(cmp.Or(c.Command, slackapp.Command))
-	api := newAPI(c)
-	self, err := api.signIn(ctx, c)
+	c.Command = commandName(c.Command)
+	client := api.New(c.BotToken, c.AppToken, c.APIURL)
+	self, err := signIn(ctx, client, c)
 	if err != nil {
-		api.http.CloseIdleConnections()
+		client.Close()
 		return nil, err
 	}
-	return &Bot{
-		config: c, engine: c.Engine, store: c.Store, api: api, self: self,
-		log:    cmp.Or(c.Log, slog.New(slog.DiscardHandler)),
-		missed: make(chan struct{}, 1),
-	}, nil
+	log := cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	b := &Bot{config: c, engine: c.Engine, store: c.Store, log: log, slack: client, self: self, catchUpWanted: make(chan struct{}, 1)}
+	b.directory = &directory{slack: client, self: self, cache: c.Store}
+	b.access = &access{directory: b.directory, allowedChannels: c.Channels}
+	b.notifier = &notifier{slack: client, cache: c.Store, log: log}
+	b.threads = &thread.Reconciler{
+		Slack: client, BotID: self.BotID, WorkspaceURL: self.URL, Runs: c.Engine, Shared: c.Store, Log: log, MissedReplies: b.wantCatchUp,
+	}
+	b.library = &library{engine: c.Engine, directory: b.directory, threads: b.threads, command: c.Command}
+	b.threads.Similar = b.library.similar
+	return b, nil
 }
 
 // Run listens to Slack and works on runs. It returns nil once ctx has ended
 // and the runs are handed over, or an error if Slack withdraws the app's token.
 func (b *Bot) Run(ctx context.Context) error {
-	defer b.api.http.CloseIdleConnections()
+	defer b.slack.Close()
 	group, ctx := errgroup.WithContext(ctx)
 	for range sockets {
 		group.Go(func() error { return b.listen(ctx) })
 	}
-	group.Go(func() error { b.catchUp(ctx); return nil })
+	group.Go(func() error { return b.catchUp(ctx) })
 	group.Go(func() error { return b.engine.Serve(ctx, b) })
 	return group.Wait()
+}
+
+// Show implements research.Face.
+func (b *Bot) Show(ctx context.Context, run research.Run, ledger research.Ledger) (time.Duration, error) {
+	return b.threads.Show(ctx, run, ledger)
 }
 
 // Connected reports whether a socket to Slack is open.

@@ -1,12 +1,13 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"dossier/bot/view"
+	"dossier/bot/api"
 	"dossier/research"
 )
 
@@ -15,31 +16,32 @@ const (
 	recently = 24 * time.Hour
 	// mostThreads bounds a round, since outlines that nobody approves stay open for ever.
 	mostThreads = 200
-	// Catching up takes 20 of a minute's 50 reads, which leaves enough for settling unanswered posts.
-	readEvery, readBurst = 3 * time.Second, 20
+	// Catching up takes 20 of a minute's 50 reads, which leaves enough for finding unanswered posts.
+	readEvery = 3 * time.Second
+	readBurst = 20
 )
 
-// noteGap says that replies may have gone unheard.
-func (b *Bot) noteGap() {
+// wantCatchUp asks for the open threads to be read, since replies may have gone unheard.
+func (b *Bot) wantCatchUp() {
 	select {
-	case b.missed <- struct{}{}:
+	case b.catchUpWanted <- struct{}{}:
 	default:
 	}
 }
 
-// catchUp reads the open threads after every gap. Replies that were heard after all are dropped by their ID.
-func (b *Bot) catchUp(ctx context.Context) {
-	for pause := time.Duration(0); ; {
+// catchUp reads the open threads whenever that is wanted, until ctx ends. Replies that were heard after all are dropped by their ID.
+func (b *Bot) catchUp(ctx context.Context) error {
+	var pause time.Duration
+	for {
 		select {
 		case <-ctx.Done():
-			return
-		case <-b.missed:
+			return nil
+		case <-b.catchUpWanted:
 		}
-		if !sleep(ctx, pause+100*time.Millisecond) { // both sockets open at about the same time
-			return
-		}
+		// Both sockets open at about the same time, and one round serves them both.
+		api.Sleep(ctx, pause+100*time.Millisecond)
 		select {
-		case <-b.missed:
+		case <-b.catchUpWanted:
 		default:
 		}
 		if err := b.readOpenThreads(ctx); err == nil {
@@ -47,7 +49,7 @@ func (b *Bot) catchUp(ctx context.Context) {
 		} else if ctx.Err() == nil {
 			b.log.Warn("cannot catch up on replies yet", "error", err)
 			pause = min(2*pause+time.Second, time.Minute)
-			b.noteGap()
+			b.wantCatchUp()
 		}
 	}
 }
@@ -55,55 +57,51 @@ func (b *Bot) catchUp(ctx context.Context) {
 func (b *Bot) readOpenThreads(ctx context.Context) error {
 	entries, err := b.engine.Find(ctx, "", func(e research.Entry) bool {
 		over := e.Status == research.Done || e.Status == research.Stopped
-		return e.Kind == research.KindResearch && e.Place.Channel != "" && e.Status != research.Cancelled && (!over || time.Since(e.Updated) < recently)
+		open := e.Status != research.Cancelled && (!over || time.Since(e.Updated) < recently)
+		return open && e.Kind == research.KindResearch && e.Place.Channel != ""
 	}, mostThreads)
 	if err != nil {
 		return err
 	}
 	// People who wait for an outline come first.
 	waiting := func(e research.Entry) bool { return e.Status == research.Reviewing || e.Status == research.Planning }
-	entries = append(slices.DeleteFunc(slices.Clone(entries), func(e research.Entry) bool { return !waiting(e) }), slices.DeleteFunc(entries, waiting)...)
-	for _, entry := range entries {
-		if err := b.readThread(ctx, entry.ID); err != nil && refusal(err) == "" && !errors.Is(err, research.ErrNotFound) {
+	others := slices.DeleteFunc(slices.Clone(entries), waiting)
+	entries = slices.DeleteFunc(entries, func(e research.Entry) bool { return !waiting(e) })
+	for _, entry := range append(entries, others...) {
+		if err := b.readThread(ctx, entry); api.UnlessRefused(err) != nil && !errors.Is(err, research.ErrNotFound) {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Bot) readThread(ctx context.Context, id string) error {
-	book, err := b.ledgerOf(ctx, id)
-	root := book.Slots[view.RootKey]
-	if err != nil || root == nil || root.TS == "" {
+func (b *Bot) readThread(ctx context.Context, entry research.Entry) error {
+	ledger, err := b.threads.LedgerOf(ctx, entry.ID)
+	if err != nil || ledger.Root() == "" {
 		return err
 	}
 	for wait := readEvery; wait > 0; {
-		if wait, err = b.store.Take(ctx, "slack/catch-up", readEvery, readBurst); err != nil {
-			return err
-		} else if !sleep(ctx, wait) {
-			return ctx.Err()
+		wait, err = b.store.Take(ctx, "slack/catch-up", readEvery, readBurst)
+		if err != nil || !api.Sleep(ctx, wait) {
+			return cmp.Or(err, ctx.Err())
 		}
 	}
-	replies, err := b.api.messages(ctx, b.api.patiently(ctx), root.Channel, root.TS, "")
+	replies, err := b.slack.Messages(ctx, entry.Place.Channel, ledger.Root(), "")
 	if err != nil {
 		return err
 	}
-	run, err := b.engine.Run(ctx, id)
+	run, err := b.engine.Run(ctx, entry.ID)
 	if err != nil {
 		return err
 	}
-	for _, reply := range replies {
-		m := messageOf(root.Channel, reply)
-		if !b.fromPerson(m) {
-			continue
-		}
-		if o, _ := parse(plain(m.Text, b.self.UserID)); b.addressed(m) && len(m.Files) == 0 && (o.help || o.list) {
+	for _, m := range replies {
+		if !b.fromPerson(m) || b.asksForInformation(m) {
 			continue
 		}
 		if err := b.forward(ctx, run, m); research.ProblemOf(err).Cause == research.CauseStore {
 			return err
-		} else if err != nil && b.first(ctx, m.id()) {
-			b.whisper(ctx, m.listener(), b.advice(err, run.Language))
+		} else if err != nil && b.notifier.firstAnswer(ctx, messageID(m)) {
+			b.notifier.explain(ctx, authorOf(m), err, run.Language)
 		}
 	}
 	return nil

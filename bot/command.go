@@ -6,13 +6,14 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"dossier/bot/api"
 	"dossier/bot/view"
 	"dossier/research"
 )
 
 func (b *Bot) onCommand(ctx context.Context, command slack.SlashCommand) receipt {
 	text := plain(command.Text, b.self.UserID)
-	to := listener{User: command.UserID, Channel: command.ChannelID, ResponseURL: command.ResponseURL}
+	to := recipient{User: command.UserID, Channel: command.ChannelID, ResponseURL: command.ResponseURL}
 	o, err := parse(text)
 	if err == nil && (o.help || o.list) {
 		return b.inform(o, text, to)
@@ -20,43 +21,45 @@ func (b *Bot) onCommand(ctx context.Context, command slack.SlashCommand) receipt
 	if err == nil {
 		request := o.request
 		request.Kind = cmp.Or(request.Kind, research.KindResearch)
-		request.Requester, request.Place = command.UserID, research.Place{Channel: command.ChannelID}
+		request.Requester = command.UserID
+		request.Place = research.Place{Channel: command.ChannelID}
 		err = b.start(ctx, research.NewID("command", command.TriggerID), request, to)
 	}
 	if err != nil {
-		return receipt{payload: ephemeral(b.advice(err, languageOf(text)))}
+		return receipt{payload: noticeOf(b.notifier.reason(err, languageOf(text))).Ephemeral()}
 	}
 	return receipt{}
 }
 
 // start stores a request, and beside it where to explain a refusal.
-func (b *Bot) start(ctx context.Context, id string, request research.Request, to listener) error {
-	if err := b.keepListener(ctx, id, to); err != nil {
+func (b *Bot) start(ctx context.Context, id string, request research.Request, to recipient) error {
+	if err := b.notifier.keepRequester(ctx, id, to); err != nil {
 		return err
 	}
 	return b.engine.Start(ctx, id, request)
 }
 
 // inform answers a request for help or a list.
-func (b *Bot) inform(o order, typed string, to listener) receipt {
+func (b *Bot) inform(o order, typed string, to recipient) receipt {
 	return receipt{then: func(ctx context.Context) {
-		who, err := b.person(ctx, to.User)
+		who, err := b.directory.person(ctx, to.User)
 		language := who.Language
 		if languageOf(typed) == "ja" {
 			language = "ja"
 		}
 		if o.help {
-			b.whisper(ctx, to, notice{text: "Dossier", blocks: view.Help(language, b.config.Command)})
+			b.notifier.send(ctx, to, api.Content{Text: "Dossier", Blocks: view.Help(language, b.config.Command)})
 			return
 		}
 		var library view.Library
 		if err == nil {
-			library, err = b.library(ctx, who, o.request.Topic, listLength)
+			library, err = b.library.list(ctx, who, o.request.Topic, listLength)
 		}
-		if library.Language = language; err != nil {
-			b.whisper(ctx, to, b.advice(err, language))
+		library.Language = language
+		if err != nil {
+			b.notifier.explain(ctx, to, err, language)
 			return
 		}
-		b.whisper(ctx, to, notice{text: "Dossier", blocks: view.List(library)})
+		b.notifier.send(ctx, to, api.Content{Text: "Dossier", Blocks: view.List(library)})
 	}}
 }

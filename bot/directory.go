@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
+
+	"dossier/bot/api"
+	"dossier/research"
 )
 
 // How long Slack's answers are trusted. Every replica shares them, since it shares Slack's limits.
@@ -15,6 +18,13 @@ const (
 	personLife  = 5 * time.Minute
 	channelLife = time.Minute
 )
+
+// A directory looks up people and channels in Slack, and remembers the answers for a while.
+type directory struct {
+	slack *api.Client
+	self  *slack.AuthTestResponse
+	cache research.Commons
+}
 
 // A person is who somebody is to the workspace.
 type person struct {
@@ -26,7 +36,7 @@ type person struct {
 
 func (p person) fullMember() bool { return !p.Guest && !p.Outsider }
 
-// A channel is a conversation as the bot sees it. The zero one is out of its sight, and counts as private.
+// A channel is a conversation as the bot sees it. One that the bot cannot see is the zero value, and counts as private.
 type channel struct {
 	Name     string `json:"name,omitempty"`
 	Public   bool   `json:"public,omitempty"`
@@ -36,60 +46,52 @@ type channel struct {
 }
 
 // recall and remember keep short-lived values. A store that is down only costs a lookup.
-func (b *Bot) recall(ctx context.Context, key string, value any) bool {
+func (d *directory) recall(ctx context.Context, key string, value any) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	data, err := b.store.Cached(ctx, key)
+	data, err := d.cache.Cached(ctx, key)
 	return err == nil && json.Unmarshal(data, value) == nil
 }
 
-func (b *Bot) remember(ctx context.Context, key string, value any, life time.Duration) {
+func (d *directory) remember(ctx context.Context, key string, value any, life time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	if data, err := json.Marshal(value); err == nil {
-		_ = b.store.Cache(ctx, key, data, life)
+		_ = d.cache.Cache(ctx, key, data, life)
 	}
 }
 
-func (b *Bot) person(ctx context.Context, id string) (p person, err error) {
+func (d *directory) person(ctx context.Context, id string) (p person, err error) {
 	key := "slack/person/" + id
-	if b.recall(ctx, key, &p) {
+	if d.recall(ctx, key, &p) {
 		return p, nil
 	}
-	var user *slack.User
-	err = b.api.call(ctx, "users.info", func() (err error) {
-		user, err = b.api.GetUserInfoContext(ctx, id)
-		return err
-	})
-	if code := refusal(err); code == "user_not_found" || code == "user_not_visible" {
+	user, err := d.slack.GetUserInfoContext(ctx, id)
+	if slices.Contains([]string{"user_not_found", "user_not_visible"}, api.Refusal(err)) {
 		return person{ID: id, Outsider: true}, nil
 	} else if err != nil {
 		return p, err
 	}
-	colleague := user.TeamID == b.self.TeamID || b.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == b.self.EnterpriseID
+	colleague := user.TeamID == d.self.TeamID || d.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == d.self.EnterpriseID
 	p = person{ID: id, Guest: user.IsRestricted || user.IsUltraRestricted, Outsider: user.IsStranger || !colleague}
 	p.Language, _, _ = strings.Cut(user.Locale, "-")
-	b.remember(ctx, key, p, personLife)
+	d.remember(ctx, key, p, personLife)
 	return p, nil
 }
 
 func channelKey(id string) string { return "slack/channel/" + id }
 
-func (b *Bot) channel(ctx context.Context, id string) (c channel, err error) {
-	if b.recall(ctx, channelKey(id), &c) {
+func (d *directory) channel(ctx context.Context, id string) (c channel, err error) {
+	if d.recall(ctx, channelKey(id), &c) {
 		return c, nil
 	}
-	return b.channelNow(ctx, id)
+	return d.freshChannel(ctx, id)
 }
 
-// channelNow remembers only a channel that the bot is in, so that an invitation counts at once.
-func (b *Bot) channelNow(ctx context.Context, id string) (c channel, err error) {
-	var info *slack.Channel
-	err = b.api.call(ctx, "conversations.info", func() (err error) {
-		info, err = b.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
-		return err
-	})
-	if unseen(err) {
+// freshChannel asks Slack. It remembers only a channel that the bot is in, so that an invitation counts at once.
+func (d *directory) freshChannel(ctx context.Context, id string) (c channel, err error) {
+	info, err := d.slack.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
+	if hidden(err) {
 		return c, nil
 	} else if err != nil {
 		return c, err
@@ -99,58 +101,54 @@ func (b *Bot) channelNow(ctx context.Context, id string) (c channel, err error) 
 		External: info.IsExtShared || info.IsPendingExtShared, Joined: info.IsMember || info.IsIM,
 	}
 	if c.Joined {
-		b.remember(ctx, channelKey(id), c, channelLife)
+		d.remember(ctx, channelKey(id), c, channelLife)
 	}
 	return c, nil
 }
 
-// unseen reports that the bot may not look at a conversation. A group DM would take a scope that it lacks.
-func unseen(err error) bool {
-	return slices.Contains([]string{"channel_not_found", "not_in_channel", "missing_scope", "access_denied"}, refusal(err))
+// hidden reports that the bot may not look at a conversation. A group DM would take a scope that it lacks.
+func hidden(err error) bool {
+	return slices.Contains([]string{"channel_not_found", "not_in_channel", "missing_scope", "access_denied"}, api.Refusal(err))
 }
 
 // join enters a public channel, and reports whether the bot is now in it.
-func (b *Bot) join(ctx context.Context, id string, c channel) (bool, error) {
+func (d *directory) join(ctx context.Context, id string, c channel) (bool, error) {
 	if c.Joined || !c.Public || c.Archived {
 		return c.Joined && !c.Archived, nil
 	}
-	err := b.api.call(ctx, "conversations.join", func() error {
-		_, _, _, err := b.api.JoinConversationContext(ctx, id)
-		return err
-	})
-	if refusal(err) != "" {
-		return false, nil
-	}
-	return err == nil, err
+	_, _, _, err := d.slack.JoinConversationContext(ctx, id)
+	return err == nil, api.UnlessRefused(err)
 }
 
-// member remembers only a yes, so that joining a channel counts at once.
-func (b *Bot) member(ctx context.Context, channel, user string) (in bool, err error) {
+// member reports whether a person is in a channel. It remembers only a yes, so that joining a channel counts at once.
+func (d *directory) member(ctx context.Context, channel, user string) (in bool, err error) {
 	key := "slack/member/" + channel + "/" + user
-	if b.recall(ctx, key, &in) {
+	if d.recall(ctx, key, &in) {
 		return in, nil
 	}
-	members, err := b.members(ctx, channel)
-	if in = slices.Contains(members, user); in {
-		b.remember(ctx, key, in, channelLife)
+	members, err := d.members(ctx, channel)
+	in = slices.Contains(members, user)
+	if in {
+		d.remember(ctx, key, in, channelLife)
 	}
 	return in, err
 }
 
-func (b *Bot) members(ctx context.Context, channel string) ([]string, error) {
-	members, err := allPages(ctx, b.api, "conversations.members", func(cursor string) ([]string, string, error) {
-		return b.api.GetUsersInConversationContext(ctx, &slack.GetUsersInConversationParameters{ChannelID: channel, Cursor: cursor, Limit: 1000})
+func (d *directory) members(ctx context.Context, channel string) ([]string, error) {
+	members, err := api.AllPages(func(cursor string) ([]string, string, error) {
+		return d.slack.GetUsersInConversationContext(ctx, &slack.GetUsersInConversationParameters{
+			ChannelID: channel, Cursor: cursor, Limit: 1000})
 	})
-	if unseen(err) {
+	if hidden(err) {
 		return nil, nil
 	}
 	return members, err
 }
 
 // channelsOf returns the set of channels that a person is in.
-func (b *Bot) channelsOf(ctx context.Context, user string) (map[string]bool, error) {
-	channels, err := allPages(ctx, b.api, "users.conversations", func(cursor string) ([]slack.Channel, string, error) {
-		return b.api.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
+func (d *directory) channelsOf(ctx context.Context, user string) (map[string]bool, error) {
+	channels, err := api.AllPages(func(cursor string) ([]slack.Channel, string, error) {
+		return d.slack.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
 			UserID: user, Cursor: cursor, Limit: 999, Types: []string{"public_channel", "private_channel"}})
 	})
 	in := make(map[string]bool, len(channels))
@@ -158,17 +156,4 @@ func (b *Bot) channelsOf(ctx context.Context, user string) (map[string]bool, err
 		in[c.ID] = true
 	}
 	return in, err
-}
-
-func allPages[T any](ctx context.Context, a *api, method string, page func(cursor string) ([]T, string, error)) (all []T, err error) {
-	for cursor, more := "", true; more && err == nil; more = cursor != "" {
-		err = a.call(ctx, method, func() error {
-			items, next, err := page(cursor)
-			if err == nil {
-				all, cursor = append(all, items...), next
-			}
-			return err
-		})
-	}
-	return all, err
 }

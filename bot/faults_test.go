@@ -12,7 +12,6 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/view"
 	"dossier/research"
-	"dossier/store"
 )
 
 var writes = []string{"chat.postMessage", "chat.update", "files.getUploadURLExternal", "upload", "files.completeUploadExternal"}
@@ -74,31 +73,6 @@ func TestRateLimitsAreObeyed(t *testing.T) {
 			w.t.Error("the refused post came back with other text")
 		}
 	})
-}
-
-func TestCallersTakeTurnsAfterARateLimit(t *testing.T) {
-	t.Parallel()
-	a := newAPI(Config{})
-	a.notBefore["users.info"] = time.Now().Add(200 * time.Millisecond)
-	var (
-		callers       sync.WaitGroup
-		inFlight, met atomic.Int32
-	)
-	for range 20 {
-		callers.Go(func() {
-			_ = a.call(t.Context(), "users.info", func() error {
-				if inFlight.Add(1) > 1 {
-					met.Add(1)
-				}
-				time.Sleep(10 * time.Millisecond)
-				inFlight.Add(-1)
-				return nil
-			})
-		})
-	}
-	if callers.Wait(); met.Load() > 0 {
-		t.Errorf("%d callers came back beside another", met.Load())
-	}
 }
 
 // Each subtest kills the bot in the worst instant: Slack has carried out a write, and the bot has not heard so.
@@ -253,25 +227,4 @@ func TestAcknowledgementNeverWaitsForSlack(t *testing.T) {
 		close(answer)
 		w.AwaitModal(carol, "What should change")
 	})
-}
-
-func TestEditsGoToResultsBeforeProgress(t *testing.T) {
-	t.Parallel()
-	w := newTeam(t, store.Config{DataDir: t.TempDir()})
-	r := &reconciler{Bot: w.bot, ctx: t.Context()}
-	granted := func(post view.Post) (n int) {
-		for r.drawEdit(post, &slot{}) == nil {
-			n++
-		}
-		return n
-	}
-	if n := granted(view.Post{Progress: "working"}); n < progressBurst || n >= editBurst/2 {
-		t.Errorf("progress got %d edits, want about %d", n, progressBurst)
-	}
-	if n := granted(view.Post{}); n < editBurst/2 {
-		t.Errorf("results got only %d edits", n)
-	}
-	if !r.recall(t.Context(), resultsWaitingKey, new(bool)) {
-		t.Error("a result is waiting, but progress is not held back")
-	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"dossier/bot/api"
 	"dossier/bot/view"
 	"dossier/research"
 )
@@ -20,11 +21,32 @@ var eventKinds = map[string]research.EventKind{
 	view.Delete:  research.EventDelete,
 }
 
-func (b *Bot) onInteraction(ctx context.Context, in *slack.InteractionCallback) receipt {
+// An interaction is the little that the bot needs of a click, a shortcut or a modal's submission.
+// Like api.Message, it leaves blocks undecoded.
+type interaction struct {
+	Type        slack.InteractionType `json:"type"`
+	TriggerID   string                `json:"trigger_id"`
+	CallbackID  string                `json:"callback_id"`
+	ResponseURL string                `json:"response_url"`
+	User        struct{ ID string }
+	Channel     struct{ ID string }
+	Container   slack.Container
+	Message     api.Message
+	Actions     []slack.BlockAction
+	View        struct {
+		ID              string
+		Title           slack.TextBlockObject
+		State           slack.ViewState
+		CallbackID      string `json:"callback_id"`
+		PrivateMetadata string `json:"private_metadata"`
+	}
+}
+
+func (b *Bot) onInteraction(ctx context.Context, in *interaction) receipt {
 	switch {
-	case in.Type == slack.InteractionTypeBlockActions && len(in.ActionCallback.BlockActions) > 0:
-		return b.onAction(ctx, in, in.ActionCallback.BlockActions[0])
-	case in.Type == slack.InteractionTypeViewSubmission && in.View.State != nil:
+	case in.Type == slack.InteractionTypeBlockActions && len(in.Actions) > 0:
+		return b.onAction(ctx, in, in.Actions[0])
+	case in.Type == slack.InteractionTypeViewSubmission:
 		return b.onSubmission(ctx, in)
 	case in.Type == slack.InteractionTypeMessageAction && in.CallbackID == view.Check:
 		return b.onCheckShortcut(ctx, in)
@@ -32,12 +54,10 @@ func (b *Bot) onInteraction(ctx context.Context, in *slack.InteractionCallback) 
 	return receipt{}
 }
 
-func (b *Bot) onAction(ctx context.Context, in *slack.InteractionCallback, action *slack.BlockAction) receipt {
-	var (
-		ref = view.ParseRef(action.Value)
-		to  = listener{User: in.User.ID, Channel: in.Channel.ID, Thread: cmp.Or(in.Container.ThreadTs, in.Message.ThreadTimestamp)}
-		err error
-	)
+func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockAction) receipt {
+	ref := view.ParseRef(action.Value)
+	to := recipient{User: in.User.ID, Channel: in.Channel.ID, Thread: cmp.Or(in.Container.ThreadTs, in.Message.Thread)}
+	var err error
 	switch action.ActionID {
 	case view.Search:
 		return receipt{then: func(ctx context.Context) { b.publishHome(ctx, to.User, action.Value) }}
@@ -54,42 +74,46 @@ func (b *Bot) onAction(ctx context.Context, in *slack.InteractionCallback, actio
 	case view.Deepen:
 		err = b.deepen(ctx, ref.Run, to)
 	default:
-		if kind, known := eventKinds[action.ActionID]; known {
-			err = b.engine.Send(ctx, ref.Run, research.Event{ID: research.NewID("click", in.TriggerID), Kind: kind, By: to.User, Version: ref.Version})
+		event := research.Event{ID: research.NewID("click", in.TriggerID), Kind: eventKinds[action.ActionID], By: to.User, Version: ref.Version}
+		if event.Kind != "" {
+			err = b.engine.Send(ctx, ref.Run, event)
 		}
 	}
 	if err == nil {
 		return receipt{}
 	}
-	return receipt{then: func(ctx context.Context) { b.whisper(ctx, to, b.advice(err, languageOf(action.Text.Text))) }}
+	return receipt{then: func(ctx context.Context) { b.notifier.explain(ctx, to, err, languageOf(action.Text.Text)) }}
 }
 
 // deepen starts a report on a question. Its ID is the question's own, so a second click starts nothing.
-func (b *Bot) deepen(ctx context.Context, question string, to listener) error {
+func (b *Bot) deepen(ctx context.Context, question string, to recipient) error {
 	run, err := b.engine.Run(ctx, question)
 	if err != nil {
 		return err
 	}
 	request := run.Request
-	request.Kind, request.Requester, request.Card = research.KindResearch, to.User, nil
+	request.Kind = research.KindResearch
+	request.Requester = to.User
+	request.Card = nil
 	request.Place = research.Place{Channel: request.Place.Channel}
 	return b.start(ctx, research.NewID("deepen", question), request, to)
 }
 
-func (b *Bot) onCheckShortcut(ctx context.Context, in *slack.InteractionCallback) receipt {
-	ref := view.Ref{Run: research.NewID("check", in.TriggerID), Channel: in.Channel.ID, Thread: cmp.Or(in.Message.ThreadTimestamp, in.Message.Timestamp)}
+func (b *Bot) onCheckShortcut(ctx context.Context, in *interaction) receipt {
+	ref := view.Ref{Run: research.NewID("check", in.TriggerID), Channel: in.Channel.ID, Thread: cmp.Or(in.Message.Thread, in.Message.TS)}
 	claim := plain(in.Message.Text, b.self.UserID)
 	language := languageOf(claim)
 	modal := view.CheckModal(language, claim, ref)
-	if err := b.keepListener(ctx, ref.Run, listener{User: in.User.ID, Channel: ref.Channel, ResponseURL: in.ResponseURL}); err != nil {
-		modal = view.NoticeModal(language, b.reason(err, language))
+	to := recipient{User: in.User.ID, Channel: ref.Channel, ResponseURL: in.ResponseURL}
+	if err := b.notifier.keepRequester(ctx, ref.Run, to); err != nil {
+		modal = view.NoticeModal(language, b.notifier.reason(err, language))
 	}
 	return receipt{then: func(ctx context.Context) {
 		b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return modal })
 	}}
 }
 
-func (b *Bot) onSubmission(ctx context.Context, in *slack.InteractionCallback) receipt {
+func (b *Bot) onSubmission(ctx context.Context, in *interaction) receipt {
 	var (
 		ref    = view.ParseRef(in.View.PrivateMetadata)
 		values = in.View.State.Values
@@ -102,28 +126,31 @@ func (b *Bot) onSubmission(ctx context.Context, in *slack.InteractionCallback) r
 	case view.Revise:
 		event.Kind = research.EventRevise
 		err = b.engine.Send(ctx, ref.Run, event)
-	case view.Dislike: // the words count as a mention under the report
-		event.Kind, event.Addressed = research.EventMessage, true
+	case view.Dislike: // The words count as a mention under the report.
+		event.Kind = research.EventMessage
+		event.Addressed = true
 		err = b.engine.Send(ctx, ref.Run, event)
 	case view.Check:
 		place := research.Place{Channel: ref.Channel, Thread: ref.Thread}
 		err = b.engine.Start(ctx, ref.Run, research.Request{Kind: research.KindCheck, Topic: text, Requester: in.User.ID, Place: place})
 	case view.Share:
-		event.Kind, event.Version = research.EventShare, ref.Version
+		event.Kind = research.EventShare
+		event.Version = ref.Version
 		event.Channel = cmp.Or(ref.Channel, values[view.ChannelField][view.ChannelField].SelectedConversation)
 		if !ref.Private {
 			err = b.engine.Send(ctx, ref.Run, event)
 			break
 		}
 		var run research.Run
-		if run, err = b.engine.Run(ctx, ref.Run); err == nil && run.Request.Requester != in.User.ID {
+		run, err = b.engine.Run(ctx, ref.Run)
+		if err == nil && run.Request.Requester != in.User.ID {
 			err = requesterShares
 		} else if err == nil {
 			return receipt{payload: slack.NewUpdateViewSubmissionResponse(new(view.ConfirmShareModal(run, event.Channel, text)))}
 		}
 	}
-	if err != nil { // the modal stays open, so nothing that was typed is lost
-		reason := b.reason(err, languageOf(in.View.Title.Text))
+	if err != nil { // The modal stays open, so nothing that was typed is lost.
+		reason := b.notifier.reason(err, languageOf(in.View.Title.Text))
 		return receipt{payload: slack.NewErrorsViewSubmissionResponse(map[string]string{view.TextField: reason.String()})}
 	}
 	return receipt{}

@@ -7,45 +7,29 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
+	"dossier/bot/api"
+	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
 )
 
-// A message is the little that the bot needs of an event.
-type message struct {
-	Type    string       `json:"type"`
-	Subtype string       `json:"subtype"`
-	Channel string       `json:"channel"`
-	User    string       `json:"user"`
-	BotID   string       `json:"bot_id"`
-	Text    string       `json:"text"`
-	TS      string       `json:"ts"`
-	Thread  string       `json:"thread_ts"`
-	Files   []sharedFile `json:"files"`
-	Tab     string       `json:"tab"`
-}
-
 func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
 
-func threadName(channel, ts string) string { return "slack/" + channel + "/" + ts }
+// messageID is the same for the message and its app_mention, and for every delivery of either.
+func messageID(m api.Message) string { return research.NewID("message", m.Channel, m.TS) }
 
-// id is the same for the message and its app_mention, and for every delivery of either.
-func (m message) id() string { return research.NewID("message", m.Channel, m.TS) }
-
-func (m message) listener() listener {
-	return listener{User: m.User, Channel: m.Channel, Thread: m.Thread}
+func authorOf(m api.Message) recipient {
+	return recipient{User: m.User, Channel: m.Channel, Thread: m.Thread}
 }
 
-func (b *Bot) fromPerson(m message) bool {
+func (b *Bot) fromPerson(m api.Message) bool {
 	return m.User != "" && m.User != b.self.UserID && m.BotID == "" &&
 		slices.Contains([]string{"", "thread_broadcast", "file_share", "me_message"}, m.Subtype)
 }
 
-func (b *Bot) addressed(m message) bool {
+func (b *Bot) addressed(m api.Message) bool {
 	mention := "<@" + b.self.UserID
 	return isDM(m.Channel) || strings.Contains(m.Text, mention+">") || strings.Contains(m.Text, mention+"|")
 }
@@ -53,25 +37,36 @@ func (b *Bot) addressed(m message) bool {
 var thanks = regexp.MustCompile(`^(?:thanks|thank you|thx|(?:どうも)?ありがとう(?:ございま(?:す|した))?)(?:[ !。]*:[\w+-]+:)*$`)
 
 // onlyThanks reports whether a message is mere thanks, which is neither a question nor feedback.
-func (b *Bot) onlyThanks(m message) bool {
+func (b *Bot) onlyThanks(m api.Message) bool {
 	return len(m.Files) == 0 && thanks.MatchString(bare(plain(m.Text, b.self.UserID)))
+}
+
+// asksForInformation reports whether a message asks the bot for help or for a list.
+func (b *Bot) asksForInformation(m api.Message) bool {
+	o, _ := parse(plain(m.Text, b.self.UserID))
+	return b.addressed(m) && len(m.Files) == 0 && (o.help || o.list)
 }
 
 func (b *Bot) onEvent(ctx context.Context, payload []byte) receipt {
 	var envelope struct {
-		Event message `json:"event"`
+		Event struct {
+			api.Message
+			Type string `json:"type"`
+			Tab  string `json:"tab"`
+		} `json:"event"`
 	}
-	if json.Unmarshal(payload, &envelope) != nil { // a kind of event that the app does not subscribe to
+	if json.Unmarshal(payload, &envelope) != nil { // The app subscribes to no event of another shape.
 		return receipt{}
 	}
-	m := envelope.Event
+	event := envelope.Event
+	m := event.Message
 	if m.Thread == m.TS {
 		m.Thread = ""
 	}
 	switch {
-	case m.Type == "app_home_opened" && m.Tab == "home":
+	case event.Type == "app_home_opened" && event.Tab == "home":
 		return receipt{then: func(ctx context.Context) { b.publishHome(ctx, m.User, "") }}
-	case m.Type != "message" && m.Type != "app_mention" || !b.fromPerson(m):
+	case event.Type != "message" && event.Type != "app_mention" || !b.fromPerson(m):
 		return receipt{}
 	}
 	result, err := b.onMessage(ctx, m)
@@ -79,25 +74,26 @@ func (b *Bot) onEvent(ctx context.Context, payload []byte) receipt {
 	case err == nil:
 		return result
 	case research.ProblemOf(err).Cause == research.CauseStore && !b.addressed(m):
-		// It may be mere chat, so nobody is told. If it is feedback, it comes again or is found.
-		b.noteGap()
+		// It may be mere chat, so nobody is told. If it is feedback, Slack sends it again or catching up finds it.
+		b.wantCatchUp()
 		return receipt{withheld: true}
 	case errors.Is(err, context.Canceled):
 		return receipt{withheld: true}
 	}
-	return b.once(m, func(ctx context.Context) { b.whisper(ctx, m.listener(), b.advice(err, languageOf(m.Text))) })
+	return b.once(m, func(ctx context.Context) { b.notifier.explain(ctx, authorOf(m), err, languageOf(m.Text)) })
 }
 
-func (b *Bot) once(m message, answer func(context.Context)) receipt {
+// once answers a message after the acknowledgement, however often Slack delivers it.
+func (b *Bot) once(m api.Message, answer func(context.Context)) receipt {
 	return receipt{then: func(ctx context.Context) {
-		if b.first(ctx, m.id()) {
+		if b.notifier.firstAnswer(ctx, messageID(m)) {
 			answer(ctx)
 		}
 	}}
 }
 
 // onMessage stores a message that is for the bot, and leaves no trace of any other.
-func (b *Bot) onMessage(ctx context.Context, m message) (receipt, error) {
+func (b *Bot) onMessage(ctx context.Context, m api.Message) (receipt, error) {
 	run, card, err := b.runOfThread(ctx, m.Channel, m.Thread)
 	if err != nil {
 		return receipt{}, err
@@ -106,8 +102,8 @@ func (b *Bot) onMessage(ctx context.Context, m message) (receipt, error) {
 	o, mistake := parse(text)
 	ownThread := run.ID != "" && card == nil && run.Status != research.Cancelled
 	switch {
-	case b.addressed(m) && len(m.Files) == 0 && (o.help || o.list):
-		return b.once(m, b.inform(o, text, m.listener()).then), nil
+	case b.asksForInformation(m):
+		return b.once(m, b.inform(o, text, authorOf(m)).then), nil
 	case ownThread:
 		return receipt{}, b.forward(ctx, run, m)
 	case !b.addressed(m) || b.onlyThanks(m):
@@ -117,13 +113,16 @@ func (b *Bot) onMessage(ctx context.Context, m message) (receipt, error) {
 	}
 
 	request := o.request
-	request.Requester, request.Place = m.User, research.Place{Channel: m.Channel}
+	request.Requester = m.User
+	request.Place = research.Place{Channel: m.Channel}
 	if request.Kind == "" && request.AutoApprove {
 		request.Kind = research.KindResearch
 	}
-	if request.Kind = cmp.Or(request.Kind, research.KindAsk); request.Kind == research.KindAsk {
-		// A report gets a thread of its own, since every reply to its outline is feedback.
-		request.Place.Thread, request.Card = cmp.Or(m.Thread, m.TS), card
+	request.Kind = cmp.Or(request.Kind, research.KindAsk)
+	if request.Kind == research.KindAsk {
+		// Only an answer goes into the person's thread. A report gets its own, since every reply to its outline is feedback.
+		request.Place.Thread = cmp.Or(m.Thread, m.TS)
+		request.Card = card
 	}
 	if request.Card == nil {
 		request.Attachments = attachmentsOf(m.Files)
@@ -131,21 +130,21 @@ func (b *Bot) onMessage(ctx context.Context, m message) (receipt, error) {
 			request.Attachments = append(request.Attachments, conversationBefore(m))
 		}
 	}
-	return receipt{}, b.start(ctx, m.id(), request, m.listener())
+	return receipt{}, b.start(ctx, messageID(m), request, authorOf(m))
 }
 
 // runOfThread returns the run that a thread belongs to, if any, and the card if the thread is a share's.
-func (b *Bot) runOfThread(ctx context.Context, channel, thread string) (run research.Run, card *research.Card, err error) {
-	if thread == "" {
+func (b *Bot) runOfThread(ctx context.Context, channel, ts string) (run research.Run, card *research.Card, err error) {
+	if ts == "" {
 		return run, nil, nil
 	}
-	id, err := b.store.Lookup(ctx, threadName(channel, thread))
+	id, err := b.store.Lookup(ctx, thread.Name(channel, ts))
 	if err == nil {
 		run, err = b.engine.Run(ctx, id)
 	}
-	var book ledger
+	var ledger thread.Ledger
 	if err == nil && len(run.Shares) > 0 {
-		book, err = b.ledgerOf(ctx, id)
+		ledger, err = b.threads.LedgerOf(ctx, id)
 	}
 	if errors.Is(err, research.ErrNotFound) {
 		return research.Run{}, nil, nil
@@ -153,37 +152,28 @@ func (b *Bot) runOfThread(ctx context.Context, channel, thread string) (run rese
 		return run, nil, errors.Join(&research.Problem{Cause: research.CauseStore}, err)
 	}
 	for _, share := range run.Shares {
-		if posted := book.Slots[view.CardKey(share.ID)]; posted != nil && posted.Channel == channel && posted.TS == thread {
+		if share.Channel == channel && ledger.Timestamp(view.CardKey(share.ID)) == ts {
 			return run, &research.Card{Run: id, Share: share.ID}, nil
 		}
 	}
-	if run.Request.Place.Channel != channel { // a card whose posting is not yet on record
+	if run.Request.Place.Channel != channel { // The thread is under a card that the ledger does not show yet.
 		return research.Run{}, nil, nil
 	}
 	return run, nil, nil
 }
 
 // forward stores a reply in a run's own thread. Under an outline every reply is feedback.
-func (b *Bot) forward(ctx context.Context, run research.Run, m message) error {
+func (b *Bot) forward(ctx context.Context, run research.Run, m api.Message) error {
 	addressed := b.addressed(m)
 	if !addressed && (!run.Approved.IsZero() || run.Request.AutoApprove) || b.onlyThanks(m) {
 		return nil
 	}
 	err := b.engine.Send(ctx, run.ID, research.Event{
-		ID: m.id(), Kind: research.EventMessage, By: m.User, At: timeOf(m.TS),
+		ID: messageID(m), Kind: research.EventMessage, By: m.User, At: api.TimeOf(m.TS),
 		Text: plain(m.Text, b.self.UserID), Addressed: addressed, Attachments: attachmentsOf(m.Files),
 	})
-	if errors.Is(err, research.ErrNotFound) { // deleted this instant
+	if errors.Is(err, research.ErrNotFound) { // The run has just been deleted.
 		return nil
 	}
 	return err
-}
-
-// timeOf reads a message's timestamp.
-func timeOf(ts string) time.Time {
-	micros, err := strconv.ParseInt(strings.Replace(ts, ".", "", 1), 10, 64)
-	if err != nil {
-		return time.Time{}
-	}
-	return time.UnixMicro(micros)
 }

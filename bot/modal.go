@@ -7,6 +7,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"dossier/bot/api"
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
@@ -18,33 +19,29 @@ const triggerPatience = time.Second
 // openModal opens what build returns. If that is slow, it opens a blank first and fills it in.
 func (b *Bot) openModal(ctx context.Context, trigger string, build func() slack.ModalViewRequest) {
 	open := func(modal slack.ModalViewRequest) (id string) {
-		err := b.api.call(ctx, "views.open", func() error {
-			opened, err := b.api.OpenViewContext(ctx, trigger, modal)
-			if err == nil {
-				id = opened.ID
-			}
-			return err
-		})
+		opened, err := b.slack.OpenViewContext(ctx, trigger, modal)
 		if err != nil {
 			b.log.Warn("cannot open a modal", "error", err)
+			return ""
 		}
-		return id
+		return opened.ID
 	}
 	blank := make(chan string, 1)
 	slow := time.AfterFunc(triggerPatience, func() { blank <- open(view.NoticeModal("", blocks.Line{blocks.Text("⏳")})) })
-	if modal := build(); slow.Stop() {
+	modal := build()
+	if slow.Stop() {
 		open(modal)
-	} else if id := <-blank; id != "" {
+		return
+	}
+	id := <-blank
+	if id != "" {
 		b.updateModal(ctx, id, modal)
 	}
 }
 
 func (b *Bot) updateModal(ctx context.Context, id string, modal slack.ModalViewRequest) {
-	err := b.api.call(ctx, "views.update", func() error {
-		_, err := b.api.UpdateViewContext(ctx, modal, "", "", id)
-		return err
-	})
-	if err != nil && refusal(err) != "not_found" { // closed meanwhile
+	_, err := b.slack.UpdateViewContext(ctx, modal, "", "", id)
+	if err != nil && api.Refusal(err) != "not_found" { // A modal that was closed meanwhile is not found.
 		b.log.Warn("cannot update a modal", "error", err)
 	}
 }
@@ -57,7 +54,7 @@ func (b *Bot) modal(ctx context.Context, kind, user string, ref view.Ref) slack.
 		modal, err = b.modalOf(ctx, kind, user, run, ref)
 	}
 	if err != nil {
-		return view.NoticeModal(run.Language, b.reason(err, run.Language))
+		return view.NoticeModal(run.Language, b.notifier.reason(err, run.Language))
 	}
 	return modal
 }
@@ -65,7 +62,8 @@ func (b *Bot) modal(ctx context.Context, kind, user string, ref view.Ref) slack.
 func (b *Bot) modalOf(ctx context.Context, kind, user string, run research.Run, ref view.Ref) (none slack.ModalViewRequest, err error) {
 	switch kind {
 	case view.Revise:
-		if err = b.maySteer(ctx, user, run); err == nil && run.Status == research.Cancelled {
+		err = b.access.maySteer(ctx, user, run)
+		if err == nil && run.Status == research.Cancelled {
 			err = wasCancelled
 		} else if err == nil && !run.Approved.IsZero() {
 			err = alreadyApproved
@@ -74,19 +72,34 @@ func (b *Bot) modalOf(ctx context.Context, kind, user string, run research.Run, 
 	case view.Dislike:
 		return view.DislikeModal(run), b.rate(ctx, user, run, false)
 	case view.Share:
-		private, err := b.mayShare(ctx, user, run)
+		private, err := b.access.mayShare(ctx, user, run)
 		return view.ShareModal(run, private), err
 	}
-	who, err := b.person(ctx, user)
+	who, err := b.directory.person(ctx, user)
 	if err != nil {
 		return none, err
 	}
 	where := run.Request.Place.Channel
 	if kind == view.Queries {
-		return view.QueriesModal(run, ref), b.maySee(ctx, who, run, where)
+		return view.QueriesModal(run, ref), b.access.maySee(ctx, who, run, where)
 	}
-	if i := slices.IndexFunc(run.Shares, func(s research.Share) bool { return s.ID == ref.Share }); i >= 0 {
+	i := slices.IndexFunc(run.Shares, func(s research.Share) bool { return s.ID == ref.Share })
+	if i >= 0 {
 		where = run.Shares[i].Channel
 	}
-	return view.EvidenceModal(run, ref), b.maySee(ctx, who, run, where)
+	return view.EvidenceModal(run, ref), b.access.maySee(ctx, who, run, where)
+}
+
+func (b *Bot) publishHome(ctx context.Context, user, query string) {
+	who, err := b.directory.person(ctx, user)
+	var found view.Library
+	if err == nil {
+		found, err = b.library.list(ctx, who, query, homeLength)
+	}
+	if err == nil {
+		_, err = b.slack.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: user, View: view.Home(found)})
+	}
+	if err != nil && ctx.Err() == nil {
+		b.log.Warn("cannot publish a Home tab", "error", err)
+	}
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"time"
 
-	"github.com/slack-go/slack"
-
+	"dossier/bot/api"
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
@@ -18,8 +18,15 @@ import (
 // responseLife is how long Slack honours a response URL.
 const responseLife = 30 * time.Minute
 
-// A listener is one person, and where they are looking.
-type listener struct {
+// A notifier sends notices: messages for one person's eyes.
+type notifier struct {
+	slack *api.Client
+	cache research.Commons
+	log   *slog.Logger
+}
+
+// A recipient is one person, and where they are looking.
+type recipient struct {
 	User    string `json:"user"`
 	Channel string `json:"channel"`
 	Thread  string `json:"thread,omitempty"`
@@ -27,86 +34,74 @@ type listener struct {
 	ResponseURL string `json:"response_url,omitempty"`
 }
 
-func listenerKey(run string) string { return "slack/listener/" + run }
+func requesterKey(run string) string { return "slack/listener/" + run }
 
-// keepListener stores where to reach whoever starts a run. Unlike the run, it expires.
-func (b *Bot) keepListener(ctx context.Context, run string, to listener) error {
-	data, _ := json.Marshal(to) // strings always encode
-	if err := b.store.Cache(ctx, listenerKey(run), data, responseLife); err != nil {
+// keepRequester stores where to reach whoever starts a run, for as long as their response URL lasts.
+func (n *notifier) keepRequester(ctx context.Context, run string, to recipient) error {
+	data, _ := json.Marshal(to) // Strings always encode.
+	if err := n.cache.Cache(ctx, requesterKey(run), data, responseLife); err != nil {
 		return errors.Join(&research.Problem{Cause: research.CauseStore}, err)
 	}
 	return nil
 }
 
-// A notice is a message for one person's eyes.
-type notice struct {
-	text   string
-	blocks []slack.Block
+// requester returns what keepRequester stored or, once that has expired, the place of the request.
+func (n *notifier) requester(ctx context.Context, run string, request research.Request) (to recipient) {
+	data, err := n.cache.Cached(ctx, requesterKey(run))
+	if err == nil && json.Unmarshal(data, &to) == nil && to.User == request.Requester {
+		return to
+	}
+	return recipient{User: request.Requester, Channel: request.Place.Channel, Thread: request.Place.Thread}
 }
 
-func noticeOf(line blocks.Line) notice {
+func noticeOf(line blocks.Line) api.Content {
 	var doc blocks.Doc
 	doc.Para(line...)
-	return notice{text: blocks.Clip(line.String(), 300), blocks: doc.Messages()[0]}
+	return api.Content{Text: blocks.Clip(line.String(), 300), Blocks: doc.Messages()[0]}
 }
 
-func say(language string, text phrase.Text, spans ...blocks.Span) notice {
+func say(language string, text phrase.Text, spans ...blocks.Span) api.Content {
 	return noticeOf(view.Say(language, text, spans...))
 }
 
 // reason words an error for a person, and logs it if the fault is ours.
-func (b *Bot) reason(err error, language string) blocks.Line {
+func (n *notifier) reason(err error, language string) blocks.Line {
 	if errors.Is(err, research.ErrNotFound) {
 		err = deleted
 	}
-	if denied, ok := errors.AsType[denial](err); ok {
+	denied, isDenial := errors.AsType[denial](err)
+	if isDenial {
 		return view.Say(language, phrase.Text(denied))
 	}
 	problem := research.ProblemOf(err)
 	if problem.Cause == research.CauseStore || problem.Cause == research.CauseInternal {
-		b.log.Warn("cannot serve a request", "error", err)
+		n.log.Warn("cannot serve a request", "error", err)
 	}
 	return blocks.Line{blocks.Text(blocks.Clip(render.Advice(problem, language), 1000))}
 }
 
-func (b *Bot) advice(err error, language string) notice { return noticeOf(b.reason(err, language)) }
-
-// ephemeral is a notice as the answer to a command.
-func ephemeral(n notice) *slack.WebhookMessage {
-	return &slack.WebhookMessage{
-		ResponseType: slack.ResponseTypeEphemeral, Text: blocks.Escape(n.text), Blocks: &slack.Blocks{BlockSet: n.blocks},
-		UnfurlLinks: new(false), UnfurlMedia: new(false),
-	}
+// explain tells one person what went wrong, and what to do next.
+func (n *notifier) explain(ctx context.Context, to recipient, err error, language string) {
+	n.send(ctx, to, noticeOf(n.reason(err, language)))
 }
 
-// content is the body of every message. Previews are off: Slack would fetch any address in it.
-func content(text string, body []slack.Block) slack.MsgOption {
-	return slack.MsgOptionCompose(slack.MsgOptionText(blocks.Escape(text), false), slack.MsgOptionBlocks(body...),
-		slack.MsgOptionParse(false), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
-}
-
-// whisper tells one person something. Nothing depends on their hearing it, so a failure is only logged.
-func (b *Bot) whisper(ctx context.Context, to listener, n notice) {
+// send tells one person something. Nothing depends on their hearing it, so a failure is only logged.
+func (n *notifier) send(ctx context.Context, to recipient, notice api.Content) {
 	var err error
 	if to.ResponseURL != "" {
-		err = b.api.call(ctx, "response_url", func() error {
-			return slack.PostWebhookCustomHTTPContext(ctx, to.ResponseURL, b.api.http, ephemeral(n))
-		})
+		err = n.slack.Respond(ctx, to.ResponseURL, notice)
 	} else {
-		err = b.api.call(ctx, "chat.postEphemeral", func() error {
-			_, err := b.api.PostEphemeralContext(ctx, to.Channel, to.User, content(n.text, n.blocks), slack.MsgOptionTS(to.Thread))
-			return err
-		})
+		err = n.slack.PostEphemeralTo(ctx, to.User, to.Channel, to.Thread, notice)
 	}
 	if err != nil && ctx.Err() == nil {
-		b.log.Warn("cannot deliver a notice", "error", err)
+		n.log.Warn("cannot deliver a notice", "error", err)
 	}
 }
 
-// first reports whether this is the first time that an action is answered, however often Slack delivers it.
-func (b *Bot) first(ctx context.Context, action string) bool {
+// firstAnswer reports whether this is the first time that an action is answered, however often Slack delivers it.
+func (n *notifier) firstAnswer(ctx context.Context, action string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	times, err := b.store.Add(ctx, "slack/answered/"+action, 1, 48*time.Hour)
+	times, err := n.cache.Add(ctx, "slack/answered/"+action, 1, 48*time.Hour)
 	return err != nil || times == 1
 }

@@ -24,7 +24,8 @@ type order struct {
 
 var (
 	unknownFlag = phrase.Text{
-		En: "I do not know the flag %s. Use --quick, --deep, --ask, --yes, --depth, --lang, --site or --budget, or put it in `backticks` if it is part of the topic.",
+		En: "I do not know the flag %s. Use --quick, --deep, --ask, --yes, --depth, --lang, --site or --budget, " +
+			"or put it in `backticks` if it is part of the topic.",
 		Ja: "%s というフラグはありません。--quick、--deep、--ask、--yes、--depth、--lang、--site、--budget が使えます。トピックの一部なら `バッククォート` で囲んでください。",
 	}
 	needsValue = phrase.Text{En: "%s needs a value, like %s.", Ja: "%s には値が必要です（例: %s）。"}
@@ -52,7 +53,7 @@ func bare(text string) string {
 
 // parse reads a command or a mention. Flags may stand anywhere. Its error is a *research.Problem.
 func parse(text string) (o order, err error) {
-	if utf8.RuneCountInString(text) > 2*research.MaxTopicChars { // far more than flags could account for
+	if utf8.RuneCountInString(text) > 2*research.MaxTopicChars { // Flags cannot account for so much.
 		return order{}, &research.Problem{Cause: research.CauseTooLong, Subject: strconv.Itoa(research.MaxTopicChars)}
 	}
 	switch bare(text) {
@@ -65,10 +66,11 @@ func parse(text string) (o order, err error) {
 	for words := token.FindAllString(text, -1); len(words) > 0; words = words[1:] {
 		name, value, certain := flagOf(words[0])
 		_, valued := examples[name]
+		known := valued || slices.Contains(switches, name) && value == ""
 		switch {
-		case !valued && !slices.Contains(switches, name) && certain, !valued && value != "" && certain:
+		case !known && certain:
 			return order{}, mistake(text, unknownFlag, words[0])
-		case !valued && (!slices.Contains(switches, name) || value != ""):
+		case !known:
 			topic = append(topic, words[0])
 			continue
 		case valued && value == "" && len(words) > 1:
@@ -89,7 +91,8 @@ func flagOf(word string) (name, value string, certain bool) {
 	word = norm.NFKC.String(word)
 	bare := strings.TrimLeft(word, dashes)
 	name, value, _ = strings.Cut(bare, "=")
-	if name = strings.ToLower(name); bare == word || word == "-"+bare || !flagName.MatchString(name) {
+	name = strings.ToLower(name)
+	if bare == word || word == "-"+bare || !flagName.MatchString(name) {
 		return "", "", false
 	}
 	return name, value, word == "--"+bare
@@ -97,7 +100,8 @@ func flagOf(word string) (name, value string, certain bool) {
 
 func (o *order) set(text, name, value string) error {
 	r := &o.request
-	if example, valued := examples[name]; valued && (value == "" || strings.HasPrefix(value, "--")) {
+	example, valued := examples[name]
+	if valued && (value == "" || strings.HasPrefix(value, "--")) {
 		return mistake(text, needsValue, "--"+name, example)
 	}
 	kind := r.Kind
@@ -116,7 +120,8 @@ func (o *order) set(text, name, value string) error {
 		if r.Depth != "" && r.Depth != depth {
 			return mistake(text, clash, "--"+name)
 		}
-		kind, r.Depth = research.KindResearch, depth
+		kind = research.KindResearch
+		r.Depth = depth
 	case "lang":
 		r.Language = value
 	case "site":
@@ -124,7 +129,7 @@ func (o *order) set(text, name, value string) error {
 	case "budget":
 		amount, err := strconv.ParseFloat(strings.Trim(value, "$"), 64)
 		if err != nil || !(amount > 0) {
-			return mistake(text, needsValue, "--budget", examples[name])
+			return mistake(text, needsValue, "--budget", example)
 		}
 		r.BudgetUSD = amount
 	}

@@ -11,21 +11,21 @@ var thanksForRating = phrase.Text{En: "Thank you. That is noted.", Ja: "評価�
 
 // rate logs a thumbs up or down, for whoever runs the bot.
 func (b *Bot) rate(ctx context.Context, user string, run research.Run, useful bool) error {
-	err := b.maySteer(ctx, user, run)
+	err := b.access.maySteer(ctx, user, run)
 	if err == nil {
 		b.log.Info("rated", "run", run.ID, "by", user, "useful", useful)
 	}
 	return err
 }
 
-func (b *Bot) like(ctx context.Context, to listener, id string) {
+func (b *Bot) like(ctx context.Context, to recipient, id string) {
 	run, err := b.engine.Run(ctx, id)
 	if err == nil {
 		err = b.rate(ctx, to.User, run, true)
 	}
 	if err != nil {
-		b.whisper(ctx, to, b.advice(err, run.Language))
+		b.notifier.explain(ctx, to, err, run.Language)
 		return
 	}
-	b.whisper(ctx, to, say(run.Language, thanksForRating))
+	b.notifier.send(ctx, to, say(run.Language, thanksForRating))
 }

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"dossier/bot/api"
 	slackapp "dossier/manifests/slack"
 )
 
@@ -18,31 +20,30 @@ func Manifest(command string) []byte {
 		quoted, _ := json.Marshal(commandName(command)) // a string always encodes
 		return string(quoted)
 	}
-	if command == "" {
-		command = slackapp.Command
-	}
 	return []byte(strings.Replace(slackapp.Manifest, name(slackapp.Command), name(command), 1))
 }
 
-func commandName(typed string) string { return "/" + strings.TrimPrefix(strings.TrimSpace(typed), "/") }
+func commandName(typed string) string {
+	return "/" + strings.TrimPrefix(strings.TrimSpace(cmp.Or(typed, slackapp.Command)), "/")
+}
 
 // Probe tries both tokens, and checks that the bot has the manifest's scopes.
 func Probe(ctx context.Context, c Config) error {
-	api := newAPI(c)
-	defer api.http.CloseIdleConnections()
-	_, err := api.signIn(ctx, c)
+	client := api.New(c.BotToken, c.AppToken, c.APIURL)
+	defer client.Close()
+	_, err := signIn(ctx, client, c)
 	return err
 }
 
 // signIn returns who the bot is. Its errors name the setting at fault and the mend.
-func (a *api) signIn(ctx context.Context, c Config) (*slack.AuthTestResponse, error) {
+func signIn(ctx context.Context, client *api.Client, c Config) (*slack.AuthTestResponse, error) {
 	const (
 		botMend = "copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page"
 		appMend = "generate an app-level token (xapp-…) with the scope connections:write on the app's Basic Information page"
 	)
 	explain := func(setting, mend string, err error) error {
-		if code := refusal(err); code != "" {
-			return fmt.Errorf("%s was refused by Slack (%s): %s", setting, code, mend)
+		if api.Refusal(err) != "" {
+			return fmt.Errorf("%s was refused by Slack (%s): %s", setting, api.Refusal(err), mend)
 		}
 		return fmt.Errorf("cannot reach Slack (%w): check the network, and SLACK_API_URL if it is set", err)
 	}
@@ -52,22 +53,14 @@ func (a *api) signIn(ctx context.Context, c Config) (*slack.AuthTestResponse, er
 	if c.AppToken == "" {
 		return nil, fmt.Errorf("SLACK_APP_TOKEN is not set: %s", appMend)
 	}
-	var self *slack.AuthTestResponse
-	err := a.call(ctx, "auth.test", func() (err error) {
-		self, err = a.AuthTestContext(ctx)
-		return err
-	})
+	self, err := client.AuthTestContext(ctx)
 	if err != nil {
 		return nil, explain("SLACK_BOT_TOKEN", botMend, err)
 	}
 	if self.BotID == "" {
 		return nil, fmt.Errorf("SLACK_BOT_TOKEN is not a bot's token: %s", botMend)
 	}
-	err = a.call(ctx, "apps.connections.open", func() error {
-		_, _, err := a.StartSocketModeContext(ctx)
-		return err
-	})
-	if err != nil {
+	if _, _, err := client.StartSocketModeContext(ctx); err != nil {
 		return nil, explain("SLACK_APP_TOKEN", appMend, err)
 	}
 	return self, checkScopes(self.Header.Get("X-OAuth-Scopes"))
@@ -82,8 +75,8 @@ func checkScopes(granted string) error {
 	have := strings.Fields(strings.ReplaceAll(granted, ",", " "))
 	missing := slices.DeleteFunc(manifest.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
 	if len(have) > 0 && len(missing) > 0 {
-		return fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s: paste the output of `dossier manifest` into the app's App Manifest page, and reinstall the app",
-			strings.Join(missing, ", "))
+		return fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s: paste the output of `dossier manifest` "+
+			"into the app's App Manifest page, and reinstall the app", strings.Join(missing, ", "))
 	}
 	return nil
 }

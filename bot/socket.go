@@ -10,6 +10,8 @@ import (
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
+
+	"dossier/bot/api"
 )
 
 const (
@@ -23,23 +25,25 @@ const (
 	followUpDeadline = 2 * time.Minute
 )
 
-// A receipt is a handler's result. Handlers call no Slack method: that waits for then.
+// A receipt is a handler's result. Slack wants its acknowledgement within three seconds, so a handler
+// itself calls no Slack method, and leaves such work to the receipt's then.
 type receipt struct {
 	// payload goes back with the acknowledgement.
 	payload any
 	// withheld sends no acknowledgement, so that Slack delivers the event again.
 	withheld bool
-	then     func(context.Context)
+	// then runs after the acknowledgement.
+	then func(context.Context)
 }
 
 // listen keeps one socket open until ctx ends.
 func (b *Bot) listen(ctx context.Context) error {
 	for {
 		err := b.session(ctx)
-		if code := refusal(err); code != "" {
-			return fmt.Errorf("SLACK_APP_TOKEN is no longer accepted by Slack (%s): generate a new one on the app's Basic Information page", code)
+		if api.Refusal(err) != "" {
+			return fmt.Errorf("SLACK_APP_TOKEN is no longer accepted by Slack (%w): generate a new one on the app's Basic Information page", err)
 		}
-		if !sleep(ctx, longestRedial) {
+		if !api.Sleep(ctx, longestRedial) {
 			return nil
 		}
 	}
@@ -48,14 +52,14 @@ func (b *Bot) listen(ctx context.Context) error {
 // session runs one client, which reconnects by itself, until that would take too long.
 func (b *Bot) session(ctx context.Context) error {
 	var (
-		client   = socketmode.New(b.api.Client)
+		client   = socketmode.New(b.slack.Client)
 		ended    = make(chan error, 1)
 		handlers sync.WaitGroup
 		open     bool
-		// turn is closed once the previous event is stored, which keeps a thread's replies in order.
-		turn = make(chan struct{})
+		// previousStored is closed once the previous event is stored, which keeps a thread's replies in order.
+		previousStored = make(chan struct{})
 	)
-	close(turn)
+	close(previousStored)
 	setOpen := func(now bool) {
 		if now && !open {
 			b.connections.Add(1)
@@ -83,15 +87,15 @@ func (b *Bot) session(ctx context.Context) error {
 			setOpen(false)
 		case *socketmode.ConnectedEvent:
 			setOpen(true)
-			b.noteGap()
+			b.wantCatchUp()
 		case *slack.ConnectionErrorEvent:
-			if ctx.Err() == nil { // the error itself may hold the socket's secret address
-				b.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", refusal(data.ErrorObj))
+			if ctx.Err() == nil { // The error itself is not logged, since it may hold the socket's secret address.
+				b.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", api.Refusal(data.ErrorObj))
 			}
 			if data.Backoff > longestRedial {
 				hangUp()
 			}
-		case *socketmode.ErrorBadMessage: // slack-go is stricter than our own reading of events
+		case *socketmode.ErrorBadMessage: // slack-go decodes more of an envelope than the bot does, so it fails on more.
 			if json.Unmarshal(data.Message, &request) != nil {
 				continue
 			}
@@ -101,13 +105,14 @@ func (b *Bot) session(ctx context.Context) error {
 		}
 		var wait, done chan struct{}
 		if request.Type == socketmode.RequestTypeEventsAPI {
-			wait, done = turn, make(chan struct{})
-			turn = done
+			wait = previousStored
+			done = make(chan struct{})
+			previousStored = done
 		}
 		storing, cancel := context.WithTimeout(ctx, storeDeadline)
 		handlers.Go(func() {
-			defer b.survive()
-			result := b.handle(storing, *request, event.Data, wait, done)
+			defer b.logPanic()
+			result := b.handle(storing, *request, wait, done)
 			cancel()
 			if !result.withheld {
 				if err := client.AckCtx(dialing, request.EnvelopeID, result.payload); err != nil && ctx.Err() == nil {
@@ -124,25 +129,28 @@ func (b *Bot) session(ctx context.Context) error {
 }
 
 // handle deals with one envelope. An event does so after wait is closed, and then closes done.
-func (b *Bot) handle(ctx context.Context, request socketmode.Request, data any, wait, done chan struct{}) receipt {
+func (b *Bot) handle(ctx context.Context, request socketmode.Request, wait, done chan struct{}) receipt {
 	if done != nil {
 		defer close(done)
 		<-wait
 		return b.onEvent(ctx, request.Payload)
 	}
-	switch data := data.(type) {
-	case slack.SlashCommand:
-		return b.onCommand(ctx, data)
-	case slack.InteractionCallback:
-		return b.onInteraction(ctx, &data)
+	var command slack.SlashCommand
+	var in interaction
+	switch {
+	case request.Type == socketmode.RequestTypeSlashCommands && json.Unmarshal(request.Payload, &command) == nil:
+		return b.onCommand(ctx, command)
+	case request.Type == socketmode.RequestTypeInteractive && json.Unmarshal(request.Payload, &in) == nil:
+		return b.onInteraction(ctx, &in)
 	}
 	b.log.Warn("cannot read an envelope", "type", request.Type)
 	return receipt{}
 }
 
-// survive keeps one bad payload from ending every run in the process.
-func (b *Bot) survive() {
-	if cause := recover(); cause != nil {
+// logPanic keeps one bad payload from ending every run in the process.
+func (b *Bot) logPanic() {
+	cause := recover()
+	if cause != nil {
 		b.log.Error("a handler panicked", "cause", cause, "stack", string(debug.Stack()))
 	}
 }

@@ -50,12 +50,12 @@ func (t *thread) outline(doc *blocks.Doc, i int) {
 	if similar := t.extras.Similar; similar != nil {
 		doc.Para(t.line(similarReport, blocks.Link(similar.Title, similar.Link), blocks.Text(day(similar.Date)))...)
 	}
-	sheet := SheetOf(t.run)
-	t.plan(doc, sheet)
+	summary := SummariseOutline(t.run)
+	t.plan(doc, summary)
 	if wishes := t.wishes(i); len(wishes) > 0 {
 		doc.Quote(wishes...)
 	}
-	doc.Note(sheet.Particulars)
+	doc.Note(summary.Particulars)
 
 	switch ref := (Ref{Version: outline.Version}); {
 	case t.run.ApprovedBy != "":
@@ -70,9 +70,9 @@ func (t *thread) outline(doc *blocks.Doc, i int) {
 }
 
 // plan lists the sections, marking how they differ from the version before.
-func (t *thread) plan(doc *blocks.Doc, sheet Sheet) {
+func (t *thread) plan(doc *blocks.Doc, summary OutlineSummary) {
 	var items []blocks.Line
-	for _, section := range sheet.Sections {
+	for _, section := range summary.Sections {
 		item := blocks.Line{blocks.Bold(section.Title), blocks.Text(section.Mark)}
 		if section.Description != "" {
 			item = append(item, blocks.Text("\n"+blocks.Clip(section.Description, 200)))
@@ -80,8 +80,8 @@ func (t *thread) plan(doc *blocks.Doc, sheet Sheet) {
 		items = append(items, item)
 	}
 	doc.Steps(items...)
-	if sheet.Removed != "" {
-		doc.Para(blocks.Text(sheet.Removed))
+	if summary.Removed != "" {
+		doc.Para(blocks.Text(summary.Removed))
 	}
 }
 

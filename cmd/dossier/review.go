@@ -75,15 +75,15 @@ func eventFor(answer string, version int) research.Event {
 
 // outlineText shows the newest outline, with what a revision changed, who will be asked, where, and at what cost.
 func outlineText(run research.Run) string {
-	sheet := view.SheetOf(run)
+	summary := view.SummariseOutline(run)
 	lines := []string{"", run.Outline().Title, ""}
-	for i, section := range sheet.Sections {
+	for i, section := range summary.Sections {
 		if lines = append(lines, fmt.Sprintf("%2d. %s%s", i+1, section.Title, section.Mark)); section.Description != "" {
 			lines = append(lines, "    "+section.Description)
 		}
 	}
-	if lines = append(lines, ""); sheet.Removed != "" {
-		lines = append(lines, sheet.Removed)
+	if lines = append(lines, ""); summary.Removed != "" {
+		lines = append(lines, summary.Removed)
 	}
-	return strings.Join(append(lines, sheet.Particulars, ""), "\n")
+	return strings.Join(append(lines, summary.Particulars, ""), "\n")
 }

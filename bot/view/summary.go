@@ -19,8 +19,8 @@ var (
 	versionLabel = words{En: "Version %d", Ja: "第%d版"}
 )
 
-// A Sheet is what a person needs in order to judge an outline, as plain text. The terminal prints it too.
-type Sheet struct {
+// An OutlineSummary is what a person needs in order to judge an outline, as plain text. The terminal prints it too.
+type OutlineSummary struct {
 	Sections []Planned
 	// Removed names the sections that only the version before had.
 	Removed string
@@ -34,8 +34,8 @@ type Planned struct {
 	Mark string
 }
 
-// SheetOf describes a run's newest outline.
-func SheetOf(run research.Run) (sheet Sheet) {
+// SummariseOutline describes a run's newest outline.
+func SummariseOutline(run research.Run) (summary OutlineSummary) {
 	v, after := voice(run.Language), run.Outline().Sections
 	before := after
 	if n := len(run.Outlines); n > 1 {
@@ -56,7 +56,7 @@ func SheetOf(run research.Run) (sheet Sheet) {
 		default:
 			planned.Mark = v.text(newMark)
 		}
-		sheet.Sections = append(sheet.Sections, planned)
+		summary.Sections = append(summary.Sections, planned)
 	}
 	var gone, angles []string
 	for _, section := range before {
@@ -67,9 +67,9 @@ func SheetOf(run research.Run) (sheet Sheet) {
 	for _, perspective := range run.Perspectives {
 		angles = append(angles, render.PerspectiveName(perspective, run.Language))
 	}
-	sheet.Removed = v.labelled(dropped, gone)
-	sheet.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run))
-	return sheet
+	summary.Removed = v.labelled(dropped, gone)
+	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run))
+	return summary
 }
 
 func (v voice) labelled(label words, items []string) string {
