@@ -74,8 +74,9 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 	case view.Deepen:
 		err = b.deepen(ctx, ref.Run, to)
 	default:
-		event := research.Event{ID: research.NewID("click", in.TriggerID), Kind: eventKinds[action.ActionID], By: to.User, Version: ref.Version}
-		if event.Kind != "" {
+		kind, known := eventKinds[action.ActionID]
+		if known {
+			event := research.Event{ID: research.NewID("click", in.TriggerID), Kind: kind, By: to.User, Version: ref.Version}
 			err = b.engine.Send(ctx, ref.Run, event)
 		}
 	}

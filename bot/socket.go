@@ -41,7 +41,8 @@ func (b *Bot) listen(ctx context.Context) error {
 	for {
 		err := b.session(ctx)
 		if api.Refusal(err) != "" {
-			return fmt.Errorf("SLACK_APP_TOKEN is no longer accepted by Slack (%w): generate a new one on the app's Basic Information page", err)
+			return fmt.Errorf("SLACK_APP_TOKEN is no longer accepted by Slack (%w): "+
+				"generate a new one on the app's Basic Information page", err)
 		}
 		if !api.Sleep(ctx, longestRedial) {
 			return nil

@@ -113,9 +113,11 @@ func Clip(text string, limit int) string {
 // head returns the start of text, up to limit code points. It splits no
 // character as people see one, unless a single one is longer than that.
 func head(text string, limit int) string {
-	end, count := 0, 0
+	end := 0
+	count := 0
 	for characters := graphemes.FromString(text); characters.Next(); end = characters.End() {
-		if count += utf8.RuneCountInString(characters.Value()); count > limit {
+		count += utf8.RuneCountInString(characters.Value())
+		if count > limit {
 			if end == 0 {
 				return string([]rune(characters.Value())[:limit])
 			}

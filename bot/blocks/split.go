@@ -24,7 +24,8 @@ func (d *Doc) Messages() (messages [][]slack.Block) {
 		for n < len(rest) && n > 1 && rest[n-1].heads {
 			n--
 		}
-		messages, rest = append(messages, blocksOf(rest[:n])), rest[n:]
+		messages = append(messages, blocksOf(rest[:n]))
+		rest = rest[n:]
 	}
 	return messages
 }
@@ -34,12 +35,14 @@ func (d *Doc) Blocks() []slack.Block { return blocksOf(d.pieces) }
 
 // fitting counts the pieces at the start that one message can hold.
 func fitting(pieces []piece) int {
-	weight, tables := 0, 0
+	weight := 0
+	tables := 0
 	for i, p := range pieces {
 		if p.block.BlockType() == slack.MBTTable {
 			tables++
 		}
-		if weight += p.weight; i > 0 && (weight > maxWeight || tables > 1 || i == maxBlocks) {
+		weight += p.weight
+		if i > 0 && (weight > maxWeight || tables > 1 || i == maxBlocks) {
 			return i
 		}
 	}
@@ -62,13 +65,16 @@ func cut(line Line) (lines []Line) {
 			span.Text = rest
 			if len(rest) > maxText {
 				span.Text = head(rest, maxText)
-				if space := strings.LastIndexByte(span.Text, ' '); len(span.Text) < len(rest) && space > len(span.Text)/2 {
+				space := strings.LastIndexByte(span.Text, ' ')
+				if len(span.Text) < len(rest) && space > len(span.Text)/2 {
 					span.Text = span.Text[:space+1]
 				}
 			}
 			rest = rest[len(span.Text):]
-			if weight += span.weight(); lines == nil || weight > maxPiece {
-				lines, weight = append(lines, nil), span.weight()
+			weight += span.weight()
+			if lines == nil || weight > maxPiece {
+				lines = append(lines, nil)
+				weight = span.weight()
 			}
 			lines[len(lines)-1] = append(lines[len(lines)-1], span)
 		}

@@ -144,7 +144,8 @@ func (s *Slack) authTest(Call) (reply, error) {
 }
 
 func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
-	name, params := r.PathValue("method"), paramsOf(r)
+	name := r.PathValue("method")
+	params := paramsOf(r)
 	token, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if !ok {
 		token = params.Get("token")
@@ -183,16 +184,19 @@ func (s *Slack) answer(w http.ResponseWriter, call Call, serve func(Call) (reply
 	status := http.StatusOK
 	if fault.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(fault.RetryAfter.Seconds()))))
-		status, fault.Error = http.StatusTooManyRequests, "ratelimited"
+		status = http.StatusTooManyRequests
+		fault.Error = "ratelimited"
 	}
 
 	done := s.edit()
 	var result reply
 	var err error = refusal(fault.Error)
-	if call.Injected = fault.Error != ""; !call.Injected {
+	call.Injected = fault.Error != ""
+	if !call.Injected {
 		result, err = serve(call)
 	}
-	if result.OK = err == nil; !result.OK {
+	result.OK = err == nil
+	if !result.OK {
 		code, _ := errors.AsType[refusal](err)
 		call.Error = strings.ReplaceAll(err.Error(), "\n", ": ")
 		result = reply{Error: string(code)}
@@ -254,7 +258,8 @@ func page[T any](call Call, all []T, r *reply) []T {
 	from, _ := strconv.Atoi(call.Params.Get("cursor"))
 	from = min(max(from, 0), len(all))
 	to := min(from+size, len(all))
-	if r.HasMore = to < len(all); r.HasMore {
+	r.HasMore = to < len(all)
+	if r.HasMore {
 		r.Metadata.NextCursor = strconv.Itoa(to)
 	}
 	return all[from:to]

@@ -56,7 +56,8 @@ func (n *Node) UnmarshalJSON(data []byte) error {
 }
 
 func (n *Node) parts() []*Node {
-	parts := slices.Concat([]*Node{n.Label, n.Text}, n.Fields, n.Elements, slices.Concat(n.Rows...), []*Node{n.Element, n.Accessory, n.Hint})
+	parts := slices.Concat([]*Node{n.Label, n.Text}, n.Fields, n.Elements, slices.Concat(n.Rows...),
+		[]*Node{n.Element, n.Accessory, n.Hint})
 	return slices.DeleteFunc(parts, func(part *Node) bool { return part == nil })
 }
 

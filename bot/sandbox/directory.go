@@ -101,7 +101,8 @@ func (s *Slack) AddUser(u User) {
 func (s *Slack) AddChannel(c Channel) {
 	defer s.edit()()
 	c.Members = slices.Clone(c.Members)
-	if old := s.channel(c.ID); old != nil {
+	old := s.channel(c.ID)
+	if old != nil {
 		*old = c
 		return
 	}
@@ -118,7 +119,8 @@ func (s *Slack) channel(id string) *Channel {
 }
 
 func (s *Slack) user(id string) *User {
-	if i := slices.IndexFunc(s.users, func(u User) bool { return u.ID == id }); i >= 0 {
+	i := slices.IndexFunc(s.users, func(u User) bool { return u.ID == id })
+	if i >= 0 {
 		return new(s.users[i])
 	}
 	return nil
@@ -218,7 +220,8 @@ func (s *Slack) usersConversations(call Call) (r reply, err error) {
 		if err := s.need(scope + ":read"); err != nil {
 			return r, err
 		}
-		if _, err := s.visible(c.ID); err == nil && c.has(user) {
+		_, err := s.visible(c.ID)
+		if err == nil && c.has(user) {
 			found = append(found, c.info())
 		}
 	}

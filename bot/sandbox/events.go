@@ -29,7 +29,10 @@ func (s *Slack) announce(e event) *Delivery {
 	if e.TS == "" {
 		e.TS = s.newTS()
 	}
-	e.Type, e.EventTS, e.UserTeam, e.Metadata = cmp.Or(e.Type, "message"), e.TS, e.Team, nil
+	e.Type = cmp.Or(e.Type, "message")
+	e.EventTS = e.TS
+	e.UserTeam = e.Team
+	e.Metadata = nil
 	e.ChannelType, _, _ = c.kind()
 	return s.deliver("events_api", struct {
 		Type   string `json:"type"`
@@ -67,7 +70,8 @@ func Escape(typed string) string {
 }
 
 func (s *Slack) present(user, channel string) error {
-	if c := s.channel(channel); c == nil || !c.has(user) {
+	c := s.channel(channel)
+	if c == nil || !c.has(user) {
 		return fmt.Errorf("%s is not in the channel %s", user, channel)
 	}
 	return nil
@@ -86,15 +90,18 @@ func (s *Slack) Say(p Post) (Message, *Delivery) {
 	var files []*storedFile
 	for _, upload := range p.Files {
 		f := s.newFile(p.User, upload.Name, len(upload.Data))
-		f.data, f.completed = upload.Data, true
+		f.data = upload.Data
+		f.completed = true
 		files = append(files, f)
 	}
-	if m = s.addWithFiles(m, files); p.Unheard {
+	m = s.addWithFiles(m, files)
+	if p.Unheard {
 		return m, settled(nil)
 	}
 	if strings.Contains(m.Text, Mention) && !s.channel(m.Channel).IM {
 		mention := m
-		mention.Type, mention.Subtype = "app_mention", ""
+		mention.Type = "app_mention"
+		mention.Subtype = ""
 		s.announce(event{Message: mention})
 	}
 	return m, s.announce(event{Message: m})
@@ -103,7 +110,8 @@ func (s *Slack) Say(p Post) (Message, *Delivery) {
 // Delete removes a message, as its author or an administrator can.
 func (s *Slack) Delete(m Message) {
 	defer s.edit()()
-	if stored := s.message(m.Channel, m.TS); stored != nil {
+	stored := s.message(m.Channel, m.TS)
+	if stored != nil {
 		s.remove(stored)
 	}
 }

@@ -47,7 +47,8 @@ type storedFile struct {
 func (s *Slack) FileData(id string) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f := s.files[id]; f != nil {
+	f := s.files[id]
+	if f != nil {
 		return f.data
 	}
 	return nil
@@ -66,7 +67,8 @@ func (s *Slack) newFile(user, name string, size int) *storedFile {
 // addWithFiles stores a message that shares files.
 func (s *Slack) addWithFiles(m Message, files []*storedFile) Message {
 	for _, f := range files {
-		m.Subtype, m.Files = "file_share", append(m.Files, f.File)
+		m.Subtype = "file_share"
+		m.Files = append(m.Files, f.File)
 	}
 	m = s.add(m)
 	for _, f := range files {
@@ -86,7 +88,8 @@ func (s *Slack) filesGetUploadURL(call Call) (reply, error) {
 
 func (s *Slack) serveUpload(w http.ResponseWriter, r *http.Request) {
 	body := r.Body
-	if part, _, err := r.FormFile("file"); err == nil {
+	part, _, err := r.FormFile("file")
+	if err == nil {
 		body = part
 	}
 	defer body.Close()
@@ -113,7 +116,8 @@ func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
 	}
 	m := Message{Channel: c.ID, Thread: p.Get("thread_ts"), User: BotUser, Text: p.Get("initial_comment")}
 	if m.Text == "" && p.Has("blocks") {
-		if m, err = compose(m, call, maxText); err != nil {
+		m, err = compose(m, call, maxText)
+		if err != nil {
 			return r, err
 		}
 	}
@@ -126,7 +130,8 @@ func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
 		files = append(files, f)
 	}
 	for i, f := range files {
-		if f.completed = true; listed[i].Title != "" {
+		f.completed = true
+		if listed[i].Title != "" {
 			f.Title = listed[i].Title
 		}
 		r.Files = append(r.Files, f.File)
@@ -134,7 +139,8 @@ func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
 	s.spawn(func() {
 		time.Sleep(shareDelay)
 		defer s.edit()()
-		if files = slices.DeleteFunc(files, func(f *storedFile) bool { return s.files[f.ID] == nil }); len(files) > 0 {
+		files = slices.DeleteFunc(files, func(f *storedFile) bool { return s.files[f.ID] == nil })
+		if len(files) > 0 {
 			s.announce(event{Message: s.addWithFiles(m, files)})
 		}
 	})
@@ -147,9 +153,11 @@ func (s *Slack) filesInfo(call Call) (reply, error) {
 		return reply{}, refusal("file_not_found")
 	}
 	info := f.File
-	if m := f.shown; m != nil && s.message(m.Channel, m.TS) != nil {
+	m := f.shown
+	if m != nil && s.message(m.Channel, m.TS) != nil {
 		kind := "public"
-		if c := s.channel(m.Channel); c.Private || c.IM {
+		c := s.channel(m.Channel)
+		if c.Private || c.IM {
 			kind = "private"
 		}
 		info.Shares = map[string]map[string][]share{kind: {m.Channel: {{m.TS, m.Thread}}}}
@@ -166,7 +174,8 @@ func (s *Slack) filesDelete(call Call) (reply, error) {
 		return reply{}, refusal("cant_delete_file")
 	}
 	delete(s.files, f.ID)
-	if m := f.shown; m != nil && s.message(m.Channel, m.TS) != nil {
+	m := f.shown
+	if m != nil && s.message(m.Channel, m.TS) != nil {
 		m.Files = slices.DeleteFunc(slices.Clone(m.Files), func(shared File) bool { return shared.ID == f.ID })
 		if m.String() == "" {
 			s.remove(m)

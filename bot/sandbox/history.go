@@ -34,7 +34,8 @@ func (s *Slack) history(call Call, keep func(*Message) bool) ([]Message, error) 
 	if err := s.need(scope + ":history"); err != nil {
 		return nil, err
 	}
-	oldest, latest := call.Params.Get("oldest"), call.Params.Get("latest")
+	oldest := call.Params.Get("oldest")
+	latest := call.Params.Get("latest")
 	found := s.where(c.ID, func(m *Message) bool {
 		inRange := m.TS > oldest && (latest == "" || m.TS < latest) || call.flag("inclusive") && (m.TS == oldest || m.TS == latest)
 		return m.OnlyFor == "" && inRange && keep(m)

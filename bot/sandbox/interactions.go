@@ -89,7 +89,9 @@ func (s *Slack) act(blocks Blocks, actionID string, value []string) ([]action, e
 }
 
 func (s *Slack) interact(user string, i interaction, onAck func(json.RawMessage) error) *Delivery {
-	i.Team, i.User, i.TriggerID = reference{ID: Team}, s.user(user), s.newTrigger(user)
+	i.Team = reference{ID: Team}
+	i.User = s.user(user)
+	i.TriggerID = s.newTrigger(user)
 	return s.deliver("interactive", i, onAck)
 }
 
@@ -111,7 +113,8 @@ func (s *Slack) Click(user string, m Message, actionID string, value ...string) 
 		return settled(err)
 	}
 	i := s.about(m, user)
-	i.Type, i.Actions = "block_actions", actions
+	i.Type = "block_actions"
+	i.Actions = actions
 	i.Container = container{Type: "message", Channel: m.Channel, MessageTS: m.TS, Thread: m.Thread, Ephemeral: m.OnlyFor != ""}
 	return s.interact(user, i, nil)
 }
@@ -125,7 +128,8 @@ func (s *Slack) Act(user string, v View, actionID string, value ...string) *Deli
 	}
 	state := &viewState{View: v}
 	state.State.Values = map[string]map[string]action{actions[0].BlockID: {actionID: actions[0]}}
-	return s.interact(user, interaction{Type: "block_actions", Actions: actions, View: state, Container: container{Type: "view", ViewID: v.ID}}, nil)
+	in := container{Type: "view", ViewID: v.ID}
+	return s.interact(user, interaction{Type: "block_actions", Actions: actions, View: state, Container: in}, nil)
 }
 
 // Submit fills in a modal's inputs with the values, in order, and submits it.
@@ -139,7 +143,8 @@ func (s *Slack) Submit(user string, v View, values ...string) *Delivery {
 		}
 		var value string
 		if len(values) > 0 {
-			value, values = values[0], values[1:]
+			value = values[0]
+			values = values[1:]
 		}
 		if value == "" && !block.Optional {
 			return settled(errors.New("a required field is empty: " + block.Label.String()))
@@ -155,6 +160,8 @@ func (s *Slack) Submit(user string, v View, values ...string) *Delivery {
 func (s *Slack) Shortcut(user string, m Message, callbackID string) *Delivery {
 	defer s.edit()()
 	i := s.about(m, user)
-	i.Type, i.CallbackID, i.MessageTS = "message_action", callbackID, m.TS
+	i.Type = "message_action"
+	i.CallbackID = callbackID
+	i.MessageTS = m.TS
 	return s.interact(user, i, nil)
 }

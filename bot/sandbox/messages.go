@@ -82,7 +82,8 @@ func (s *Slack) where(channel string, keep func(*Message) bool) (found []Message
 
 func (s *Slack) message(channel, ts string) *Message {
 	all := s.messages[channel]
-	if i, ok := slices.BinarySearchFunc(all, ts, func(m *Message, ts string) int { return cmp.Compare(m.TS, ts) }); ok {
+	i, ok := slices.BinarySearchFunc(all, ts, func(m *Message, ts string) int { return cmp.Compare(m.TS, ts) })
+	if ok {
 		return all[i]
 	}
 	return nil
@@ -90,18 +91,21 @@ func (s *Slack) message(channel, ts string) *Message {
 
 // add stores a message. As in Slack, a reply to a deleted root lands outside any thread.
 func (s *Slack) add(m Message) Message {
-	m.Type, m.TS = "message", s.newTS()
+	m.Type = "message"
+	m.TS = s.newTS()
 	if m.User == BotUser {
 		m.BotID = BotID
 	}
-	if u := s.user(m.User); u != nil {
+	u := s.user(m.User)
+	if u != nil {
 		m.Team = u.Team
 	}
 	root := s.message(m.Channel, m.Thread)
 	if root != nil && root.isReply() {
 		root = s.message(m.Channel, root.Thread)
 	}
-	if m.Thread = ""; root != nil {
+	m.Thread = ""
+	if root != nil {
 		m.Thread = root.TS
 		if m.OnlyFor == "" {
 			root.Thread = root.TS
@@ -116,7 +120,10 @@ func (s *Slack) add(m Message) Message {
 func (s *Slack) remove(m *Message) {
 	before := *m
 	if m.Replies > 0 {
-		*m = Message{Type: "message", Subtype: "tombstone", Channel: m.Channel, TS: m.TS, Thread: m.TS, Replies: m.Replies, Text: "This message was deleted."}
+		*m = Message{
+			Type: "message", Subtype: "tombstone", Text: "This message was deleted.",
+			Channel: m.Channel, TS: m.TS, Thread: m.TS, Replies: m.Replies,
+		}
 		s.announce(event{Message: Message{Subtype: "message_changed", Channel: m.Channel}, Changed: new(*m), Previous: &before})
 		return
 	}
@@ -124,7 +131,8 @@ func (s *Slack) remove(m *Message) {
 	if m.OnlyFor != "" {
 		return
 	}
-	if root := s.message(m.Channel, m.Thread); root != nil {
+	root := s.message(m.Channel, m.Thread)
+	if root != nil {
 		root.Replies--
 	}
 	s.announce(event{Message: Message{Subtype: "message_deleted", Channel: m.Channel}, DeletedTS: m.TS, Previous: &before})
@@ -134,13 +142,16 @@ func (s *Slack) remove(m *Message) {
 func compose(m Message, call Call, mostText int) (Message, error) {
 	p := call.Params
 	m.Text = p.Get("text")
-	if blocks := p.Get("blocks"); blocks != "" {
+	blocks := p.Get("blocks")
+	if blocks != "" {
 		if err := json.Unmarshal([]byte(blocks), &m.Blocks); err != nil {
 			return m, errors.Join(refusal("invalid_blocks_format"), err)
 		}
 	}
-	if metadata := p.Get("metadata"); metadata != "" {
-		if m.Metadata = new(Metadata); json.Unmarshal([]byte(metadata), m.Metadata) != nil {
+	metadata := p.Get("metadata")
+	if metadata != "" {
+		m.Metadata = new(Metadata)
+		if json.Unmarshal([]byte(metadata), m.Metadata) != nil {
 			return m, refusal("invalid_metadata_format")
 		}
 		if m.Metadata.EventType == "" || strings.Contains(m.Metadata.EventType, ".") {
@@ -169,7 +180,8 @@ func (s *Slack) post(call Call, channel, onlyFor string) (Message, error) {
 	if call.flag("reply_broadcast") {
 		m.Subtype = "thread_broadcast"
 	}
-	if m = s.add(m); onlyFor == "" {
+	m = s.add(m)
+	if onlyFor == "" {
 		s.announce(event{Message: m})
 	}
 	return m, nil
@@ -274,7 +286,8 @@ func (s *Slack) serveResponse(w http.ResponseWriter, r *http.Request) {
 		case original != nil && call.flag("replace_original"):
 			replaced := *original
 			replaced.Blocks = Blocks{}
-			if replaced, err = compose(replaced, call, maxText); err == nil {
+			replaced, err = compose(replaced, call, maxText)
+			if err == nil {
 				*original = replaced
 			}
 		case call.Params.Get("response_type") == "in_channel":

@@ -33,7 +33,8 @@ func (s *Slack) pageHandler() http.Handler {
 	mux.HandleFunc("GET /page/screen/{user}", s.streamScreen)
 	mux.HandleFunc("POST /page/gesture/{user}", s.serveGesture)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
+		origin := r.Header.Get("Origin")
+		site := r.Header.Get("Sec-Fetch-Site")
 		followsLink := r.URL.Path == "/" && r.Header.Get("Sec-Fetch-Dest") == "document"
 		if origin != "" && origin != "http://"+r.Host || (site == "cross-site" || site == "same-site") && !followsLink {
 			http.Error(w, "The sandbox takes requests only from its own page.", http.StatusForbidden)
@@ -50,7 +51,8 @@ func (s *Slack) pageHandler() http.Handler {
 func (s *Slack) serveAttachment(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	var file storedFile
-	if f := s.files[r.PathValue("id")]; f != nil {
+	f := s.files[r.PathValue("id")]
+	if f != nil {
 		file = *f
 	}
 	s.mu.Unlock()
@@ -77,7 +79,10 @@ type screen struct {
 func (s *Slack) screenOf(user string) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seen := screen{Command: s.command, Shortcuts: s.shortcuts, Users: s.users, Messages: map[string][]Message{}, Modal: s.modals[user], Home: s.homes[user]}
+	seen := screen{
+		Command: s.command, Shortcuts: s.shortcuts, Users: s.users,
+		Messages: map[string][]Message{}, Modal: s.modals[user], Home: s.homes[user],
+	}
 	for _, c := range s.channels {
 		if c.has(user) {
 			seen.Channels = append(seen.Channels, *c)
@@ -106,7 +111,8 @@ func (s *Slack) streamScreen(w http.ResponseWriter, r *http.Request) {
 		return !bytes.Equal(current, sent) || err != nil
 	}) == nil && err == nil {
 		fmt.Fprintf(w, "data: %s\n\n", current)
-		if sent = current; http.NewResponseController(w).Flush() != nil {
+		sent = current
+		if http.NewResponseController(w).Flush() != nil {
 			return
 		}
 		time.Sleep(redrawEvery)
@@ -136,7 +142,8 @@ func (s *Slack) serveGesture(w http.ResponseWriter, r *http.Request) {
 
 func (s *Slack) perform(user string, g gesture) error {
 	s.mu.Lock()
-	known, stored := s.user(user) != nil, s.message(g.Channel, g.TS)
+	known := s.user(user) != nil
+	stored := s.message(g.Channel, g.TS)
 	var m Message
 	if stored != nil {
 		m = *stored

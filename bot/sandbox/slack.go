@@ -105,7 +105,8 @@ func (s *Slack) Close() {
 // loopbackOnly refuses a foreign Host, which is how a web page would get here by DNS rebinding.
 func loopbackOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if host, _, _ := net.SplitHostPort(r.Host); !isLoopback(host) {
+		host, _, _ := net.SplitHostPort(r.Host)
+		if !isLoopback(host) {
 			http.Error(w, "The sandbox answers only at its loopback address.", http.StatusForbidden)
 			return
 		}
@@ -138,7 +139,8 @@ func (s *Slack) Install(manifest []byte) error {
 	for _, c := range app.Features.Commands {
 		s.command = c.Command
 	}
-	s.shortcuts, s.scopes = app.Features.Shortcuts, app.OAuth.Scopes.Bot
+	s.shortcuts = app.Features.Shortcuts
+	s.scopes = app.OAuth.Scopes.Bot
 	return nil
 }
 

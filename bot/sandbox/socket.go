@@ -82,7 +82,8 @@ func settled(err error) *Delivery {
 
 func (s *Slack) deliver(kind string, payload any, onAck func(json.RawMessage) error) *Delivery {
 	data, err := json.Marshal(payload)
-	if err = errors.Join(err, s.alive.Err()); err != nil {
+	err = errors.Join(err, s.alive.Err())
+	if err != nil {
 		return settled(err)
 	}
 	d := &Delivery{slack: s, envelope: envelope{Type: kind, Payload: data}, onAck: onAck, done: make(chan struct{})}
@@ -116,7 +117,9 @@ func (s *Slack) deliver(kind string, payload any, onAck func(json.RawMessage) er
 
 func (s *Slack) attempt(d *Delivery, retry int) (id string) {
 	e := d.envelope
-	if e.ID, e.RetryAttempt = rand.Text(), retry; retry > 0 {
+	e.ID = rand.Text()
+	e.RetryAttempt = retry
+	if retry > 0 {
 		e.RetryReason = "timeout"
 	}
 	s.unacked[e.ID] = d

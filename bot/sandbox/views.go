@@ -86,7 +86,8 @@ func (s *Slack) parseView(data []byte, kind string) (v View, err error) {
 	case utf8.RuneCountInString(v.PrivateMetadata) > 3000:
 		return invalid("private_metadata is over 3,000 characters")
 	}
-	v.ID, v.Hash = s.newID("V"), s.newTS()
+	v.ID = s.newID("V")
+	v.Hash = s.newTS()
 	return v, v.Blocks.check(viewBlocks)
 }
 
@@ -112,7 +113,8 @@ func (s *Slack) viewsUpdate(call Call) (reply, error) {
 		if old.ID != call.Params.Get("view_id") {
 			continue
 		}
-		if hash := call.Params.Get("hash"); hash != "" && hash != old.Hash {
+		hash := call.Params.Get("hash")
+		if hash != "" && hash != old.Hash {
 			return reply{}, refusal("hash_conflict")
 		}
 		err := s.replaceModal(user, []byte(call.Params.Get("view")))
