@@ -99,6 +99,21 @@ func TestQueriesAreWordsInAnyLanguageAndNeverSyntax(t *testing.T) {
 	f.wantFound(x, `" - ?`)
 }
 
+func TestALargeFolderIsSearchedByThePassagesThatHoldTheMostAndRarestWords(t *testing.T) {
+	f := newFixture(t, map[string]string{"z/both.txt": "Report on tide gates.", "z/rare.txt": "Report on a sluice."})
+	for i := range 10 {
+		f.write(fmt.Sprint("tide", i, ".txt"), fmt.Sprint("Report on tide ", i))
+		f.write(fmt.Sprint("gate", i, ".txt"), fmt.Sprint("Report on gate ", i))
+		f.write(fmt.Sprint("other", i, ".txt"), fmt.Sprint("Report ", i))
+	}
+	x := f.open()
+	x.store.limit = workLimit{passedOver: 25, scored: 2}
+	f.wantFound(x, "report tide gate sluice", "z/rare.txt", "z/both.txt")
+	if hits, err := x.Search(t.Context(), "report", 10, false); len(hits) != 2 {
+		t.Errorf("a word that every passage holds gives %d hits, %v", len(hits), err)
+	}
+}
+
 func TestCopiesOfAFileAreFoundOnce(t *testing.T) {
 	f := newFixture(t, map[string]string{"a/plan.txt": "The sluice opens.", "b/plan.txt": "The sluice opens."})
 	if hits, err := f.open().Search(t.Context(), "sluice", 5, false); len(hits) != 1 {

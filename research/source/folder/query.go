@@ -29,18 +29,11 @@ func (s *store) search(ctx context.Context, query string, limit int) (hits []evi
 	})
 	err = s.transact(ctx, true, func(tx *sql.Tx) error {
 		var ids []int64
-		if hits, ids, err = candidates(tx, tokens, 2*limit+20); err != nil || len(hits) == 0 || len(fine) == 0 {
+		hits, ids, err = s.candidates(tx, tokens, 2*limit+20)
+		if err != nil || len(hits) == 0 {
 			return err
 		}
-		// Single kanji are in most passages, too many to score, so they only reorder the candidates.
-		// The + has SQLite filter one pass over the matches, rather than search again for each id.
-		var id int64
-		var score float64
-		return each(tx, `SELECT rowid, -bm25(search) FROM search WHERE search MATCH ? AND +rowid IN (SELECT value FROM json_each(?))`,
-			[]any{anyOf(fine), asJSON(ids)}, []any{&id, &score}, func() error {
-				hits[slices.Index(ids, id)].Score += fineWeight * score
-				return nil
-			})
+		return s.addKanjiScores(tx, fine, hits, ids)
 	})
 	if err != nil {
 		return nil, err
@@ -55,21 +48,51 @@ func (s *store) search(ctx context.Context, query string, limit int) (hits []evi
 	return hits[:min(len(hits), limit)], nil
 }
 
-// candidates returns the best passages that hold any of the terms, and their ids in the index.
-func candidates(tx *sql.Tx, terms []string, limit int) (hits []evidence.Hit, ids []int64, err error) {
+// addKanjiScores reorders the candidates by single kanji, which are in too many passages to search by.
+func (s *store) addKanjiScores(tx *sql.Tx, kanji []string, hits []evidence.Hit, ids []int64) error {
+	terms, err := countTerms(tx, kanji, s.limit.scored)
+	terms = slices.DeleteFunc(terms, func(t term) bool { return t.passages == s.limit.scored })
+	if err != nil || len(terms) == 0 {
+		return err
+	}
+	var id int64
+	var score float64
+	return each(tx, scoreQuery, []any{anyOf(terms...), asJSON(ids)}, []any{&id, &score}, func() error {
+		hits[slices.Index(ids, id)].Score += fineWeight * score
+		return nil
+	})
+}
+
+// scoreQuery scores the passages that match ?1 and are in the JSON list ?2, or all that match if that is null.
+// The + has SQLite filter one pass over the matches, rather than search again for each id.
+const scoreQuery = `SELECT rowid, -bm25(search) AS score FROM search
+	WHERE search MATCH ?1 AND (?2 = 'null' OR +rowid IN (SELECT value FROM json_each(?2)))`
+
+// candidates returns the best passages that hold any of the words, and their ids in the index.
+func (s *store) candidates(tx *sql.Tx, words []string, limit int) (hits []evidence.Hit, ids []int64, err error) {
+	terms, err := countTerms(tx, words, s.limit.passedOver)
+	if err != nil || len(terms) == 0 {
+		return nil, nil, err
+	}
+	terms = s.limit.rarest(terms)
+	shortlist, err := s.limit.shortlist(tx, terms)
+	if err != nil {
+		return nil, nil, err
+	}
 	source := evidence.Source{Provider: Provider, Private: true}
 	var id int64
 	var data []byte
 	var score float64
 	err = each(tx, `
 		SELECT passages.id, path, title, date, passage, score
-		FROM (SELECT rowid, -bm25(search) AS score FROM search WHERE search MATCH ? ORDER BY score DESC LIMIT ?) AS best
+		FROM (`+scoreQuery+` ORDER BY score DESC LIMIT ?3) AS best
 		JOIN passages ON passages.id = best.rowid JOIN files ON files.id = passages.file`,
-		[]any{anyOf(terms), limit}, []any{&id, &source.URL, &source.Title, &source.Date, &data, &score}, func() error {
+		[]any{anyOf(terms...), asJSON(shortlist), limit}, []any{&id, &source.URL, &source.Title, &source.Date, &data, &score}, func() error {
 			hit := evidence.Hit{Score: score}
 			err := json.Unmarshal(data, &hit.Passage)
 			hit.Source = source
-			hits, ids = append(hits, hit), append(ids, id)
+			hits = append(hits, hit)
+			ids = append(ids, id)
 			return err
 		})
 	return hits, ids, err
@@ -97,13 +120,11 @@ func (s *store) whole(ctx context.Context, limit int) (passages []evidence.Passa
 	return passages, err
 }
 
-// anyOf quotes each distinct term, so that none is taken for FTS5's syntax.
-func anyOf(terms []string) string {
+// anyOf quotes each term, so that none is taken for FTS5's syntax.
+func anyOf(terms ...term) string {
 	var quoted []string
-	for _, term := range terms {
-		if term = `"` + strings.ReplaceAll(term, `"`, `""`) + `"`; len(quoted) < maxTerms && !slices.Contains(quoted, term) {
-			quoted = append(quoted, term)
-		}
+	for _, t := range terms {
+		quoted = append(quoted, `"`+strings.ReplaceAll(t.text, `"`, `""`)+`"`)
 	}
 	return strings.Join(quoted, " OR ")
 }

@@ -32,6 +32,7 @@ var schema string
 type store struct {
 	stem    string // the path, less its version
 	path    string
+	limit   workLimit
 	damaged atomic.Bool
 	writing sync.Mutex // queues this process's writers, where SQLite would have them poll
 
@@ -40,7 +41,7 @@ type store struct {
 }
 
 func newStore(dataDir, dir string) *store {
-	s := &store{stem: filepath.Join(dataDir, "folders", evidence.Hash(dir))}
+	s := &store{stem: filepath.Join(dataDir, "folders", evidence.Hash(dir)), limit: usualLimit}
 	s.path = s.pathOf(indexVersion)
 	return s
 }
