@@ -43,6 +43,11 @@ func readHTML(text string) (evidence.Document, error) {
 	}
 	doc.Source.Title = cmp.Or(squeeze(article.Title()), doc.Source.Title)
 	doc.Blocks = blocksOf(article.Node)
+	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date) // before the line that gives it is removed
+	// On a product's page, what looks like a caption or a teaser may be the price.
+	if page.meta["og:type"] == "article" || doc.Source.Date != "" || article.Byline() != "" {
+		doc.Blocks = articleBlocks(article.Node)
+	}
 	return doc, nil
 }
 
@@ -112,11 +117,10 @@ func (p *page) date() string {
 // wholeText returns the element that is main text from end to end, or nil if the article must be looked for.
 func (p *page) wholeText(root *html.Node) *html.Node {
 	body := cmp.Or(p.main, root)
-	var s shape
-	s.measure(body, 0, false)
+	s := shapeOf(body)
 	if s.text == 0 {
-		body, s = root, shape{}
-		s.measure(body, 0, false)
+		body = root
+		s = shapeOf(body)
 	}
 	generated := p.preamble.Title != "" || manualGenerator().MatchString(p.meta["generator"])
 	plain := p.furniture == 0 && s.linked*5 < s.text
@@ -134,6 +138,11 @@ type shape struct {
 	text, linked int // bytes
 	listings     int // code listings and defined terms
 	nesting      int // the size of each node, times its depth
+}
+
+func shapeOf(n *html.Node) (s shape) {
+	s.measure(n, 0, false)
+	return s
 }
 
 func (s *shape) measure(n *html.Node, depth int, inLink bool) {
