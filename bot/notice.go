@@ -40,7 +40,7 @@ func requesterKey(run string) string { return "slack/listener/" + run }
 func (n *notifier) keepRequester(ctx context.Context, run string, to recipient) error {
 	data, _ := json.Marshal(to) // Strings always encode.
 	if err := n.cache.Cache(ctx, requesterKey(run), data, responseLife); err != nil {
-		return errors.Join(&research.Problem{Cause: research.CauseStore}, err)
+		return errors.Join(err, &research.Problem{Cause: research.CauseStore}) // The first Problem is shown, and err may be one.
 	}
 	return nil
 }
@@ -48,7 +48,8 @@ func (n *notifier) keepRequester(ctx context.Context, run string, to recipient) 
 // requester returns what keepRequester stored or, once that has expired, the place of the request.
 func (n *notifier) requester(ctx context.Context, run string, request research.Request) (to recipient) {
 	data, err := n.cache.Cached(ctx, requesterKey(run))
-	if err == nil && json.Unmarshal(data, &to) == nil && to.User == request.Requester {
+	begun := request.Requester != ""
+	if err == nil && json.Unmarshal(data, &to) == nil && (to.User == request.Requester || !begun) {
 		return to
 	}
 	return recipient{User: request.Requester, Channel: request.Place.Channel, Thread: request.Place.Thread}

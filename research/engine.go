@@ -124,7 +124,7 @@ func (e *Engine) Erase(ctx context.Context, id string) error {
 
 // isOutage tells a store that cannot be reached from one that answered no.
 func isOutage(err error) bool {
-	for _, answer := range []error{nil, ErrNotFound, ErrLeaseLost, ErrBusy, ErrNewerFormat, context.Canceled} {
+	for _, answer := range []error{nil, ErrNotFound, ErrLeaseLost, ErrBusy, ErrNewerFormat, ErrFull, context.Canceled} {
 		if errors.Is(err, answer) {
 			return false
 		}

@@ -43,6 +43,8 @@ type job struct {
 	flights singleflight.Group
 	meter   meter
 
+	alertFull sync.Once // people are told once that the store is full
+
 	writing sync.Mutex // held across a write, so that facts are stored in the order that they change
 
 	mu             sync.Mutex
@@ -96,7 +98,9 @@ func (j *job) persist(call func() error) error {
 		if err == nil {
 			return nil
 		}
-		if !isOutage(err) || time.Now().After(deadline) {
+		if alerter, ok := j.face.(Alerter); ok && errors.Is(err, ErrFull) {
+			j.alertFull.Do(func() { alerter.Alert(j.ctx, j.snapshot(), j, ProblemOf(err)) })
+		} else if !isOutage(err) || time.Now().After(deadline) {
 			j.abandon(storeProblem(err))
 		}
 		sleep(j.ctx, backoff(failures, time.Second))

@@ -72,6 +72,13 @@ type Face interface {
 	Open(ctx context.Context, a Attachment) (evidence.Document, error)
 }
 
+// An Alerter is a Face that can tell a run's people of a problem while the store takes no writes.
+// Its run waits for a full store to have room. The run of any other Face ends with ErrFull.
+type Alerter interface {
+	// Alert writes nothing to the store or the ledger, and may overlap with Show. run is empty but for its ID if it has not begun.
+	Alert(ctx context.Context, run Run, ledger Ledger, problem *Problem)
+}
+
 // A Ledger is a face's own record of one run. It is stored with the run and fenced like it.
 type Ledger interface {
 	// Get returns nil for a key that was never Put.

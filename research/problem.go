@@ -26,6 +26,8 @@ const (
 	CauseNoReport    Cause = "no-report"   // none: there is no report to change
 	CauseCrashed     Cause = "crashed"     // none: the run kept killing its worker
 	CauseStore       Cause = "store"       // none: the store is down
+	CauseFull        Cause = "full"        // none: the store's disk or memory is full
+	CauseLost        Cause = "lost"        // none: the store came back without the run
 	CauseInternal    Cause = "internal"    // none; the log has the error
 )
 

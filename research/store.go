@@ -3,10 +3,12 @@ package research
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
-// FormatVersion is the version of all that is stored. A store records it, and refuses data from a higher one.
+// FormatVersion is the version of all that is stored. Opening a store raises it to this version,
+// and a store of a higher one is refused.
 const FormatVersion = 1
 
 // The errors of a Store. Any other means that it is out of reach, and the call may be made again.
@@ -19,6 +21,11 @@ var (
 	ErrBusy = errors.New("the run is being worked on elsewhere")
 	// ErrNewerFormat means that a later release wrote the data. Touch nothing.
 	ErrNewerFormat = errors.New("the data was written by a newer release of Dossier")
+	// ErrFull means that the store has no room for a write. It can still be read, and a run can still be claimed and deleted.
+	ErrFull error = &Problem{Cause: CauseFull}
+	// ErrRunLost is the kind of ErrLeaseLost in which the store has forgotten a run that nobody deleted.
+	// The run has no other owner, so tell its people, and leave what was posted.
+	ErrRunLost = fmt.Errorf("%w: %w", ErrLeaseLost, &Problem{Cause: CauseLost})
 )
 
 // A Lease is the right to change one run. Its Fence rises with every new owner.

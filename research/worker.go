@@ -92,6 +92,9 @@ func (e *Engine) own(ctx context.Context, lease Lease, face Face, throughReview 
 	helpers.Wait()
 	e.queue.leave(j)
 	e.onLastAttempt.CompareAndSwap(j, nil)
+	if alerter, ok := face.(Alerter); ok && errors.Is(err, ErrRunLost) && j.record().Status != "" {
+		alerter.Alert(ctx, j.snapshot(), j, ProblemOf(err))
+	}
 	if errors.Is(err, ErrLeaseLost) {
 		return j.snapshot(), err
 	}
@@ -150,7 +153,9 @@ func (j *job) letGo(idle bool) error {
 	}
 	j.book(func(b *books) { b.Attempts = 0 })
 	facts[booksKey] = encode(j.books)
-	if err := store.Put(ctx, j.lease, facts); err != nil {
+	if err := store.Put(ctx, j.lease, facts); errors.Is(err, ErrFull) {
+		return errors.Join(err, j.handOver()) // so that the run can be deleted or resumed at once
+	} else if err != nil {
 		return storeProblem(err)
 	}
 	return storeProblem(store.Release(ctx, j.lease, seen))

@@ -27,22 +27,22 @@ type Config struct {
 // A Store is a research.Store with what its operator needs.
 type Store interface {
 	research.Store
-	// Ping returns an error if the store is out of reach or in a newer format.
+	// Ping returns an error if the store cannot take a write: it is out of reach, full or in a newer format.
 	Ping(ctx context.Context) error
 	// Warnings lists the server's settings that can lose work, each with its remedy.
 	Warnings(ctx context.Context) []string
 	Close() error
 }
 
-// Open connects to the store, and sets it up if it is new. It returns
-// research.ErrNewerFormat for the data of a later release.
+// Open connects to the store, and sets it up if it is new. A store of an earlier format is stamped with
+// research.FormatVersion, so that earlier releases refuse it. One of a later format gives research.ErrNewerFormat.
 func Open(ctx context.Context, cfg Config) (Store, error) {
 	switch {
 	case cfg.RedisURL != "":
 		redis.LogTo(cfg.Log)
-		return opened(redis.Open(ctx, cfg.RedisURL, cfg.RedisPrefix))
+		return opened(redis.Open(ctx, cfg.RedisURL, cfg.RedisPrefix, research.FormatVersion))
 	case cfg.DataDir != "":
-		return opened(sqlite.Open(ctx, filepath.Join(cfg.DataDir, FileName)))
+		return opened(sqlite.Open(ctx, filepath.Join(cfg.DataDir, FileName), research.FormatVersion))
 	default:
 		return nil, errors.New("there is nowhere to keep runs: set DOSSIER_DATA_DIR or REDIS_URL")
 	}

@@ -17,7 +17,8 @@ const lateArrival = 5 * time.Second
 
 // reportLateWrite tells the run's new owner of this pass's last write, if the lease has turned out to be lost.
 func (p *pass) reportLateWrite(cause error) {
-	if p.lastWritten == "" || !errors.Is(errors.Join(cause, context.Cause(p.ctx)), research.ErrLeaseLost) {
+	cause = errors.Join(cause, context.Cause(p.ctx))
+	if p.lastWritten == "" || !errors.Is(cause, research.ErrLeaseLost) || errors.Is(cause, research.ErrRunLost) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), lateArrival)

@@ -8,6 +8,7 @@ import (
 
 	"dossier/bot/api"
 	"dossier/bot/view"
+	"dossier/research"
 )
 
 // ledgerKey is where a run's ledger is stored.
@@ -88,6 +89,12 @@ func (l Ledger) Timestamp(key string) string {
 
 // Root returns the timestamp of the run's own thread, or "" if it has none.
 func (l Ledger) Root() string { return l.Timestamp(view.RootKey) }
+
+// RootIn is Root for a run's owner, and does not ask the store.
+func RootIn(records research.Ledger) string {
+	ledger, _ := decodeLedger(records.Get(ledgerKey)) // One that cannot be read knows of no thread.
+	return ledger.Root()
+}
 
 // MayBePosted reports whether people may be seeing the post with this key, even if its timestamp is not known yet.
 func (l Ledger) MayBePosted(key string) bool {

@@ -22,10 +22,11 @@ type doctorCmd struct{}
 // A finding is one line of the doctor's report.
 type finding struct{ mark, subject, text string }
 
-// The marks. A note is worth reading, and fails nothing.
+// The marks. A note is worth reading, and a warning names a risk. Neither fails anything.
 const (
 	markOK   = "ok"
 	markNote = "note"
+	markWarn = "warn"
 	markFail = "FAIL"
 )
 
@@ -83,9 +84,9 @@ func (s *session) examineStore(ctx context.Context) []finding {
 	if s.RedisURL == "" {
 		kind = "The SQLite file"
 	}
-	findings := []finding{outcome("store", store.Cache(ctx, "doctor", []byte("ok"), time.Second), kind+" takes writes.")}
+	findings := []finding{outcome("store", store.Ping(ctx), kind+" takes writes.")}
 	for _, warning := range store.Warnings(ctx) {
-		findings = append(findings, finding{markFail, "store", warning})
+		findings = append(findings, finding{markWarn, "store", warning})
 	}
 	return findings
 }

@@ -23,6 +23,12 @@ func TestDoctorPassesARightSetUp(t *testing.T) {
 	contains(t, out, "ok    slack", "ok    store", "ok    model", "ok    wikipedia", "ok    tavily", "ok    docs")
 }
 
+func TestDoctorWarnsOfARedisThatCanLoseWorkAndPasses(t *testing.T) {
+	managed := storetest.StartRedis(t, "appendonly no", "maxmemory 100mb", "maxmemory-policy allkeys-lru", `rename-command CONFIG ""`)
+	out := newDesk(t).withModel().with("REDIS_URL=" + managed.URL()).start("doctor").exits(exitDone).out.String()
+	contains(t, out, "ok    store", "warn  store", "appendonly", "noeviction")
+}
+
 func TestDoctorNamesTheCauseOfAWrongSetUp(t *testing.T) {
 	t.Parallel()
 	type breaker func(*desk, *sandboxtest.Workspace) *desk
@@ -51,8 +57,7 @@ func TestDoctorNamesTheCauseOfAWrongSetUp(t *testing.T) {
 		"a model that prates": {model(llmtest.Fault{Edit: func(string) string { return "Gladly!" }}), "model", "no usable reply"},
 		"no model":            {set("OPENAI_BASE_URL=", "OPENAI_API_KEY=", "DOSSIER_MODEL=", "DOSSIER_FAST_MODEL="), "model", "DOSSIER_MODEL=quotes"},
 		"a missing folder":    {set("DOSSIER_DOCS=nowhere"), "sources", "nowhere"},
-		"a forgetful Redis":   {redis("appendonly no"), "store", "appendonly"},
-		"an evicting Redis":   {redis("appendonly yes", "maxmemory 100mb", "maxmemory-policy allkeys-lru"), "store", "noeviction"},
+		"a full Redis":        {redis("maxmemory 1"), "store", "is full"},
 		"missing scopes": {func(d *desk, w *sandboxtest.Workspace) *desk {
 			w.SetScopes("commands", "chat:write")
 			return d

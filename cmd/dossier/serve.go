@@ -119,8 +119,11 @@ func healthHandler(a *app.App, b *bot.Bot, metrics *telemetry.Metrics) http.Hand
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 		defer cancel()
+		err := a.Store.Ping(ctx)
 		switch {
-		case a.Store.Ping(ctx) != nil:
+		case errors.Is(err, research.ErrFull):
+			http.Error(w, "the store is full", http.StatusServiceUnavailable)
+		case err != nil:
 			http.Error(w, "the store is out of reach", http.StatusServiceUnavailable)
 		case !b.Connected():
 			http.Error(w, "no socket to Slack is open", http.StatusServiceUnavailable)

@@ -64,6 +64,16 @@ var advice = map[research.Cause]phrase.Text{
 	research.CauseStore: {
 		En: "The store is not answering, so this could not be saved. Check REDIS_URL or DOSSIER_DATA_DIR, then send it again.",
 		Ja: "ストアが応答しないため、保存できませんでした。REDIS_URL または DOSSIER_DATA_DIR を確認してから、もう一度送信してください。"},
+	research.CauseFull: {
+		En: "The store is full, so nothing more can be saved. Whoever runs Dossier can give it more disk or Redis memory, " +
+			"or remove old runs with “dossier runs delete”.",
+		Ja: "ストアの容量がいっぱいで、これ以上保存できません。運用担当者がディスクまたは Redis のメモリを増やすか、" +
+			"「dossier runs delete」で古い調査を削除してください。"},
+	research.CauseLost: {
+		En: "This run was lost: the store no longer has it, as when Redis restarts empty. Please ask again. " +
+			"Whoever runs Dossier can check the store with “dossier doctor”.",
+		Ja: "この調査のデータがストアから失われました（Redis が空の状態で再起動した場合などに起こります）。もう一度依頼してください。" +
+			"運用担当者は「dossier doctor」でストアの設定を確認できます。"},
 	research.CauseInternal: {
 		En: "Something failed on my side. Finished steps are saved, and the log has the error.",
 		Ja: "内部エラーが発生しました。完了した作業は保存されています。詳細はログを確認してください。"},

@@ -54,7 +54,8 @@ func newSentinelClient(u *url.URL, files certificates) (client *redis.Client, ad
 		return nil, "", errAddress
 	}
 	if options.RouteByLatency || options.RouteRandomly || options.ReplicaOnly {
-		return nil, "", errors.New("REDIS_URL asks for replicas, but a run's owner must read its own writes: remove route_by_latency, route_randomly and replica_only")
+		return nil, "", errors.New("REDIS_URL asks for replicas, but a run's owner must read its own writes: " +
+			"remove route_by_latency, route_randomly and replica_only")
 	}
 	if err := files.load(options.TLSConfig); err != nil {
 		return nil, "", err
@@ -63,7 +64,8 @@ func newSentinelClient(u *url.URL, files certificates) (client *redis.Client, ad
 		options.TLSConfig.ServerName = "" // check each server against its own name, not the first Sentinel's
 	}
 	if options.Password == "" { // one password in the usual place is meant for the data too
-		options.Username, options.Password = options.SentinelUsername, options.SentinelPassword
+		options.Username = options.SentinelUsername
+		options.Password = options.SentinelPassword
 	}
 	options.ContextTimeoutEnabled = true
 	return redis.NewFailoverClient(options), "the Sentinels " + strings.Join(options.SentinelAddrs, ", "), nil

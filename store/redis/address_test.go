@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"dossier/research"
 	"dossier/store/redis"
 	"dossier/store/storetest"
 )
@@ -45,7 +46,7 @@ func TestABadAddressIsExplainedWithoutItsPassword(t *testing.T) {
 		"redis://:hunter2@" + guarded.Addr() + "?ca_file=ca.pem":                          "rediss://",
 		"rediss://:hunter2@" + guarded.Addr() + "?ca_file=" + t.TempDir() + "/absent.pem": "absent.pem",
 	} {
-		_, err := redis.Open(t.Context(), address, "")
+		_, err := redis.Open(t.Context(), address, "", research.FormatVersion)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("Open(%s) = %v, want %q and no password", address, err, want)
 		}
@@ -87,7 +88,7 @@ func TestTLSWorksDirectlyAndThroughSentinel(t *testing.T) {
 	queue(t, open(t, "rediss://:p%2Fw@"+server.Addr()+"?"+files+"\r\n", ""), "r")
 	next(t, open(t, "rediss://:p%2Fw@"+sentinel.Addr()+"?master_name=main&"+files, ""), "r")
 
-	if _, err := redis.Open(t.Context(), "rediss://:p%2Fw@"+server.Addr()+"?max_retries=-1&dialer_retries=1", ""); err == nil || !strings.Contains(err.Error(), "certificate") {
+	if _, err := redis.Open(t.Context(), "rediss://:p%2Fw@"+server.Addr()+"?max_retries=-1&dialer_retries=1", "", research.FormatVersion); err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("Open with an unknown authority = %v, want the certificate refused", err)
 	}
 }

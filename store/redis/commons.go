@@ -17,16 +17,21 @@ func (s *Store) Cached(ctx context.Context, key string) ([]byte, error) {
 
 // Cache implements research.Commons.
 func (s *Store) Cache(ctx context.Context, key string, value []byte, ttl time.Duration) error {
-	return s.do(ctx, "cache", key, value, ttl.Microseconds()).Err()
+	return s.do(ctx, "cache", []string{s.key("cache", key)}, value, ttl.Microseconds()).Err()
 }
 
 // Add implements research.Commons.
 func (s *Store) Add(ctx context.Context, key string, delta int64, ttl time.Duration) (int64, error) {
-	return s.do(ctx, "add", key, rand.Text(), delta, ttl.Microseconds()).Int64()
+	return s.do(ctx, "add", s.keysOfOneCall("counter", key), delta, ttl.Microseconds()).Int64()
 }
 
 // Take implements research.Commons.
 func (s *Store) Take(ctx context.Context, key string, interval time.Duration, burst int) (time.Duration, error) {
-	wait, err := s.do(ctx, "take", key, rand.Text(), interval.Microseconds(), max(burst, 1)).Int64()
+	wait, err := s.do(ctx, "take", s.keysOfOneCall("allowance", key), interval.Microseconds(), max(burst, 1)).Int64()
 	return time.Duration(wait) * time.Microsecond, err
+}
+
+// keysOfOneCall returns the key to change, and a new one for the answer, by which a repeated command is known.
+func (s *Store) keysOfOneCall(kind, key string) []string {
+	return []string{s.key(kind, key), s.key("reply", rand.Text())}
 }

@@ -24,7 +24,9 @@ func (s *Store) Put(ctx context.Context, lease research.Lease, facts map[string]
 
 // Facts implements research.Store.
 func (s *Store) Facts(ctx context.Context, run string, keys ...string) (map[string][]byte, error) {
-	all, named := new(redis.MapStringStringCmd), new(redis.SliceCmd) // one of them stays empty
+	// One of these stays empty.
+	all := new(redis.MapStringStringCmd)
+	named := new(redis.SliceCmd)
 	err := s.readRun(ctx, run, func(pipe redis.Pipeliner) {
 		if len(keys) == 0 {
 			all = pipe.HGetAll(ctx, s.key("facts", run))

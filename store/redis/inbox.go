@@ -8,12 +8,12 @@ import (
 
 // Create implements research.Store.
 func (s *Store) Create(ctx context.Context, run string, queued bool, eventID string, event []byte) error {
-	return s.do(ctx, "create", run, queued, eventID, event).Err()
+	return s.doOn(ctx, run, "create", queued, eventID, event).Err()
 }
 
 // Append implements research.Store.
 func (s *Store) Append(ctx context.Context, run, eventID string, event []byte) error {
-	return s.do(ctx, "append", run, eventID, event).Err()
+	return s.doOn(ctx, run, "append", eventID, event).Err()
 }
 
 // Inbox implements research.Store.

@@ -20,8 +20,8 @@ const (
 	blockFor = 250 * time.Millisecond
 	// reclaimAfter is how long a wake-up may stay unanswered before its reader counts as dead.
 	reclaimAfter = 500 * time.Millisecond
-	// lingerFor bounds the work that goes on after Next was cancelled, which Close waits for.
-	lingerFor = time.Second
+	// shutdownTimeout bounds the work that goes on after Next was cancelled, which Close waits for.
+	shutdownTimeout = time.Second
 )
 
 // A wakeup is an entry of the stream. The zero value is none.
@@ -46,9 +46,9 @@ func (s *Store) Next(ctx context.Context, ttl time.Duration) (research.Lease, er
 
 // accept outlives ctx, so that a lease is not taken for a caller who has left.
 func (s *Store) accept(ctx context.Context, w wakeup, ttl time.Duration) (research.Lease, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lingerFor)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	return leaseOn(w.run, s.do(ctx, "accept", w.run, w.id, rand.Text(), ttl.Microseconds()))
+	return leaseOn(w.run, s.doOn(ctx, w.run, "accept", w.id, rand.Text(), ttl.Microseconds()))
 }
 
 // awaitWakeup returns as soon as ctx ends. A blocking read cannot be
@@ -79,13 +79,27 @@ func (s *Store) decline(ctx context.Context, w wakeup) {
 	if w.id == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lingerFor)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	s.do(ctx, "decline", w.run, w.id) // if this fails, the wake-up is reclaimed
+	s.doOn(ctx, w.run, "decline", w.id) // if this fails, the wake-up is reclaimed
+}
+
+// wakeExpired wakes the runs whose leases have run out. It takes two steps, because a script must be told its keys beforehand.
+func (s *Store) wakeExpired(ctx context.Context) error {
+	runs, err := s.do(ctx, "expired", nil).StringSlice()
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		if err := s.doOn(ctx, run, "expire").Err(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Store) readWakeup(ctx context.Context) (wakeup, error) {
-	if err := s.do(ctx, "expire").Err(); err != nil {
+	if err := s.wakeExpired(ctx); err != nil {
 		return wakeup{}, err
 	}
 	stream := s.prefix + "wakeups"
@@ -108,8 +122,10 @@ func (s *Store) readWakeup(ctx context.Context) (wakeup, error) {
 	switch {
 	case errors.Is(err, redis.Nil), redis.HasErrorPrefix(err, "BUSYGROUP"), redis.HasErrorPrefix(err, "UNBLOCKED"):
 		return wakeup{}, nil
-	case err != nil || len(entries) == 0:
-		return wakeup{}, err
+	case err != nil:
+		return wakeup{}, asFull(err)
+	case len(entries) == 0:
+		return wakeup{}, nil
 	}
 	run, _ := entries[0].Values["run"].(string)
 	return wakeup{id: entries[0].ID, run: run}, nil
@@ -117,7 +133,7 @@ func (s *Store) readWakeup(ctx context.Context) (wakeup, error) {
 
 // Claim implements research.Store.
 func (s *Store) Claim(ctx context.Context, run string, ttl time.Duration) (research.Lease, error) {
-	return leaseOn(run, s.do(ctx, "claim", run, rand.Text(), ttl.Microseconds()))
+	return leaseOn(run, s.doOn(ctx, run, "claim", rand.Text(), ttl.Microseconds()))
 }
 
 func leaseOn(run string, reply *redis.Cmd) (research.Lease, error) {

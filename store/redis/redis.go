@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -24,6 +25,7 @@ var refusals = map[string]error{
 	"DOSSIER not found":    research.ErrNotFound,
 	"DOSSIER busy":         research.ErrBusy,
 	"DOSSIER lease lost":   research.ErrLeaseLost,
+	"DOSSIER run lost":     research.ErrRunLost,
 	"DOSSIER newer format": research.ErrNewerFormat,
 }
 
@@ -32,26 +34,28 @@ type Store struct {
 	client *redis.Client
 	script *redis.Script
 	prefix string
+	format int
 	// reading is held, shared, by reads of the stream, which may outlast their Next.
 	reading sync.RWMutex
 }
 
-// Open connects to the server or the Sentinels at url. All keys start with
-// prefix, or with "dossier" if that is empty, and a colon.
-func Open(ctx context.Context, url, prefix string) (*Store, error) {
+// Open connects to the server or the Sentinels at url, and stamps the data with format unless it has a higher one.
+// All keys start with prefix, or with "dossier" if that is empty, and a colon.
+func Open(ctx context.Context, url, prefix string, format int) (*Store, error) {
 	client, address, err := newClient(url)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{client: client, script: redis.NewScript(operations), prefix: cmp.Or(strings.TrimSuffix(prefix, ":"), "dossier") + ":"}
-	if err := s.Ping(ctx); err != nil {
+	prefix = cmp.Or(strings.TrimSuffix(prefix, ":"), "dossier") + ":"
+	s := &Store{client: client, script: redis.NewScript(operations), prefix: prefix, format: format}
+	if err := s.do(ctx, "stamp", nil).Err(); err != nil {
 		_ = client.Close() // the reason that it never worked is the one to tell
-		return nil, fmt.Errorf("cannot use Redis at %s: %w; %s", address, err, remedy(err))
+		return nil, fmt.Errorf("cannot use Redis at %s: %w; %s", address, err, nextStep(err))
 	}
 	return s, nil
 }
 
-func remedy(err error) string {
+func nextStep(err error) string {
 	switch {
 	case errors.Is(err, research.ErrNewerFormat):
 		return "upgrade Dossier"
@@ -62,9 +66,9 @@ func remedy(err error) string {
 	}
 }
 
-// Ping returns an error if Redis is out of reach, or has moved to a newer format.
+// Ping returns an error if Redis takes no write.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.do(ctx, "ping").Err()
+	return s.Cache(ctx, "ping", nil, time.Second)
 }
 
 // Close passes on any wake-up that a cancelled Next still receives, and disconnects.
@@ -78,17 +82,40 @@ func (s *Store) Close() error {
 }
 
 // do runs an operation of store.lua, and sends the script again if the server has forgotten it.
-func (s *Store) do(ctx context.Context, operation string, args ...any) *redis.Cmd {
-	cmd := s.script.Run(ctx, s.client, nil, append([]any{s.prefix, research.FormatVersion, operation}, args...)...)
+// keys are those that the operation may touch, beside the ones that all operations share.
+func (s *Store) do(ctx context.Context, operation string, keys []string, args ...any) *redis.Cmd {
+	var declared []string
+	for _, name := range []string{"format", "clock", "wakeups", "leases", "names", "catalogue", "changes"} { // in the order of store.lua
+		declared = append(declared, s.prefix+name)
+	}
+	cmd := s.script.Run(ctx, s.client, append(declared, keys...), append([]any{s.format, operation}, args...)...)
 	if err := cmd.Err(); err != nil {
-		cmd.SetErr(cmp.Or(refusals[err.Error()], err))
+		cmd.SetErr(cmp.Or(refusals[err.Error()], asFull(err)))
 	}
 	return cmd
 }
 
+// doOn runs an operation on one run.
+func (s *Store) doOn(ctx context.Context, run, operation string, args ...any) *redis.Cmd {
+	var keys []string
+	for _, kind := range []string{"run", "inbox", "events", "facts", "names"} { // in the order of store.lua
+		keys = append(keys, s.key(kind, run))
+	}
+	return s.do(ctx, operation, keys, append([]any{run}, args...)...)
+}
+
 // doAs runs an operation that only the run's owner may.
 func (s *Store) doAs(ctx context.Context, lease research.Lease, operation string, args ...any) error {
-	return s.do(ctx, operation, append([]any{lease.Run, lease.Fence}, args...)...).Err()
+	return s.doOn(ctx, lease.Run, operation, append([]any{lease.Fence}, args...)...).Err()
+}
+
+// asFull turns Redis's errors for full memory, and for a full disk under its append-only file, into research.ErrFull.
+// Redis 6 puts words of its own before an error that a script met, so a prefix would not do.
+func asFull(err error) error {
+	if strings.Contains(err.Error(), "OOM command not allowed") || strings.Contains(err.Error(), "No space left on device") {
+		return fmt.Errorf("%w: %w", research.ErrFull, err)
+	}
+	return err
 }
 
 // readRun sends the commands that read queues up, and returns ErrNotFound if there is no such run.

@@ -1,12 +1,15 @@
 package redis_test
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +37,7 @@ func must(t *testing.T, err error) {
 
 func open(t *testing.T, url, prefix string) *redis.Store {
 	t.Helper()
-	s, err := redis.Open(t.Context(), url, prefix)
+	s, err := redis.Open(t.Context(), url, prefix, research.FormatVersion)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
@@ -156,7 +159,7 @@ func TestANewerFormatIsRefusedAndUntouched(t *testing.T) {
 		return all
 	}
 	before := dump()
-	_, opening := redis.Open(ctx, server.URL(), "")
+	_, opening := redis.Open(ctx, server.URL(), "", research.FormatVersion)
 	_, taking := running.Next(ctx, long)
 	for i, err := range []error{opening, taking, running.Ping(ctx), running.Delete(ctx, lease), running.Cache(ctx, "k", nil, long)} {
 		if !errors.Is(err, research.ErrNewerFormat) {
@@ -165,6 +168,30 @@ func TestANewerFormatIsRefusedAndUntouched(t *testing.T) {
 	}
 	if !maps.Equal(before, dump()) {
 		t.Error("the data was changed")
+	}
+}
+
+func TestAnOlderFormatIsRaisedAndThenRefusedByItsRelease(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	url := storetest.RedisURL(t)
+	older := open(t, url, "")
+	queue(t, older, "r")
+	lease := next(t, older, "r")
+	must(t, older.Put(ctx, lease, map[string][]byte{"kept": {1}}))
+
+	newer, err := redis.Open(ctx, url, "", research.FormatVersion+1)
+	must(t, err)
+	defer func() { must(t, newer.Close()) }()
+	_, opening := redis.Open(ctx, url, "", research.FormatVersion)
+	for _, err := range []error{opening, older.Put(ctx, lease, nil)} {
+		if !errors.Is(err, research.ErrNewerFormat) {
+			t.Errorf("the older release got %v, want ErrNewerFormat", err)
+		}
+	}
+	must(t, newer.Put(ctx, lease, map[string][]byte{"added": {2}}))
+	if facts, err := newer.Facts(ctx, "r"); err != nil || len(facts) != 2 {
+		t.Errorf("Facts = %v, %v; want the old one and the new", facts, err)
 	}
 }
 
@@ -185,19 +212,124 @@ func TestSettingsThatLoseWorkAreWarnedOf(t *testing.T) {
 	}
 }
 
-func TestAFullRedisRefusesAWholePutAndStillDeletes(t *testing.T) {
+func TestAFullRedisRefusesNewDataAndStillDeletes(t *testing.T) {
 	t.Parallel()
-	server, ctx := storetest.StartRedis(t), t.Context()
+	ctx := t.Context()
+	server := storetest.StartRedis(t)
 	s := open(t, server.URL(), "")
 	queue(t, s, "r")
 	lease := next(t, s, "r")
 	must(t, s.Put(ctx, lease, map[string][]byte{"old": {1}}))
 	must(t, operator(t, server).ConfigSet(ctx, "maxmemory", "1").Err())
-	if err := s.Put(ctx, lease, map[string][]byte{"a": {1}, "b": {2}}); !goredis.IsOOMError(err) {
-		t.Errorf("Put = %v, want it to say that Redis is full", err)
+	for call, err := range map[string]error{
+		"Put":    s.Put(ctx, lease, map[string][]byte{"a": {1}, "b": {2}, "old": nil}),
+		"Create": s.Create(ctx, "other", true, "start", nil),
+		"Append": s.Append(ctx, "r", "reply", nil),
+		"Ping":   s.Ping(ctx),
+	} {
+		if !errors.Is(err, research.ErrFull) {
+			t.Errorf("%s = %v, want ErrFull", call, err)
+		}
 	}
-	if facts, err := s.Facts(ctx, "r"); err != nil || len(facts) != 1 {
+	if facts, err := s.Facts(ctx, "r"); err != nil || len(facts) != 1 || facts["old"] == nil {
 		t.Errorf("Facts = %v, %v; want only the old one", facts, err)
 	}
+	must(t, s.Renew(ctx, lease, long))
+	must(t, s.Release(ctx, lease, 0))
+
+	// The operator may have upgraded in the hope that it helps.
+	command, err := redis.Open(ctx, server.URL(), "", research.FormatVersion+1)
+	must(t, err)
+	defer func() { must(t, command.Close()) }()
+	lease, err = command.Claim(ctx, "r", long)
+	must(t, err)
+	must(t, command.Delete(ctx, lease))
+}
+
+func TestALostRunIsToldFromADeletedOne(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	server := storetest.StartRedis(t)
+	s := open(t, server.URL(), "")
+	listed := func(run string) research.Lease {
+		queue(t, s, run)
+		lease := next(t, s, run)
+		must(t, s.Put(ctx, lease, map[string][]byte{research.EntryKey: {1}}))
+		return lease
+	}
+	wantLost := func(lease research.Lease, lost bool) {
+		t.Helper()
+		err := s.Renew(ctx, lease, long)
+		if !errors.Is(err, research.ErrLeaseLost) || errors.Is(err, research.ErrRunLost) != lost {
+			t.Errorf("Renew of the %s run = %v", lease.Run, err)
+		}
+	}
+	deleted := listed("deleted")
+	must(t, s.Delete(ctx, deleted))
+	wantLost(deleted, false)
+	released := listed("released")
+	must(t, s.Release(ctx, released, 1))
+	wantLost(released, false)
+	evicted := listed("evicted")
+	must(t, operator(t, server).Del(ctx, "dossier:run:evicted").Err())
+	wantLost(evicted, true)
+	forgotten := listed("forgotten")
+	server.Restart()
+	wantLost(forgotten, true)
+}
+
+// Some servers refuse a script that touches a key which it did not declare. Redis does not, so its MONITOR is read.
+func TestScriptsTouchOnlyTheKeysThatTheyDeclare(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	server := storetest.StartRedis(t)
+	monitor, err := new(net.Dialer).DialContext(ctx, "tcp", server.Addr())
+	must(t, err)
+	defer func() { must(t, monitor.Close()) }()
+	_, err = fmt.Fprint(monitor, "MONITOR\r\n")
+	must(t, err)
+	lines := bufio.NewScanner(monitor)
+	lines.Scan() // it has begun
+
+	s := open(t, server.URL(), "")
+	for _, run := range []string{"first", "second"} { // the second takes the first one's name
+		queue(t, s, run)
+		_, err := s.Claim(ctx, run, 0)
+		must(t, err)
+		lease := next(t, s, run) // the claim has expired
+		_, adding := s.Add(ctx, "spent", 1, long)
+		_, taking := s.Take(ctx, "wiki", time.Second, 5)
+		must(t, errors.Join(adding, taking, s.Ping(ctx), s.Append(ctx, run, "reply", nil), s.Renew(ctx, lease, long),
+			s.Put(ctx, lease, map[string][]byte{research.EntryKey: {1}}), s.Link(ctx, lease, "thread"), s.Release(ctx, lease, 2)))
+	}
+	lease, err := s.Claim(ctx, "first", long)
+	must(t, err)
 	must(t, s.Delete(ctx, lease))
+	if run, err := s.Lookup(ctx, "thread"); run != "second" {
+		t.Errorf("Lookup = %q, %v; want the name to stay with the run that took it", run, err)
+	}
+	must(t, operator(t, server).Echo(ctx, "the end").Err())
+
+	var declared []string
+	touched := 0
+	for lines.Scan() && !strings.Contains(lines.Text(), "the end") {
+		caller, command, _ := strings.Cut(lines.Text(), "] ")
+		words := strings.Split(command[1:len(command)-1], `" "`)
+		if strings.HasPrefix(words[0], "eval") {
+			count, err := strconv.Atoi(words[2])
+			must(t, err)
+			declared = words[3 : 3+count]
+		}
+		for _, word := range words {
+			if strings.HasSuffix(caller, " lua") && strings.HasPrefix(word, "dossier:") {
+				touched++
+				if !slices.Contains(declared, word) {
+					t.Errorf("%s touches a key outside %v", command, declared)
+				}
+			}
+		}
+	}
+	if touched == 0 {
+		t.Error("the monitor saw no script at work")
+	}
 }

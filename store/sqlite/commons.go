@@ -9,11 +9,12 @@ import (
 
 // Cached implements research.Commons.
 func (s *Store) Cached(ctx context.Context, key string) (value []byte, err error) {
-	err = s.readers.QueryRowContext(ctx, "SELECT value FROM commons WHERE kind = 'cache' AND key = ? AND expires > ?", key, now()).Scan(&value)
+	const query = "SELECT value FROM commons WHERE kind = 'cache' AND key = ? AND expires > ?"
+	err = s.readers.QueryRowContext(ctx, query, key, now()).Scan(&value)
 	if err != nil {
 		return nil, noRowsIs(research.ErrNotFound, err)
 	}
-	return present(value), nil
+	return nonNil(value), nil
 }
 
 // Cache implements research.Commons.
@@ -41,9 +42,11 @@ func (s *Store) Take(ctx context.Context, key string, interval time.Duration, bu
 		if err := noRowsIs(nil, err); err != nil {
 			return err
 		}
-		at, step := now(), interval.Microseconds()
+		at := now()
+		step := interval.Microseconds()
 		full = max(full, at) + step
-		if short := full - at - int64(max(burst, 1))*step; short > 0 {
+		short := full - at - int64(max(burst, 1))*step
+		if short > 0 {
 			wait = time.Duration(short) * time.Microsecond
 			return nil
 		}

@@ -18,7 +18,7 @@ func (s *Store) Put(ctx context.Context, lease research.Lease, facts map[string]
 			}
 		}
 		if entry, ok := facts[research.EntryKey]; ok {
-			return t.list(lease.Run, entry)
+			return t.setEntry(lease.Run, entry)
 		}
 		return nil
 	})
@@ -31,8 +31,8 @@ func (t transaction) put(run, key string, value []byte) error {
 	return t.exec("INSERT INTO facts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value", run, key, value)
 }
 
-// list moves the run to the catalogue's end. A nil entry says that it is gone.
-func (t transaction) list(run string, entry []byte) error {
+// setEntry moves the run to the catalogue's end. A nil entry says that it is gone.
+func (t transaction) setEntry(run string, entry []byte) error {
 	if entry == nil {
 		return t.exec("REPLACE INTO catalogue (run) SELECT run FROM catalogue WHERE run = ?", run)
 	}
@@ -42,22 +42,25 @@ func (t transaction) list(run string, entry []byte) error {
 // Facts implements research.Store.
 func (s *Store) Facts(ctx context.Context, run string, keys ...string) (map[string][]byte, error) {
 	const query = "SELECT key, value FROM runs LEFT JOIN facts ON run = id %s WHERE id = ?1"
-	filter, args := "", []any{run}
+	filter := ""
+	args := []any{run}
 	if len(keys) > 0 {
 		list, err := json.Marshal(keys)
 		if err != nil {
 			return nil, err
 		}
-		filter, args = "AND key IN (SELECT value FROM json_each(?2))", append(args, string(list))
+		filter = "AND key IN (SELECT value FROM json_each(?2))"
+		args = append(args, string(list))
 	}
-	facts, exists := map[string][]byte{}, false
+	facts := map[string][]byte{}
+	exists := false
 	err := s.eachRow(ctx, func(rows *sql.Rows) error {
 		var key sql.NullString
 		var value []byte
 		exists = true
 		err := rows.Scan(&key, &value)
 		if key.Valid {
-			facts[key.String] = present(value)
+			facts[key.String] = nonNil(value)
 		}
 		return err
 	}, fmt.Sprintf(query, filter), args...)
@@ -83,31 +86,34 @@ func (s *Store) Lookup(ctx context.Context, name string) (run string, err error)
 	return run, noRowsIs(research.ErrNotFound, err)
 }
 
-// Delete implements research.Store. It overwrites the run's bytes on disk.
+// Delete implements research.Store. It overwrites the run's bytes on disk, and works on a full one.
 func (s *Store) Delete(ctx context.Context, lease research.Lease) error {
-	err := s.writeAs(ctx, s.routine, lease, func(t transaction) error {
-		if err := t.exec("DELETE FROM runs WHERE id = ?", lease.Run); err != nil {
-			return err
+	return s.withReserve(func() error {
+		err := s.writeAs(ctx, s.routine, lease, func(t transaction) error {
+			if err := t.exec("DELETE FROM runs WHERE id = ?", lease.Run); err != nil {
+				return err
+			}
+			return t.setEntry(lease.Run, nil)
+		})
+		if err == nil {
+			s.rebuild(ctx)
+			s.emptyLog(ctx)
 		}
-		return t.list(lease.Run, nil)
+		return err
 	})
-	if err == nil {
-		s.rebuild(ctx)
-		s.scrub(ctx)
-	}
-	return err
 }
 
 // Catalogue implements research.Store.
 func (s *Store) Catalogue(ctx context.Context, cursor int64) (map[string][]byte, int64, error) {
-	entries, next := map[string][]byte{}, cursor
+	entries := map[string][]byte{}
+	next := cursor
 	var run string
 	var entry sql.Null[[]byte]
 	err := s.eachRow(ctx, func(rows *sql.Rows) error {
 		err := rows.Scan(&next, &run, &entry)
 		entries[run] = nil
 		if entry.Valid {
-			entries[run] = present(entry.V)
+			entries[run] = nonNil(entry.V)
 		}
 		return err
 	}, "SELECT change, run, entry FROM catalogue WHERE change > ? ORDER BY change", cursor)

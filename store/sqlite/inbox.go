@@ -48,7 +48,7 @@ func (s *Store) Inbox(ctx context.Context, run string, skip int) (events [][]byt
 		missing = nil
 		err := rows.Scan(&position, &event)
 		if position.Valid {
-			events = append(events, present(event))
+			events = append(events, nonNil(event))
 		}
 		return err
 	}, `SELECT position, event FROM runs LEFT JOIN inbox ON run = runs.id AND position > ?

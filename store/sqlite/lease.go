@@ -58,10 +58,10 @@ func (s *Store) takeWaiting(ctx context.Context, ttl time.Duration) (lease resea
 	return lease, noRowsIs(research.ErrNotFound, err)
 }
 
-// Claim implements research.Store.
+// Claim implements research.Store. It works on a full disk, since deleting a run starts with it.
 func (s *Store) Claim(ctx context.Context, run string, ttl time.Duration) (research.Lease, error) {
 	lease := research.Lease{Run: run}
-	err := s.write(ctx, s.urgent, func(t transaction) error {
+	claim := func(t transaction) error {
 		var busy bool
 		if err := t.row("SELECT fence != 0 AND due > ? FROM runs WHERE id = ?", now(), run).Scan(&busy); err != nil {
 			return noRowsIs(research.ErrNotFound, err)
@@ -70,8 +70,8 @@ func (s *Store) Claim(ctx context.Context, run string, ttl time.Duration) (resea
 			return research.ErrBusy
 		}
 		return t.acquire(&lease, ttl)
-	})
-	if err != nil {
+	}
+	if err := s.withReserve(func() error { return s.write(ctx, s.urgent, claim) }); err != nil {
 		return research.Lease{}, err
 	}
 	return lease, nil
@@ -103,8 +103,8 @@ func (s *Store) Release(ctx context.Context, lease research.Lease, seen int) err
 }
 
 // writeAs is write, for the run's owner only.
-func (s *Store) writeAs(ctx context.Context, lane chan<- *change, lease research.Lease, apply func(transaction) error) error {
-	return s.write(ctx, lane, func(t transaction) error {
+func (s *Store) writeAs(ctx context.Context, queue chan<- *change, lease research.Lease, apply func(transaction) error) error {
+	return s.write(ctx, queue, func(t transaction) error {
 		err := t.row("SELECT 1 FROM runs WHERE id = ? AND fence = ? AND fence != 0", lease.Run, lease.Fence).Scan(new(int))
 		if err != nil {
 			return noRowsIs(research.ErrLeaseLost, err)

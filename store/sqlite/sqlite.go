@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	driver "modernc.org/sqlite"
@@ -25,30 +26,36 @@ import (
 var schema string
 
 const (
-	// lockPatience is how long to wait while another process writes.
-	lockPatience = 5 * time.Second
+	// lockTimeout is how long to wait while another process writes.
+	lockTimeout = 5 * time.Second
 	// maxReaders bounds memory: each connection has a page cache of 2 MB.
 	maxReaders = 4
 )
 
 // A Store is a research.Store in a SQLite file.
 type Store struct {
+	path    string
+	format  int
 	readers *sql.DB
 	writer  *sql.DB
 
 	urgent, routine chan *change
 	woken           chan struct{} // tells one Next in this process to look now
 
+	// full is true from a write that found no room until a Ping that finds some.
+	full atomic.Bool
+
 	closed <-chan struct{}
 	stop   context.CancelFunc
 	loops  sync.WaitGroup
 }
 
-// Open opens the file at path. A new file, and its folder, are for their owner's eyes only.
-func Open(ctx context.Context, path string) (*Store, error) {
-	s, err := connect(path)
+// Open opens the file at path, and stamps it with format unless it has a higher one.
+// A new file, and its folder, are readable by their owner alone.
+func Open(ctx context.Context, path string, format int) (*Store, error) {
+	s, err := connect(path, format)
 	if err == nil {
-		if err = s.setUp(ctx); err != nil {
+		if err = s.withReserve(func() error { return asFull(s.setUp(ctx)) }); err != nil {
 			err = errors.Join(err, s.readers.Close(), s.writer.Close())
 		}
 	}
@@ -58,14 +65,16 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w; mend that, or set DOSSIER_DATA_DIR to another folder", path, err)
 	}
+	s.fillReserve()
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.closed, s.stop = life.Done(), stop
+	s.closed = life.Done()
+	s.stop = stop
 	s.loops.Go(func() { s.commitChanges(life) })
-	s.loops.Go(func() { s.sweepExpired(life) })
+	s.loops.Go(func() { s.keepCleaning(life) })
 	return s, nil
 }
 
-func connect(path string) (*Store, error) {
+func connect(path string, format int) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -74,12 +83,13 @@ func connect(path string) (*Store, error) {
 		return nil, err
 	}
 	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	address := fmt.Sprintf("%s?_pragma=busy_timeout(%d)", &file, lockPatience.Milliseconds())
+	address := fmt.Sprintf("%s?_pragma=busy_timeout(%d)", &file, lockTimeout.Milliseconds())
 	readers, err := sql.Open("sqlite", address+"&_pragma=query_only(1)")
 	if err != nil {
 		return nil, err
 	}
-	writer, err := sql.Open("sqlite", address+"&_txlock=immediate&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)&_pragma=temp_store(MEMORY)")
+	writer, err := sql.Open("sqlite", address+"&_txlock=immediate&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"+
+		"&_pragma=secure_delete(1)&_pragma=temp_store(MEMORY)")
 	if err != nil {
 		return nil, errors.Join(err, readers.Close())
 	}
@@ -87,7 +97,7 @@ func connect(path string) (*Store, error) {
 	readers.SetMaxIdleConns(maxReaders)
 	writer.SetMaxOpenConns(1)
 	return &Store{
-		readers: readers, writer: writer,
+		path: path, format: format, readers: readers, writer: writer,
 		urgent: make(chan *change), routine: make(chan *change), woken: make(chan struct{}, 1),
 	}, nil
 }
@@ -108,13 +118,13 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
-// setUp writes nothing until it knows that the format is ours.
+// setUp makes the tables of a new file, and stamps the format. It writes nothing to a file of a newer format.
 func (s *Store) setUp(ctx context.Context) error {
-	version, err := format(ctx, s.writer)
+	stored, err := s.storedFormat(ctx, s.writer)
 	if err != nil {
 		return err
 	}
-	if err := s.useWAL(ctx); err != nil || version != 0 {
+	if err := s.useWAL(ctx); err != nil || stored == s.format {
 		return err
 	}
 	tx, err := s.writer.BeginTx(ctx, nil)
@@ -122,10 +132,15 @@ func (s *Store) setUp(ctx context.Context) error {
 		return err
 	}
 	defer rollBack(tx)
-	if version, err := format(ctx, tx); err != nil || version != 0 {
-		return err // another process was first
+	stored, err = s.storedFormat(ctx, tx) // another process may have been first
+	if err != nil {
+		return err
 	}
-	if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d", schema, research.FormatVersion)); err != nil {
+	statements := fmt.Sprint("PRAGMA user_version = ", s.format)
+	if stored == 0 {
+		statements = schema + statements
+	}
+	if _, err := tx.ExecContext(ctx, statements); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -135,8 +150,7 @@ func (s *Store) setUp(ctx context.Context) error {
 func (s *Store) useWAL(ctx context.Context) error {
 	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
 		_, err := s.writer.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-		failure, ok := errors.AsType[*driver.Error](err)
-		if !ok || failure.Code()&0xff != codes.SQLITE_BUSY || time.Since(start) > lockPatience {
+		if resultCode(err)&0xff != codes.SQLITE_BUSY || time.Since(start) > lockTimeout {
 			return err
 		}
 	}
@@ -146,21 +160,23 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// format returns the file's format version, which is 0 for a new one.
-func format(ctx context.Context, db querier) (version int, err error) {
+// storedFormat returns the file's format version, which is 0 for a new one. A newer one than ours is an error.
+func (s *Store) storedFormat(ctx context.Context, db querier) (version int, err error) {
 	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return 0, err
 	}
-	if version > research.FormatVersion {
-		return 0, fmt.Errorf("%w (format %d, and this release reads %d): upgrade Dossier", research.ErrNewerFormat, version, research.FormatVersion)
+	if version > s.format {
+		return 0, fmt.Errorf("%w (format %d, and this release reads %d): upgrade Dossier", research.ErrNewerFormat, version, s.format)
 	}
 	return version, nil
 }
 
-// Ping returns an error if the file cannot be read, or has moved to a newer format.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := format(ctx, s.readers)
-	return err
+// resultCode returns SQLite's extended code for an error, or 0 if the error is not SQLite's.
+func resultCode(err error) int {
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		return failure.Code()
+	}
+	return 0
 }
 
 // Warnings has nothing to report: no setting of the file is left to the operator.
@@ -196,8 +212,8 @@ func noRowsIs(meaning, err error) error {
 	return err
 }
 
-// present keeps an empty value apart from a missing one, which the driver does not.
-func present(value []byte) []byte {
+// nonNil keeps an empty value apart from a missing one, which the driver does not.
+func nonNil(value []byte) []byte {
 	if value == nil {
 		return []byte{}
 	}

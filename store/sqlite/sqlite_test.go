@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -30,7 +31,7 @@ func must(t *testing.T, err error) {
 
 func open(t *testing.T, path string) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), path)
+	s, err := Open(t.Context(), path, research.FormatVersion)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
@@ -63,7 +64,7 @@ func TestTheFilesArePrivateWhateverTheFolderIsCalled(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my data? #1 100% 資料")
 	path := filepath.Join(dir, "dossier.db")
 	own(t, open(t, path), "r", "start")
-	for _, name := range []string{dir, path, path + "-wal", path + "-shm"} {
+	for _, name := range []string{dir, path, path + "-wal", path + "-shm", path + "-reserve"} {
 		info, err := os.Stat(name)
 		must(t, err)
 		if info.Mode().Perm()&0o077 != 0 {
@@ -78,7 +79,7 @@ func TestManyMayMakeTheFileAtOnce(t *testing.T) {
 		var openers sync.WaitGroup
 		for i := range 8 {
 			openers.Go(func() {
-				s, err := Open(t.Context(), path)
+				s, err := Open(t.Context(), path, research.FormatVersion)
 				if err == nil {
 					err = errors.Join(s.Create(t.Context(), fmt.Sprint(i), true, "start", nil), s.Close())
 				}
@@ -107,7 +108,7 @@ func TestANewerFormatIsRefusedAndUntouched(t *testing.T) {
 	}
 	must(t, running.Close())
 	before := onDisk(t, path)
-	if _, err := Open(t.Context(), path); !errors.Is(err, research.ErrNewerFormat) {
+	if _, err := Open(t.Context(), path, research.FormatVersion); !errors.Is(err, research.ErrNewerFormat) {
 		t.Errorf("Open = %v, want ErrNewerFormat", err)
 	}
 	if !bytes.Equal(before, onDisk(t, path)) {
@@ -115,10 +116,32 @@ func TestANewerFormatIsRefusedAndUntouched(t *testing.T) {
 	}
 }
 
+func TestAnOlderFormatIsRaisedAndThenRefusedByItsRelease(t *testing.T) {
+	ctx := t.Context()
+	path := filepath.Join(t.TempDir(), "dossier.db")
+	older := open(t, path)
+	lease := own(t, older, "r", "start")
+	must(t, older.Put(ctx, lease, map[string][]byte{"kept": {1}}))
+
+	newer, err := Open(ctx, path, research.FormatVersion+1)
+	must(t, err)
+	defer func() { must(t, newer.Close()) }()
+	_, opening := Open(ctx, path, research.FormatVersion)
+	for _, err := range []error{opening, older.Put(ctx, lease, nil)} {
+		if !errors.Is(err, research.ErrNewerFormat) {
+			t.Errorf("the older release got %v, want ErrNewerFormat", err)
+		}
+	}
+	must(t, newer.Put(ctx, lease, map[string][]byte{"added": {2}}))
+	if facts, err := newer.Facts(ctx, "r"); err != nil || len(facts) != 2 {
+		t.Errorf("Facts = %v, %v; want the old one and the new", facts, err)
+	}
+}
+
 func TestAFileOfAnotherKindIsNamedAndUntouched(t *testing.T) {
 	path, notes := filepath.Join(t.TempDir(), "dossier.db"), bytes.Repeat([]byte("somebody's notes\n"), 100)
 	must(t, os.WriteFile(path, notes, 0o600))
-	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), path) {
+	if _, err := Open(t.Context(), path, research.FormatVersion); err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("Open = %v, want an error that names the file", err)
 	}
 	if !bytes.Equal(notes, onDisk(t, path)) {
@@ -151,11 +174,11 @@ func TestADeletedRunsTextIsGoneFromTheDisk(t *testing.T) {
 	}
 }
 
-func TestWhatHasExpiredIsSwept(t *testing.T) {
+func TestWhatHasExpiredIsRemoved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "dossier.db")
 	s := open(t, path)
 	must(t, s.Cache(t.Context(), "kept", []byte("page"), time.Hour))
-	for i := range 3 * sweepRows {
+	for i := range 3 * cleanRows {
 		must(t, s.Cache(t.Context(), fmt.Sprint(i), []byte("page"), 0))
 	}
 	must(t, s.Close())
@@ -198,12 +221,35 @@ func TestAFullDiskIsAnErrorThatPasses(t *testing.T) {
 		must(t, err)
 	}
 	limit(50)
-	if err := s.Put(t.Context(), lease, facts); err == nil || !strings.Contains(err.Error(), "full") {
+	if err := s.Put(t.Context(), lease, facts); !errors.Is(err, research.ErrFull) {
 		t.Errorf("Put = %v, want it to say that the disk is full", err)
 	}
 	if kept, err := s.Facts(t.Context(), "r"); err != nil || len(kept) != 0 {
 		t.Errorf("Facts = %d facts, %v; want none", len(kept), err)
 	}
+	if err := s.Ping(t.Context()); !errors.Is(err, research.ErrFull) {
+		t.Errorf("Ping = %v, want ErrFull although a small write would fit", err)
+	}
 	limit(5000)
+	must(t, s.Ping(t.Context()))
 	must(t, s.Put(t.Context(), lease, facts))
+}
+
+func TestTheReserveIsLentOnlyOnAFullDiskAndTakenBack(t *testing.T) {
+	s := open(t, filepath.Join(t.TempDir(), "dossier.db"))
+	reserved := func() int64 {
+		info, err := os.Stat(s.reservePath())
+		must(t, err)
+		return info.Size()
+	}
+	for failure, want := range map[error][]int64{nil: {reserveSize}, research.ErrBusy: {reserveSize}, research.ErrFull: {reserveSize, 0}} {
+		var sizes []int64
+		_ = s.withReserve(func() error {
+			sizes = append(sizes, reserved())
+			return failure
+		})
+		if !slices.Equal(sizes, want) || reserved() != reserveSize {
+			t.Errorf("with %v, the reserve held %v at the attempts and %d after; want %v", failure, sizes, reserved(), want)
+		}
+	}
 }

@@ -1,10 +1,13 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"time"
+
+	"dossier/research"
 )
 
 // batchTime bounds how long an urgent change waits behind routine ones, apart from the sync.
@@ -36,13 +39,13 @@ func (t transaction) row(query string, args ...any) *sql.Row {
 
 // write returns once apply's writes are on disk. A change that has begun is
 // seen through, so that a lease is never taken for a caller who has left.
-func (s *Store) write(ctx context.Context, lane chan<- *change, apply func(transaction) error) error {
+func (s *Store) write(ctx context.Context, queue chan<- *change, apply func(transaction) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	c := &change{apply: apply, done: make(chan struct{})}
 	select {
-	case lane <- c:
+	case queue <- c:
 		<-c.done
 		return c.err
 	case <-ctx.Done():
@@ -66,8 +69,9 @@ func (s *Store) commitChanges(life context.Context) {
 		}
 		batch, err := s.commit(context.WithoutCancel(life), first)
 		for _, c := range batch {
-			if err != nil {
-				c.err = err
+			c.err = asFull(cmp.Or(err, c.err))
+			if errors.Is(c.err, research.ErrFull) {
+				s.full.Store(true)
 			}
 			close(c.done)
 		}
@@ -76,9 +80,9 @@ func (s *Store) commitChanges(life context.Context) {
 
 // waiting returns a change that is ready, if any. Urgent ones, which a person or a lease waits on, go first.
 func (s *Store) waiting() *change {
-	for _, lane := range []chan *change{s.urgent, s.routine} {
+	for _, queue := range []chan *change{s.urgent, s.routine} {
 		select {
-		case c := <-lane:
+		case c := <-queue:
 			return c
 		default:
 		}
@@ -94,19 +98,22 @@ func (s *Store) commit(ctx context.Context, first *change) ([]*change, error) {
 		return batch, err
 	}
 	defer rollBack(tx)
-	if _, err := format(ctx, tx); err != nil {
+	if _, err := s.storedFormat(ctx, tx); err != nil {
 		return batch, err
 	}
-	for c, start := first, time.Now(); ; batch = append(batch, c) {
-		if err := (transaction{ctx, tx}).attempt(c); err != nil {
+	start := time.Now()
+	for {
+		if err := (transaction{ctx, tx}).attempt(batch[len(batch)-1]); err != nil {
 			return batch, err
 		}
 		if time.Since(start) > batchTime {
 			break
 		}
-		if c = s.waiting(); c == nil {
+		next := s.waiting()
+		if next == nil {
 			break
 		}
+		batch = append(batch, next)
 	}
 	return batch, tx.Commit()
 }
@@ -116,10 +123,9 @@ func (t transaction) attempt(c *change) error {
 	if err := t.exec("SAVEPOINT change"); err != nil {
 		return err
 	}
-	if c.err = c.apply(t); c.err != nil {
-		if t.exec("ROLLBACK TO change") != nil {
-			return c.err // such as a full disk, on which SQLite has rolled everything back
-		}
+	c.err = c.apply(t)
+	if c.err != nil && t.exec("ROLLBACK TO change") != nil {
+		return c.err // such as a full disk, on which SQLite has rolled everything back
 	}
 	return t.exec("RELEASE change")
 }

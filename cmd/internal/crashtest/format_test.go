@@ -2,6 +2,7 @@ package crashtest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -240,8 +241,8 @@ func ofRun(id string) sandboxtest.Match {
 // button returns a run's message with a button, as the release posted it.
 func (u *upgrade) button(name, action string) sandbox.Message {
 	u.t.Helper()
-	for _, m := range u.Messages {
-		if ofRun(u.Runs[name])(m) && m.Blocks.Action(action) != nil {
+	for _, m := range u.messagesOf(name) {
+		if m.Blocks.Action(action) != nil {
 			return m
 		}
 	}
@@ -286,52 +287,77 @@ func (u *upgrade) unreadEventsAreApplied() {
 
 // nothingIsLostInWriting covers what only a run's owner reads: its own notes, the cited passages and the ledger.
 func (u *upgrade) nothingIsLostInWriting() {
-	// These rightly change when a run is woken, or a message is edited.
-	changing := []string{"applied", "hash", "written", "stage"}
 	for name, old := range u.stored {
-		now := slices.Collect(maps.Values(u.facts(name)))
+		changing := []string{"applied"}
+		if slices.ContainsFunc(u.messagesOf(name), u.wasEdited) {
+			changing = append(changing, "hash", "written", "stage")
+		}
+		now := u.facts(name)
 		for key, value := range old {
-			if key == "evidence" || key != research.EntryKey && !recordedRuns[name].goesOn {
-				u.wantValues("storing "+key+" of "+name, value, changing, now...)
+			if key != "evidence" && (key == research.EntryKey || recordedRuns[name].goesOn) {
+				continue
 			}
+			places := [][]byte{now[key]}
+			if now[key] == nil { // a migration has moved it
+				places = slices.Collect(maps.Values(now))
+			}
+			u.wantValues("storing "+key+" of "+name, value, changing, places...)
 		}
 	}
 }
 
-func (u *upgrade) threadsAreWhole() {
-	var all []sandbox.Message
-	for _, channel := range fixtureChannels {
-		all = append(all, u.slack.Find(channel)...)
-	}
-	posted := map[mark]bool{}
-	for _, m := range all {
-		post := markOf(m.Metadata)
-		if posted[post] && post != (mark{}) {
-			u.t.Errorf("%v is there twice", post)
+// messagesOf returns the messages that the release posted for a run.
+func (u *upgrade) messagesOf(name string) []sandbox.Message {
+	return slices.DeleteFunc(slices.Clone(u.Messages), func(m sandbox.Message) bool { return !ofRun(u.Runs[name])(m) })
+}
+
+// today returns one of the release's messages as it is now, which is empty if it was deleted.
+func (u *upgrade) today(old sandbox.Message) sandbox.Message {
+	for _, m := range u.slack.Messages(old.Channel) {
+		if m.TS == old.TS {
+			return m
 		}
-		posted[post] = true
+	}
+	return sandbox.Message{}
+}
+
+func (u *upgrade) wasEdited(old sandbox.Message) bool { return u.today(old).Edits > old.Edits }
+
+func (u *upgrade) threadsAreWhole() {
+	posted := map[mark]bool{}
+	for _, channel := range fixtureChannels {
+		for _, m := range u.slack.Find(channel) {
+			post := markOf(m.Metadata)
+			if posted[post] && post != (mark{}) {
+				u.t.Errorf("%v is there twice", post)
+			}
+			posted[post] = true
+		}
 	}
 	for name, recorded := range recordedRuns {
-		was := slices.DeleteFunc(slices.Clone(u.Messages), func(m sandbox.Message) bool { return !ofRun(u.Runs[name])(m) })
-		if recorded.goesOn || len(was) == 0 {
+		messages := u.messagesOf(name)
+		if !recorded.goesOn && len(messages) > 0 {
+			u.threadHasTheSameMessages(name, messages[0].Channel, cmp.Or(messages[0].Thread, messages[0].TS))
+		}
+	}
+}
+
+func (u *upgrade) threadHasTheSameMessages(name, channel, root string) {
+	var want, got []string
+	for _, old := range u.Messages {
+		if old.TS != root && old.Thread != root {
 			continue
 		}
-		root := was[0]
-		if root.Thread != "" {
-			root.TS = root.Thread
+		want = append(want, old.TS)
+		if u.wasEdited(old) && bytes.Equal(u.json(u.today(old).Blocks), u.json(old.Blocks)) {
+			u.t.Errorf("a message of %s was edited to say what it said:\n%s", name, old)
 		}
-		var want, got []string
-		for _, m := range u.Messages {
-			if m.TS == root.TS || m.Thread == root.TS {
-				want = append(want, m.TS)
-			}
-		}
-		for _, m := range u.slack.Thread(root.Channel, root.TS) {
-			got = append(got, m.TS)
-		}
-		if !slices.Equal(got, want) {
-			u.t.Errorf("the thread of %s had the messages %v, and now has %v", name, want, got)
-		}
+	}
+	for _, m := range u.slack.Thread(channel, root) {
+		got = append(got, m.TS)
+	}
+	if !slices.Equal(got, want) {
+		u.t.Errorf("the thread of %s had the messages %v, and now has %v", name, want, got)
 	}
 }
 

@@ -7,24 +7,24 @@ import (
 )
 
 const (
-	sweepEvery = time.Minute
-	// sweepRows is small because a row may be a whole page, and other writes wait meanwhile.
-	sweepRows = 16
-	// scrubPatience is short because writes also wait while a scrub waits for readers.
-	scrubPatience = 250 * time.Millisecond
+	cleanEvery = time.Minute
+	// cleanRows is small because a row may be a whole page, and other writes wait meanwhile.
+	cleanRows = 16
+	// emptyLogTimeout is short because writes also wait while emptyLog waits for readers.
+	emptyLogTimeout = 250 * time.Millisecond
 	// rebuildUnder keeps a rebuild, which stops all writes, to a fraction of a second.
 	rebuildUnder = 32 << 20
 )
 
-// sweepExpired starts at once, since a terminal command may not live for a minute.
+// keepCleaning removes expired rows. It starts at once, since a terminal command may not live for a minute.
 // What fails is left for the next round: readers already pass over expired rows.
-func (s *Store) sweepExpired(life context.Context) {
-	tick := time.NewTicker(sweepEvery)
+func (s *Store) keepCleaning(life context.Context) {
+	tick := time.NewTicker(cleanEvery)
 	defer tick.Stop()
 	for {
 		for s.anyExpired(life) {
 			err := s.write(life, s.routine, func(t transaction) error {
-				return t.exec("DELETE FROM commons WHERE rowid IN (SELECT rowid FROM commons WHERE expires <= ? LIMIT ?)", now(), sweepRows)
+				return t.exec("DELETE FROM commons WHERE rowid IN (SELECT rowid FROM commons WHERE expires <= ? LIMIT ?)", now(), cleanRows)
 			})
 			if err != nil {
 				break
@@ -32,7 +32,8 @@ func (s *Store) sweepExpired(life context.Context) {
 		}
 		select {
 		case <-tick.C:
-			s.scrub(life)
+			s.emptyLog(life)
+			s.fillReserve()
 		case <-life.Done():
 			return
 		}
@@ -48,19 +49,20 @@ func (s *Store) anyExpired(ctx context.Context) (found bool) {
 // then leaves a piece of it where it lay before a page was split or merged.
 func (s *Store) rebuild(ctx context.Context) {
 	var size int64
-	err := s.readers.QueryRowContext(ctx, "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size").Scan(&size)
+	const query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+	err := s.readers.QueryRowContext(ctx, query).Scan(&size)
 	if err == nil && size < rebuildUnder {
 		_, _ = s.writer.ExecContext(ctx, "VACUUM") // the run is deleted even if this fails
 	}
 }
 
-// scrub empties the write-ahead log, which holds old copies of deleted rows.
-// If a long reader such as a back-up is in the way, a later sweep does it.
-func (s *Store) scrub(ctx context.Context) {
-	if s.Ping(ctx) != nil {
+// emptyLog empties the write-ahead log, which holds old copies of deleted rows.
+// If a long reader such as a back-up is in the way, a later round does it.
+func (s *Store) emptyLog(ctx context.Context) {
+	if _, err := s.storedFormat(ctx, s.readers); err != nil {
 		return
 	}
 	_, _ = s.writer.ExecContext(context.WithoutCancel(ctx), fmt.Sprintf(
 		"PRAGMA busy_timeout = %d; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
-		scrubPatience.Milliseconds(), lockPatience.Milliseconds()))
+		emptyLogTimeout.Milliseconds(), lockTimeout.Milliseconds()))
 }
