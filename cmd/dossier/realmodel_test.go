@@ -15,11 +15,11 @@ import (
 
 // A small model is allowed to fail, but only with a plain reason: never a crash, a hang or an unchecked claim.
 func TestARealModelGivesACheckedReportOrAPlainReason(t *testing.T) {
-	server := os.Getenv("DOSSIER_TEST_MODEL_URL")
+	server := os.Getenv("TEST_MODEL_URL")
 	if server == "" {
-		t.Skip("set DOSSIER_TEST_MODEL_URL to a model server's base URL, and DOSSIER_TEST_MODEL if it needs a name")
+		t.Skip("set TEST_MODEL_URL to a model server's base URL, and TEST_MODEL if it needs a name")
 	}
-	d := newDesk(t).withDocs().with("OPENAI_BASE_URL="+server, "DOSSIER_MODEL="+cmp.Or(os.Getenv("DOSSIER_TEST_MODEL"), "local"),
+	d := newDesk(t).withDocs().with("OPENAI_BASE_URL="+server, "DOSSIER_MODEL="+cmp.Or(os.Getenv("TEST_MODEL"), "local"),
 		"DOSSIER_MODEL_CONCURRENCY=1", "DOSSIER_MODEL_TIMEOUT=10m", "DOSSIER_MAX_TIME=2h")
 	d.patience = 2*time.Hour + time.Minute
 	p := d.start("research", "--yes", "--json", "--depth", "quick", "--docs", "docs", sourcetest.Topic)

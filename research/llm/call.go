@@ -107,7 +107,7 @@ func (a *Author) promptWasCut(ctx context.Context, m *model, p prompt, r complet
 		return false
 	}
 	a.log.WarnContext(ctx, "the model server cut a prompt short; set DOSSIER_CONTEXT_TOKENS to its window", "model", m.name, "sent", p.tokens, "read", r.usage.PromptTokens)
-	m.learn(func(d *dialect) { d.window = min(d.window, window) })
+	m.narrow(window)
 	return true
 }
 
@@ -137,13 +137,16 @@ func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		// A minute and a half, or less if a slow 15 tokens a second would fill the cap sooner.
 		ctx = provider.Expect(ctx, min(90*time.Second, 20*time.Second+time.Duration(p.outputCap)*time.Second/15))
 	}
+	// Servers count the whole output cap against their limit, whatever the reply takes of it.
+	ctx = provider.Demand(ctx, j.model.name, p.size())
 	resp, err := a.chat.CreateChatCompletion(ctx, p.request(j, s))
+	if r, refused := refusalOf(err); refused && r.kind() == outputLimit {
+		return completion{cutOff: true, usage: j.model.usage(p.tokens, p.outputCap)}, nil
+	}
 	if err != nil {
 		failSpan(span, a.explain(ctx, err, j.model.name))
 		return completion{}, err
 	}
-
-	j.model.noteLimits(provider.StatedLimits(resp.Header()))
 
 	var choice openai.ChatCompletionChoice
 	if len(resp.Choices) > 0 {

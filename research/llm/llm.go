@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ const (
 	defaultConcurrency = 64
 	// attempts loses one call in a hundred thousand when three in ten fail.
 	attempts = 10
+	// patience outlasts any limit by the minute or the hour. A longer wait is for a daily quota, which is used up.
+	patience = time.Hour
 )
 
 // Config says which models to use, and where. Zero values are defaults.
@@ -48,6 +51,8 @@ type Config struct {
 	Price, FastPrice     research.Price
 	Commons              research.Commons
 	Log                  *slog.Logger
+	// Network carries the requests. Nil is the real one.
+	Network http.RoundTripper
 }
 
 // An Author does a run's language tasks with a writer model and a fast one.
@@ -90,25 +95,39 @@ func New(c Config) (*Author, error) {
 		a.embeddingModel = ""
 	}
 
-	a.writer = newModel(cmp.Or(c.Model, DefaultModel), c.Price, base, c.ContextTokens)
+	policy := provider.Policy{
+		Name:        a.service,
+		Concurrency: cmp.Or(c.Concurrency, defaultConcurrency),
+		Timeout:     c.Timeout,
+		Attempts:    attempts,
+		Patience:    patience,
+		Status:      statusWithin,
+		Hopeless:    hopeless,
+		Commons:     c.Commons,
+		Network:     c.Network,
+	}
+	chat := provider.NewTransport(policy)
+	a.chat = a.newClient(base, chat)
+	a.writer = newModel(cmp.Or(c.Model, DefaultModel), c.Price, chat, base, c.ContextTokens)
 	a.fast = a.writer
 	if name := cmp.Or(c.FastModel, c.Model, DefaultFastModel); name != a.writer.name {
-		a.fast = newModel(name, c.FastPrice, base, c.ContextTokens)
+		a.fast = newModel(name, c.FastPrice, chat, base, c.ContextTokens)
 	}
 
-	client := func(name string, attempts int, timeout time.Duration) *openai.Client {
-		config := openai.DefaultConfig(a.key)
-		config.BaseURL = base.String()
-		config.HTTPClient = provider.NewClient(provider.Policy{
-			Name: name, Concurrency: cmp.Or(c.Concurrency, defaultConcurrency),
-			Timeout: timeout, Attempts: attempts, Hopeless: hopeless, Commons: c.Commons,
-		})
-		return openai.NewClientWithConfig(config)
-	}
-	a.chat = client(a.service, attempts, c.Timeout)
-	// Ranking can do without embeddings, so they give up sooner, and their 429s do not pause the writing.
-	a.embeddings = client(a.service+" (embeddings)", 2, cmp.Or(c.Timeout, 20*time.Second))
+	// Ranking can do without embeddings, so they give up sooner.
+	policy.Name += " (embeddings)"
+	policy.Attempts = 2
+	policy.Timeout = cmp.Or(c.Timeout, 20*time.Second)
+	policy.Patience = 5 * time.Second
+	a.embeddings = a.newClient(base, provider.NewTransport(policy))
 	return a, nil
+}
+
+func (a *Author) newClient(base *url.URL, transport http.RoundTripper) *openai.Client {
+	config := openai.DefaultConfig(a.key)
+	config.BaseURL = base.String()
+	config.HTTPClient = &http.Client{Transport: transport}
+	return openai.NewClientWithConfig(config)
 }
 
 func parseBaseURL(text string) (*url.URL, error) {
@@ -141,7 +160,7 @@ func (a *Author) Price() research.Price {
 
 // Allowance returns the least that the server is known to allow either model in a minute. 0 means unknown.
 func (a *Author) Allowance() (tokensPerMinute, requestsPerMinute int) {
-	least := a.writer.allowance().Least(a.fast.allowance())
+	least := a.writer.server.Limit(a.writer.name).Least(a.fast.server.Limit(a.fast.name))
 	return least.Tokens, least.Requests
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"regexp"
 	"sync"
+	"time"
 
 	openai "github.com/sashabaranov/go-openai"
 
@@ -20,6 +21,8 @@ const (
 	ollamaPort   = "11434"
 	// minWindow holds the longest instructions, a passage and a short reply.
 	minWindow = 1024
+	// narrowFor outlasts a report, so that a server with a small window is seldom asked for too much.
+	narrowFor = 10 * time.Minute
 	// The output cap counts hidden reasoning too, so a model that reasons gets this much more.
 	minHeadroom, maxHeadroom = 2048, 16384
 )
@@ -30,10 +33,14 @@ var reasoningModel = regexp.MustCompile(`^(gpt-[5-9]|o[1-9])`)
 type model struct {
 	name  string
 	price research.Price
+	// server knows the model's rate limits.
+	server *provider.Transport
 
 	mu      sync.Mutex
 	dialect dialect
-	limits  provider.Limits
+	// narrowed is a window that was learnt from a reply. It lapses, since the reply may have been wrong.
+	narrowed   int
+	narrowedAt time.Time
 }
 
 // A dialect is how a request must be put.
@@ -46,7 +53,7 @@ type dialect struct {
 	window        int    // the most tokens of prompt and output together
 }
 
-func newModel(name string, price research.Price, base *url.URL, window int) *model {
+func newModel(name string, price research.Price, server *provider.Transport, base *url.URL, window int) *model {
 	d := dialect{window: cmp.Or(window, defaultWindow), completionCap: isOpenAI(base)}
 	if window == 0 && base.Port() == ollamaPort {
 		d.window = ollamaWindow
@@ -58,25 +65,39 @@ func newModel(name string, price research.Price, base *url.URL, window int) *mod
 	case reasoningModel.MatchString(name):
 		d.completionCap, d.effort, d.headroom = true, openai.ReasoningEffortLow, minHeadroom
 	}
-	return &model{name: name, price: cmp.Or(price, listPrice(name)), dialect: d}
+	return &model{name: name, price: cmp.Or(price, listPrice(name)), server: server, dialect: d}
 }
 
+// speaks returns how the next request must be put.
 func (m *model) speaks() dialect {
+	stated := m.server.StatedLimit(m.name)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.dialect
+	d := m.dialect
+	if time.Since(m.narrowedAt) < narrowFor {
+		d.window = min(d.window, m.narrowed)
+	}
+	if stated.Tokens > 0 { // a request that is larger than a minute's allowance is never accepted
+		d.window = min(d.window, max(stated.Tokens, minWindow))
+	}
+	return d
 }
 
-func (m *model) allowance() provider.Limits {
+// narrow keeps requests within a smaller window for a while.
+func (m *model) narrow(window int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.limits
+	if window < m.narrowed || time.Since(m.narrowedAt) >= narrowFor {
+		m.narrowed = window
+		m.narrowedAt = time.Now()
+	}
 }
 
-func (m *model) noteLimits(stated provider.Limits) {
+// widen forgets the smaller window.
+func (m *model) widen() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.limits = cmp.Or(stated, m.limits)
+	m.narrowedAt = time.Time{}
 }
 
 // learn changes the dialect for all later calls.
@@ -92,7 +113,10 @@ func (m *model) adapt(r refusal, sent prompt) bool {
 	case kind == tooLarge && sent.size() > minWindow:
 		// Our count of tokens is only an estimate, so go below it even if the stated limit is higher.
 		window := max(min(cmp.Or(r.statedLimit(), sent.size()*2/3), sent.size()*7/8), minWindow)
-		m.learn(func(d *dialect) { d.window = min(d.window, window) })
+		m.narrow(window)
+	case kind == tooLarge:
+		m.widen() // even the smallest request is refused, so its size was never the cause
+		return false
 	case kind == badSchema && !sent.noSchema:
 		m.learn(func(d *dialect) { d.noSchema, d.spellSchema = true, true })
 	case kind == badEffort && sent.effort != "":

@@ -22,3 +22,9 @@ func family(name string) string { return snapshotDate.ReplaceAllString(name, "")
 
 // listPrice is zero for a model that is not listed.
 func listPrice(name string) research.Price { return listPrices[family(name)] }
+
+// HasListPrice reports whether a model's price is known without a setting.
+func HasListPrice(name string) bool { return listPrice(name) != research.Price{} }
+
+// Models returns the names of the writer and the fast model, which may be the same.
+func (a *Author) Models() (writer, fast string) { return a.writer.name, a.fast.name }

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -26,6 +27,7 @@ const (
 	other refusalKind = iota
 	badKey
 	noCredit
+	outputLimit
 	tooLarge
 	badSchema
 	badEffort
@@ -40,6 +42,7 @@ var wordings = []struct {
 	words *regexp.Regexp
 }{
 	{noCredit, regexp.MustCompile(`insufficient_quota|credit.balance|(spend|usage)_limit_exceeded`)},
+	{outputLimit, regexp.MustCompile(`could not finish the message|output limit was reached`)},
 	{tooLarge, regexp.MustCompile(`context[_ ](length|size|window)|too (large|long)|exceeds the maximum number of tokens`)},
 	{badKey, regexp.MustCompile(`api.key.(not valid|invalid)|(invalid|valid|incorrect).api.key`)},
 	{badSchema, regexp.MustCompile(`response_format|json_schema|response_schema|structured output`)},
@@ -54,6 +57,9 @@ var statedLimit = regexp.MustCompile(`(?:context length is|context size \(|\blim
 func refusalOf(err error) (refusal, bool) {
 	if e, ok := errors.AsType[*openai.RequestError](err); ok {
 		return refusal{e.HTTPStatusCode, strings.ToLower(string(e.Body))}, true
+	}
+	if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) { // the client refuses this on the server's behalf
+		return refusal{http.StatusBadRequest, "max_tokens"}, true
 	}
 	e, ok := errors.AsType[*openai.APIError](err)
 	if !ok {
@@ -97,6 +103,40 @@ func (r refusal) statedLimit() (tokens int) {
 // hopeless is the [provider.Policy]'s: a refusal with a known cause is not mended by waiting.
 func hopeless(status int, body []byte) bool {
 	return refusal{status, strings.ToLower(string(body))}.kind() != other
+}
+
+var rateWords = regexp.MustCompile(`rate.?limit|too many requests|resource.exhausted`)
+
+// statusWithin is the [provider.Policy]'s. A gateway that has already sent its 200 reports a failure
+// in the body, at the top or in the choice. It returns the status that the failure would have had, or 0.
+func statusWithin(body []byte) int {
+	var reply struct {
+		Error   json.RawMessage
+		Choices []struct{ Error json.RawMessage }
+	}
+	if json.Unmarshal(body, &reply) != nil {
+		return 0
+	}
+	failure := reply.Error
+	if len(reply.Choices) > 0 {
+		failure = reply.Choices[0].Error
+	}
+	if len(failure) <= len("null") { // absent, or empty in one of JSON's ways
+		return 0
+	}
+	var coded struct{ Code json.Number }
+	_ = json.Unmarshal(failure, &coded) // the code may be a word, or the whole error a string
+	words := strings.ToLower(string(failure))
+	code, _ := coded.Code.Int64()
+	switch {
+	case code >= 400 && code < 600:
+		return int(code)
+	case rateWords.MatchString(words):
+		return http.StatusTooManyRequests
+	case refusal{http.StatusBadRequest, words}.kind() != other:
+		return http.StatusBadRequest
+	}
+	return http.StatusBadGateway
 }
 
 // explain turns a failed request's error into one that is safe to show.

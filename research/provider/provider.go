@@ -1,6 +1,6 @@
 // Package provider is the one HTTP policy for model and search services. It
-// retries what may pass, obeys Retry-After, and shares each service's
-// capacity fairly between runs.
+// retries what may pass, keeps within each service's rate limits, stated or
+// not, and shares the capacity fairly between runs and replicas.
 package provider
 
 import (
@@ -9,9 +9,8 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"dossier/research"
 )
@@ -25,39 +24,55 @@ type Policy struct {
 	// Timeout bounds one attempt, its reply's body included. Time spent in
 	// line, here or at the service, does not count. 0 means 30 s.
 	Timeout time.Duration
-	// Attempts is the most tries of one request. 0 means 4.
+	// Attempts is the most tries of one request. A refusal for the rate uses none. 0 means 4.
 	Attempts int
+	// Patience is how long the service may refuse everything for the rate before requests stop waiting for it. 0 means 3 minutes.
+	Patience time.Duration
+	// Status finds an error in the body of a 200, and returns the status that it stands for, or else 0. It may be nil.
+	Status func(body []byte) int
 	// Hopeless recognises a failure that waiting cannot mend, such as an empty
 	// account. It is neither retried nor a reason to pause. It may be nil.
 	Hopeless func(status int, body []byte) bool
 	// Commons, if set, makes pauses and the allowance hold across replicas.
 	Commons research.Commons
-	// The allowance holds Burst requests and regains one every Interval. With no Interval there is none.
+	// PerMinute is a limit that the service documents, and does not state in its replies.
+	PerMinute Load
+	// Burst requests may go at once, and then one every Interval. With no Interval they are not spaced.
 	Interval time.Duration
 	Burst    int
+	// Network carries the requests. Nil is the real one.
+	Network http.RoundTripper
 }
 
 // connectTimeout is ample for a service that is up, and soon tells of one that is not.
 const connectTimeout = 5 * time.Second
 
-// NewClient returns a client that follows p. When its attempts run out it
-// returns the last response, or a *research.Problem if there was none.
-// A response's body has already been read into memory.
-func NewClient(p Policy) *http.Client {
-	return &http.Client{Transport: newTransport(p)}
+// A Transport follows a Policy. When its attempts run out it returns the last
+// response, or a *research.Problem if there was none. A response's body has
+// already been read into memory.
+type Transport struct {
+	Policy
+	slots slots
+	watch watch
+
+	mu    sync.Mutex
+	paces map[string]*pace // by model
 }
 
-func newTransport(p Policy) *transport {
+// NewClient returns a client with a new Transport.
+func NewClient(p Policy) *http.Client {
+	return &http.Client{Transport: NewTransport(p)}
+}
+
+// NewTransport returns a transport that follows p.
+func NewTransport(p Policy) *Transport {
 	p.Concurrency = cmp.Or(max(p.Concurrency, 0), 8)
 	p.Timeout = cmp.Or(p.Timeout, 30*time.Second)
 	p.Attempts = cmp.Or(p.Attempts, 4)
+	p.Patience = cmp.Or(p.Patience, 3*time.Minute)
 	p.Burst = max(p.Burst, 1)
-	return &transport{
-		Policy: p,
-		slots:  slots{free: p.Concurrency, held: map[string]int{}},
-		pace:   pace{Policy: p, local: rate.NewLimiter(rate.Every(p.Interval), p.Burst)},
-		watch:  watch{running: map[*stopwatch]bool{}},
-		next: &http.Transport{
+	if p.Network == nil {
+		p.Network = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			TLSHandshakeTimeout: 2 * connectTimeout,
@@ -66,8 +81,31 @@ func newTransport(p Policy) *transport {
 			HTTP2:               &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
 			MaxIdleConnsPerHost: p.Concurrency,
 			IdleConnTimeout:     time.Minute,
-		},
+		}
 	}
+	return &Transport{
+		Policy: p,
+		slots:  slots{free: p.Concurrency, held: map[string]int{}},
+		watch:  watch{running: map[*stopwatch]bool{}},
+		paces:  map[string]*pace{},
+	}
+}
+
+// Limit returns what the service is known to allow a model in a minute.
+func (t *Transport) Limit(model string) Load { return t.paceOf(model).limit(context.Background()) }
+
+// StatedLimit is like Limit, but leaves out what is only guessed.
+func (t *Transport) StatedLimit(model string) Load {
+	return t.paceOf(model).known(context.Background()).Limit
+}
+
+func (t *Transport) paceOf(model string) *pace {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.paces[model] == nil {
+		t.paces[model] = newPace(t.Policy, model)
+	}
+	return t.paces[model]
 }
 
 // ErrRationed means that an impatient request would have had to wait. Do without it.
@@ -76,6 +114,8 @@ var ErrRationed = errors.New("the provider's allowance is spent for now")
 type (
 	impatientKey struct{}
 	expectKey    struct{}
+	optionalKey  struct{}
+	demandKey    struct{}
 )
 
 // Impatient returns a context whose requests fail with ErrRationed rather than wait for the allowance or a pause.
@@ -90,3 +130,28 @@ func isImpatient(ctx context.Context) bool { return ctx.Value(impatientKey{}) !=
 func Expect(ctx context.Context, d time.Duration) context.Context {
 	return context.WithValue(ctx, expectKey{}, d)
 }
+
+// Optional returns a context whose requests leave the last fifth of a minute's requests to the others.
+func Optional(ctx context.Context) context.Context {
+	return context.WithValue(ctx, optionalKey{}, true)
+}
+
+func isOptional(ctx context.Context) bool { return ctx.Value(optionalKey{}) != nil }
+
+// A demand is what a request asks of a model.
+type demand struct {
+	model  string
+	tokens int
+}
+
+// Demand returns a context whose requests each count as this many tokens against a model's own limits.
+func Demand(ctx context.Context, model string, tokens int) context.Context {
+	return context.WithValue(ctx, demandKey{}, demand{model, tokens})
+}
+
+func demandOf(ctx context.Context) demand {
+	d, _ := ctx.Value(demandKey{}).(demand)
+	return d
+}
+
+func (d demand) cost() Load { return Load{Tokens: d.tokens, Requests: 1} }

@@ -33,9 +33,8 @@ func (s *service) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (s *service) client(p Policy) *http.Client {
-	t := newTransport(p)
-	t.next = s
-	return &http.Client{Transport: t}
+	p.Network = s
+	return NewClient(p)
 }
 
 func respond(status int, header ...string) (*http.Response, error) {
@@ -215,7 +214,7 @@ func TestASmallRunDoesNotWaitBehindALargeOne(t *testing.T) {
 		if wg.Wait(); done.Load() > 3 {
 			t.Errorf("%d of the large run's calls went first", done.Load())
 		}
-		if s := &client.Transport.(*transport).slots; s.free != 2 || len(s.held)+len(s.lines) > 0 {
+		if s := &client.Transport.(*Transport).slots; s.free != 2 || len(s.held)+len(s.lines) > 0 {
 			t.Errorf("after the cancellation %d slots are free, with %v held", s.free, s.held)
 		}
 	})

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -20,6 +20,8 @@ import (
 const (
 	firstBackoff = 250 * time.Millisecond
 	maxBackoff   = 4 * time.Second
+	// maxOutage is the longest that a failing service is waited for, when it says how long it will be down.
+	maxOutage = 3 * time.Minute
 	// maxSilences bounds the attempts that time out, which are slow to fail.
 	// With one call in fifty hanging, four in a row is one in six million.
 	maxSilences = 4
@@ -34,108 +36,84 @@ var (
 	errTooLarge = fmt.Errorf("the reply is over %d MB", maxBody>>20)
 )
 
-type transport struct {
-	Policy
-	next  http.RoundTripper
-	slots slots
-	pace  pace
-	watch watch
-}
-
 // A reply is a response with its body read.
 type reply struct {
 	*http.Response
 	body []byte
 }
 
-func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+// failures counts what has gone wrong with one request.
+type failures struct {
+	attempts, silences, refusals int
+}
+
+// RoundTrip implements http.RoundTripper.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
 		defer req.Body.Close()
 	}
 	ctx := req.Context()
-	silences, refusals := 0, 0
-	for attempt := 1; ; attempt++ {
+	pace := t.paceOf(demandOf(ctx).model)
+	replayable := req.Body == nil || req.GetBody != nil
+	var failed failures
+	for {
 		timeout := t.Timeout
-		if guess, ok := ctx.Value(expectKey{}).(time.Duration); ok {
-			timeout = guess << silences
+		if expected, ok := ctx.Value(expectKey{}).(time.Duration); ok {
+			timeout = expected << failed.silences
 		}
-		release, err := t.admit(ctx)
+		ticket, release, err := t.admit(ctx, pace)
 		if err != nil {
 			return nil, err
 		}
 		r, err := t.send(req, timeout)
-		wait, again := backoff(attempt), true
+		var backOff time.Duration
+		var again bool
 		switch {
-		case err == nil:
-			wait, again = t.judge(ctx, r, wait)
-		case errors.Is(err, errSilent):
-			silences++
-		case cannotConnect(err):
-			refusals++
-		case errors.Is(err, errTooLarge):
-			again = false
+		case err != nil:
+			again = failed.count(err) && failed.attempts < t.Attempts
+			backOff = backoff(failed.attempts)
+		case r.StatusCode == http.StatusTooManyRequests && t.mayPass(r):
+			// There is no backing off here, because admit sits out the pause.
+			wait := pace.refused(ctx, ticket, r)
+			again = pace.worthWaiting(wait) && inTime(ctx, wait)
+		default:
+			pace.accepted(ctx, ticket, r)
+			failed.attempts++
+			again = t.mayPass(r) && failed.attempts < t.Attempts
+			backOff = r.backoff(failed.attempts)
 		}
-		// Only now, so that whoever gets the slot sees a pause that this reply began.
+		// Only now, so that whoever goes next sees a pause that this reply began.
 		release()
 
 		if err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		spent := attempt == t.Attempts || silences == maxSilences || refusals == maxRefusals
-		replayable := req.Body == nil || req.GetBody != nil
-		if !again || spent || !replayable || !worthWaiting(ctx, wait) {
+		if !again || !replayable || backOff > maxOutage || !inTime(ctx, backOff) {
 			if err != nil {
 				return nil, &research.Problem{Cause: research.CauseUnreachable, Subject: t.Name, Detail: describe(err, timeout)}
 			}
 			return r.Response, nil
 		}
-		if err == nil && r.StatusCode == http.StatusTooManyRequests {
-			continue // admit sits out the pause
-		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := sleep(ctx, backOff); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// admit waits for a slot, and then for any pause and for the allowance.
-// Holding the slot meanwhile shares the allowance as fairly as the slots.
-func (t *transport) admit(ctx context.Context) (release func(), err error) {
-	account := research.AccountOf(ctx)
-	if release, err = t.slots.acquire(ctx, account.Run()); err != nil {
-		return nil, err
+// count records an attempt that got no reply, and reports whether that kind of failure allows another.
+func (f *failures) count(err error) (again bool) {
+	f.attempts++
+	switch {
+	case errors.Is(err, errSilent):
+		f.silences++
+	case cannotConnect(err):
+		f.refusals++
 	}
-	for {
-		wait := t.pace.paused(ctx)
-		pause := wait > 0
-		if !pause {
-			if wait = t.pace.take(ctx); wait == 0 {
-				return release, nil
-			}
-		}
-		switch {
-		case isImpatient(ctx):
-			err = ErrRationed
-		case pause && wait > maxWait:
-			err = &research.Problem{Cause: research.CauseBlocked, Subject: t.Name, Detail: fmt.Sprintf("it asked for a rest of %v", wait.Round(time.Second))}
-		default:
-			if pause {
-				account.Pause(time.Now().Add(wait))
-				wait += rand.N(firstBackoff) // or all would return in one burst
-			}
-			resume := t.slots.stall()
-			err = sleep(ctx, wait)
-			resume()
-		}
-		if err != nil {
-			release()
-			return nil, err
-		}
-	}
+	return f.silences < maxSilences && f.refusals < maxRefusals && !errors.Is(err, errTooLarge)
 }
 
 // send makes one attempt.
-func (t *transport) send(req *http.Request, timeout time.Duration) (r reply, err error) {
+func (t *Transport) send(req *http.Request, timeout time.Duration) (r reply, err error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	defer cancel(nil)
 	stop := t.watch.start(timeout, func() { cancel(errSilent) })
@@ -152,7 +130,7 @@ func (t *transport) send(req *http.Request, timeout time.Duration) (r reply, err
 			return r, err
 		}
 	}
-	resp, err := t.next.RoundTrip(req)
+	resp, err := t.Network.RoundTrip(req)
 	if err != nil {
 		return r, err
 	}
@@ -162,41 +140,34 @@ func (t *transport) send(req *http.Request, timeout time.Duration) (r reply, err
 		err = errTooLarge
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
+	if err == nil && resp.StatusCode == http.StatusOK && t.Status != nil {
+		resp.StatusCode = cmp.Or(t.Status(body), resp.StatusCode)
+	}
 	return reply{resp, body}, err
 }
 
-// judge says whether a reply is worth another try, and after how long. A 429 pauses every call.
-func (t *transport) judge(ctx context.Context, r reply, wait time.Duration) (time.Duration, bool) {
-	status, hint := r.StatusCode, r.Header.Get("X-Should-Retry")
-	if status < 400 || hint == "false" || t.Hopeless != nil && t.Hopeless(status, r.body) {
-		return 0, false
+// mayPass reports whether a reply is a failure that another try could mend.
+func (t *Transport) mayPass(r reply) bool {
+	hint := r.Header.Get("X-Should-Retry")
+	if r.StatusCode < 400 || hint == "false" || t.Hopeless != nil && t.Hopeless(r.StatusCode, r.body) {
+		return false
 	}
-	if asked, ok := retryAfter(r.Header); ok {
-		wait = asked
+	switch r.StatusCode {
+	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusConflict:
+		return true
 	}
-	switch status {
-	case http.StatusTooManyRequests:
-		t.pace.pause(ctx, wait)
-		return wait, true
-	case http.StatusRequestTimeout, http.StatusConflict:
-		return wait, true
-	}
-	return wait + rand.N(firstBackoff), hint == "true" || status >= 500 && status != http.StatusNotImplemented
+	return hint == "true" || r.StatusCode >= 500 && r.StatusCode != http.StatusNotImplemented
 }
 
-func retryAfter(h http.Header) (time.Duration, bool) {
-	number := func(name string, unit time.Duration) (time.Duration, bool) {
-		n, err := strconv.ParseFloat(h.Get(name), 64)
-		return time.Duration(min(n*float64(unit), float64(maxPause))), err == nil && n >= 0
+// backoff is how long to leave the service alone after this reply.
+func (r reply) backoff(attempt int) time.Duration {
+	if r.StatusCode < 400 {
+		return 0
 	}
-	if d, ok := number("Retry-After-Ms", time.Millisecond); ok {
-		return d, true
+	if wait, stated := statedWait(r.Header, r.body); stated {
+		return wait + rand.N(firstBackoff) // or all would return in one burst
 	}
-	if d, ok := number("Retry-After", time.Second); ok {
-		return d, true
-	}
-	at, err := http.ParseTime(h.Get("Retry-After"))
-	return min(time.Until(at), maxPause), err == nil && time.Until(at) > 0
+	return backoff(attempt)
 }
 
 func backoff(attempt int) time.Duration {
@@ -204,9 +175,9 @@ func backoff(attempt int) time.Duration {
 	return d/2 + rand.N(d/2)
 }
 
-func worthWaiting(ctx context.Context, wait time.Duration) bool {
+func inTime(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
-	return wait <= maxWait && (!bounded || time.Until(deadline) > wait)
+	return !bounded || time.Until(deadline) > wait
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
+
+	"dossier/research"
 )
 
 // slots bounds the requests in flight. A freed slot goes to the waiting run
@@ -14,11 +17,13 @@ type slots struct {
 	held    map[string]int // by run
 	lines   []*line        // the longest unserved first; none is empty
 	stalled int            // holders that are waiting for a pause or the allowance
+	until   time.Time      // when the last of those waits ends
 }
 
 // A line is one run's waiting requests, oldest first.
 type line struct {
 	run     string
+	account research.Account
 	waiters []*waiter
 }
 
@@ -27,10 +32,14 @@ type waiter struct {
 	outcome   chan error // nil grants a slot
 }
 
-func (s *slots) acquire(ctx context.Context, run string) (release func(), err error) {
+func (s *slots) acquire(ctx context.Context) (release func(), err error) {
+	account := research.AccountOf(ctx)
+	run := account.Run()
 	release = func() { s.release(run) }
 	w := &waiter{isImpatient(ctx), make(chan error, 1)}
-	s.join(run, w)
+	if until := s.join(account, w); time.Until(until) > 0 {
+		account.Pause(until)
+	}
 	select {
 	case err := <-w.outcome:
 		return release, err
@@ -45,7 +54,9 @@ func (s *slots) acquire(ctx context.Context, run string) (release func(), err er
 	return nil, ctx.Err()
 }
 
-func (s *slots) join(run string, w *waiter) {
+// join returns until when w is held up by a stalled holder, if it is.
+func (s *slots) join(account research.Account, w *waiter) (until time.Time) {
+	run := account.Run()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.lines, func(l *line) bool { return l.run == run })
@@ -58,9 +69,12 @@ func (s *slots) join(run string, w *waiter) {
 		w.outcome <- nil
 	case i >= 0:
 		s.lines[i].waiters = append(s.lines[i].waiters, w)
+		until = s.until
 	default:
-		s.lines = append(s.lines, &line{run, []*waiter{w}})
+		s.lines = append(s.lines, &line{run, account, []*waiter{w}})
+		until = s.until
 	}
+	return until
 }
 
 func (s *slots) release(run string) {
@@ -82,12 +96,17 @@ func (s *slots) release(run string) {
 	}
 }
 
-// stall marks a holder as waiting, and turns away the impatient, who would only wait behind it.
-func (s *slots) stall() (resume func()) {
+// stall marks a holder as waiting. It turns away the impatient, who would only wait behind it, and tells the others.
+func (s *slots) stall(until time.Time) (resume func()) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.stalled++
+	s.until = until
 	s.dismiss(ErrRationed, func(w *waiter) bool { return w.impatient })
+	heldUp := slices.Clone(s.lines)
+	s.mu.Unlock()
+	for _, l := range heldUp {
+		l.account.Pause(until)
+	}
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -20,6 +20,8 @@ const (
 	// fetchTimeout covers robots.txt, the wait for a turn, redirects and the download.
 	fetchTimeout = 20 * time.Second
 	maxRedirects = 10
+	// maxCrawlWait is how long a page may wait beyond that for a site's Crawl-delay: eight turns at arXiv.
+	maxCrawlWait = 2 * time.Minute
 )
 
 const (
@@ -35,7 +37,27 @@ type download struct {
 	hosts       []string // of the link, and of each redirect
 }
 
+// fetch downloads a page, once its site's Crawl-delay allows.
 func (r *Reader) fetch(ctx context.Context, link string, transport http.RoundTripper) (download, error) {
+	deadline := time.Now().Add(maxCrawlWait)
+	for {
+		got, err := r.fetchNow(ctx, link, transport)
+		wait, delayed := errors.AsType[tooSoon](err)
+		if !delayed {
+			return got, err
+		}
+		if time.Duration(wait) > time.Until(deadline) {
+			return download{}, errCrawlDelay
+		}
+		select {
+		case <-time.After(time.Duration(wait)):
+		case <-ctx.Done():
+			return download{}, ctx.Err()
+		}
+	}
+}
+
+func (r *Reader) fetchNow(ctx context.Context, link string, transport http.RoundTripper) (download, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	var got download

@@ -66,7 +66,7 @@ func hostName(host string) string {
 	return strings.TrimSuffix(strings.ToLower(host), ".")
 }
 
-// transport connects through the guard. It uses no proxy, behind which the guard would see nothing.
+// transport connects through the guard. It takes no proxy from the environment, behind which the guard would see nothing.
 func (g *guard) transport() *http.Transport {
 	return &http.Transport{
 		DialContext:            g.connect,
@@ -111,11 +111,18 @@ func (g *guard) connect(ctx context.Context, network, address string) (net.Conn,
 
 func (g *guard) check(host string, ip netip.Addr, port string) error {
 	switch {
-	case slices.Contains(g.names, hostName(host)), slices.ContainsFunc(g.ranges, func(p netip.Prefix) bool { return p.Contains(ip) }):
+	case g.allowsName(host), slices.ContainsFunc(g.ranges, func(p netip.Prefix) bool { return p.Contains(ip) }):
 		return nil
 	case g.public.SafeAddr(ip) != nil:
 		return errPrivate
-	case !slices.Contains([]string{"80", "443", "8080", "8443"}, port):
+	}
+	return checkPort(port)
+}
+
+func (g *guard) allowsName(host string) bool { return slices.Contains(g.names, hostName(host)) }
+
+func checkPort(port string) error {
+	if !slices.Contains([]string{"80", "443", "8080", "8443"}, port) {
 		return errPort
 	}
 	return nil

@@ -33,6 +33,8 @@ type Config struct {
 	UserAgent string
 	// AllowHosts are names, addresses or CIDR ranges that may be reached, on any port, although they are private.
 	AllowHosts []string
+	// Proxy is the address of a proxy through which pages are fetched. The address guard still holds.
+	Proxy string
 	// Permit holds the operator's domain rules, and is asked again on each redirect. Nil permits all.
 	Permit func(host string) bool
 	// Commons keeps pages for CacheTTL, by default six hours. It may be nil.
@@ -46,7 +48,7 @@ type Config struct {
 type Reader struct {
 	config  Config
 	guard   *guard
-	wire    *http.Transport
+	wire    wire
 	sites   *sites
 	pdf     *pdfEngine
 	memory  memoryBound
@@ -56,6 +58,12 @@ type Reader struct {
 	life    context.Context
 	end     context.CancelFunc
 	working sync.RWMutex // read-locked by each fetch, so that Close can wait for them
+}
+
+// A wire makes the reader's connections, directly or through a proxy.
+type wire interface {
+	http.RoundTripper
+	CloseIdleConnections()
 }
 
 // New returns a Reader. It starts nothing.
@@ -70,7 +78,12 @@ func New(config Config) (*Reader, error) {
 		config.Permit = func(string) bool { return true }
 	}
 	r := &Reader{config: config, guard: guard, wire: guard.transport(), pdf: newPDFEngine(config.DataDir), memory: newMemoryBound()}
-	r.sites = newSites(r.wire, config.UserAgent, config.Permit)
+	if config.Proxy != "" {
+		if r.wire, err = newProxied(guard, config.Proxy); err != nil {
+			return nil, err
+		}
+	}
+	r.sites = newSites(r.wire, config)
 	r.life, r.end = context.WithCancel(context.Background())
 	return r, nil
 }

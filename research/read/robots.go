@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,10 +17,17 @@ const maxRobotsBytes = 500 << 10
 
 const (
 	errRobots     reason = "the site's robots.txt does not allow reading it; save the page and attach it"
+	errCrawlDelay reason = "the site's robots.txt asks for long pauses between pages; try again later, or save the page and attach it"
 	errRobotsDown reason = "the site's robots.txt answers with a server error, so the site may not be read; try again later"
 )
 
-func (s *sites) obeyRobots(ctx context.Context, site *site, u *url.URL) error {
+// tooSoon is how much longer a site's Crawl-delay keeps us away.
+type tooSoon time.Duration
+
+func (t tooSoon) Error() string { return "the site may be visited in " + time.Duration(t).String() }
+
+func (s *sites) obeyRobots(req *http.Request, site *site) error {
+	ctx, u := req.Context(), req.URL
 	if err := acquire(ctx, site.asking); err != nil {
 		return err
 	}
@@ -35,6 +43,28 @@ func (s *sites) obeyRobots(ctx context.Context, site *site, u *url.URL) error {
 	if !site.robots.TestAgent(u.RequestURI(), s.userAgent) || beyondASCII(u.Path) && !site.robots.TestAgent(u.Path, s.userAgent) {
 		return errRobots
 	}
+	if req.Response != nil && req.Response.Request.URL.Hostname() == u.Hostname() {
+		return nil // a site's own redirect is part of the same visit
+	}
+	return s.keepDelay(ctx, site, hostName(u.Hostname()))
+}
+
+// keepDelay takes the site's next turn, for all replicas, or returns tooSoon.
+func (s *sites) keepDelay(ctx context.Context, site *site, host string) error {
+	delay := site.robots.FindGroup(s.userAgent).CrawlDelay
+	if delay <= 0 {
+		return nil
+	}
+	wait := time.Until(site.nextVisit)
+	if wait <= 0 && s.commons != nil {
+		ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
+		defer cancel()
+		wait, _ = s.commons.Take(ctx, "crawl/"+host, delay, 1) // with the store down, each replica keeps the delay by itself
+	}
+	if wait > 0 {
+		return tooSoon(wait)
+	}
+	site.nextVisit = time.Now().Add(delay)
 	return nil
 }
 
@@ -80,14 +110,21 @@ func (s *sites) fetchRobots(ctx context.Context, page *url.URL) (*robotstxt.Robo
 	return robots, nil
 }
 
+var seconds = regexp.MustCompile(`^\d{1,6}(\.\d+)?`)
+
 // rulesIn keeps the lines that are rules. The parser rejects a whole file for one stray line.
 func rulesIn(file string) string {
 	var rules strings.Builder
 	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(file, "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		name, value, _ := strings.Cut(line, ":")
 		name = strings.ToLower(strings.TrimSpace(name))
-		if name == "user-agent" || rules.Len() > 0 && (name == "allow" || name == "disallow") {
-			rules.WriteString(name + ": " + strings.ToValidUTF8(strings.TrimSpace(value), "") + "\n")
+		value = strings.ToValidUTF8(strings.TrimSpace(value), "")
+		if name == "crawl-delay" {
+			value = seconds.FindString(value)
+		}
+		isRule := name == "allow" || name == "disallow" || name == "crawl-delay" && value != ""
+		if name == "user-agent" || rules.Len() > 0 && isRule {
+			rules.WriteString(name + ": " + value + "\n")
 		}
 	}
 	return rules.String()

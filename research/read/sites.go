@@ -12,6 +12,8 @@ import (
 
 	"github.com/temoto/robotstxt"
 	"golang.org/x/time/rate"
+
+	"dossier/research"
 )
 
 const (
@@ -38,6 +40,7 @@ type sites struct {
 	wire      http.RoundTripper
 	userAgent string
 	permit    func(host string) bool
+	commons   research.Commons // may be nil
 
 	mu    sync.Mutex
 	known map[string]*site // by scheme, host and port
@@ -50,13 +53,14 @@ type site struct {
 
 	used, pausedUntil time.Time // under sites.mu
 
-	asking   chan struct{} // a lock on the two below, which a context can give up waiting for
-	robots   *robotstxt.RobotsData
-	robotsAt time.Time
+	asking    chan struct{} // a lock on the three below, which a context can give up waiting for
+	robots    *robotstxt.RobotsData
+	robotsAt  time.Time
+	nextVisit time.Time // by its Crawl-delay
 }
 
-func newSites(wire http.RoundTripper, userAgent string, permit func(string) bool) *sites {
-	return &sites{wire: wire, userAgent: userAgent, permit: permit, known: map[string]*site{}}
+func newSites(wire http.RoundTripper, config Config) *sites {
+	return &sites{wire: wire, userAgent: config.UserAgent, permit: config.Permit, commons: config.Commons, known: map[string]*site{}}
 }
 
 // admit checks all that can be told from an address without the network.
@@ -82,7 +86,7 @@ func (s *sites) RoundTrip(req *http.Request) (*http.Response, error) {
 	if paused {
 		return nil, errThrottled
 	}
-	if err := s.obeyRobots(req.Context(), site, req.URL); err != nil {
+	if err := s.obeyRobots(req, site); err != nil {
 		return nil, err
 	}
 	if err := acquire(req.Context(), site.slots); err != nil {

@@ -28,7 +28,7 @@ type duckduckgo struct {
 }
 
 func newDuckDuckGo(s service) (finder, error) {
-	s = s.connect(provider.Policy{Concurrency: 1, Attempts: 2, Interval: 3 * time.Second, Burst: 3})
+	s = s.connect(provider.Policy{Concurrency: 1, Attempts: 2, Interval: 3 * time.Second, Burst: 3, Hopeless: blocks})
 	return web{s, (&duckduckgo{service: s}).search}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type Config struct {
 	Prices map[string]float64
 	// Contact is the operator's email address or URL. It and Version go into the User-Agent.
 	Contact, Version string
-	// Concurrency is the most requests at once to Tavily, and to SearXNG. 0 means 16.
+	// Concurrency is the most requests at once to Tavily, and to SearXNG. 0 means 16 and 4.
 	Concurrency               int
 	AllowDomains, DenyDomains []string
 	Reader                    *read.Reader
@@ -37,6 +38,8 @@ type Config struct {
 	Embedder                  Embedder         // may be nil
 	Commons                   research.Commons // may be nil
 	Log                       *slog.Logger
+	// Network carries the requests to providers. Nil is the real one.
+	Network http.RoundTripper
 }
 
 // A finder is a public provider. It returns pages, best first.

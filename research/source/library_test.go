@@ -109,16 +109,16 @@ func causeOf(err error) research.Cause {
 	return research.ProblemOf(err).Cause
 }
 
-// commons is the least store that rations and caches.
+// commons is the least store that counts and caches.
 type commons struct {
 	research.Commons
 	mu     sync.Mutex
 	values map[string][]byte
-	taken  map[string]time.Time
+	counts map[string]int64
 }
 
 func newCommons() *commons {
-	return &commons{values: map[string][]byte{}, taken: map[string]time.Time{}}
+	return &commons{values: map[string][]byte{}, counts: map[string]int64{}}
 }
 
 func (c *commons) Cached(_ context.Context, key string) ([]byte, error) {
@@ -137,14 +137,11 @@ func (c *commons) Cache(_ context.Context, key string, value []byte, _ time.Dura
 	return nil
 }
 
-func (c *commons) Take(_ context.Context, key string, interval time.Duration, _ int) (time.Duration, error) {
+func (c *commons) Add(_ context.Context, key string, delta int64, _ time.Duration) (int64, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if wait := time.Until(c.taken[key].Add(interval)); wait > 0 {
-		return wait, nil
-	}
-	c.taken[key] = time.Now()
-	return 0, nil
+	c.counts[key] += delta
+	return c.counts[key], nil
 }
 
 // account stands for a run.

@@ -69,11 +69,8 @@ func (w wikipedia) query(ctx context.Context, r request, parameters url.Values) 
 	})
 }
 
-// call spends one request of the ration. The API reports its errors with status 200.
+// call makes one request. The API reports its errors with status 200.
 func (w wikipedia) call(ctx context.Context, r request, address string, parameters url.Values) ([]article, error) {
-	if err := w.ration.take(ctx, r); err != nil {
-		return nil, err
-	}
 	reply, err := w.get(ctx, r, address, parameters)
 	if err != nil {
 		return nil, err
@@ -142,4 +139,13 @@ func wikiDocument(source evidence.Source, extract string) evidence.Document {
 		}
 	}
 	return d
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"dossier/research"
 )
@@ -36,11 +37,22 @@ func TestEachFailureIsGivenItsCause(t *testing.T) {
 		{"wikipedia", 200, `{"error":{"code":"maxlag"}}`, research.CauseUnreachable, "maxlag"},
 		{"wikipedia", 429, `<html>Too many requests</html>`, research.CauseBlocked, "429"},
 	} {
-		l, _ := open(t, c.provider, answering(t, c.provider, c.status, c.body))
-		_, err := l.Search(t.Context(), public("tides"))
-		if p := research.ProblemOf(err); p.Cause != c.cause || !strings.EqualFold(p.Subject, c.provider) || !strings.Contains(p.Detail, c.detail) {
-			t.Errorf("%s, %d %s: %v; want %s with %q", c.provider, c.status, c.body, err, c.cause, c.detail)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			network := inMemory(func(w http.ResponseWriter, _ *http.Request) {
+				w.WriteHeader(c.status)
+				_, _ = w.Write([]byte(c.body))
+			})
+			urls := map[string]string{c.provider: "http://provider.test"}
+			l, err := New(Config{Sources: []string{c.provider}, URLs: urls, TavilyKey: "k", Network: network})
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = l.Search(t.Context(), public("tides"))
+			p := research.ProblemOf(err)
+			if p.Cause != c.cause || !strings.EqualFold(p.Subject, c.provider) || !strings.Contains(p.Detail, c.detail) {
+				t.Errorf("%s, %d %s: %v; want %s with %q", c.provider, c.status, c.body, err, c.cause, c.detail)
+			}
+		})
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
-	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 
@@ -14,9 +12,6 @@ import (
 	"dossier/research/evidence"
 	"dossier/research/provider"
 )
-
-// lastCall is how long the other providers have left once one has found something.
-const lastCall = 10 * time.Second
 
 // An answer is what one provider made of a query.
 type answer struct {
@@ -115,15 +110,13 @@ func (r request) contentWith(a answer) bool { return a.found() || r.Optional && 
 func together(ctx context.Context, questions []question) []answer {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	countdown := time.AfterFunc(lastCall, cancel)
-	countdown.Stop()
-	defer countdown.Stop()
-	start := sync.OnceFunc(func() { countdown.Reset(lastCall) })
+	deadline := &countdown{Account: research.AccountOf(ctx), expire: cancel}
+	ctx = research.WithAccount(ctx, deadline)
 
 	answers := make([]answer, len(questions))
 	each(len(questions), func(i int) {
 		if answers[i] = questions[i](ctx); answers[i].found() {
-			start()
+			deadline.start()
 		}
 	})
 	return answers

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"time"
 
 	"dossier/research"
 	"dossier/research/provider"
@@ -15,7 +17,9 @@ const searxngQueryChars = 400
 type searxng struct{ service }
 
 func newSearXNG(s service) (finder, error) {
-	s = s.connect(provider.Policy{})
+	// It passes each search on to public engines, which answer a burst from one address with a CAPTCHA.
+	atOnce := cmp.Or(s.config.Concurrency, 4)
+	s = s.connect(provider.Policy{Concurrency: atOnce, Burst: atOnce, Interval: 2 * time.Second / time.Duration(atOnce), Hopeless: blocks})
 	return web{s, searxng{s}.search}, nil
 }
 

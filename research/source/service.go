@@ -29,13 +29,18 @@ type service struct {
 
 // connect gives the service a client that follows p.
 func (s service) connect(p provider.Policy) service {
-	p.Name, p.Commons = s.title, s.config.Commons
+	p.Name = s.title
+	p.Commons = s.config.Commons
+	p.Network = s.config.Network
 	// A turn of four interviews makes a dozen searches at once.
 	p.Concurrency = cmp.Or(p.Concurrency, s.config.Concurrency, 16)
 	p.Timeout = cmp.Or(p.Timeout, 15*time.Second)
 	s.client = provider.NewClient(p)
 	return s
 }
+
+// blocks is the Hopeless of a provider whose 429 is a ban, which lasts far longer than a search can wait.
+func blocks(status int, _ []byte) bool { return status == http.StatusTooManyRequests }
 
 // A reply is a provider's response.
 type reply struct {
@@ -56,6 +61,9 @@ func (s service) get(ctx context.Context, r request, address string, parameters 
 func (s service) send(ctx context.Context, r request, method, address string, body io.Reader, header http.Header) (reply, error) {
 	if r.impatient {
 		ctx = provider.Impatient(ctx)
+	}
+	if r.Optional {
+		ctx = provider.Optional(ctx)
 	}
 	req, err := http.NewRequestWithContext(ctx, method, address, body)
 	if err != nil {

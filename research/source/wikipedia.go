@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"dossier/research"
 	"dossier/research/evidence"
@@ -25,20 +24,15 @@ const (
 
 // wikipedia gets twenty introductions for the price of each search, and
 // spends further requests on the whole text of the best articles only.
-type wikipedia struct {
-	service
-	ration *ration
-}
+type wikipedia struct{ service }
 
 func newWikipedia(s service) (finder, error) {
 	perMinute := wikiAnonymous
 	if s.config.Contact != "" {
 		perMinute = wikiIdentified
 	}
-	return wikipedia{
-		service: s.connect(provider.Policy{Concurrency: wikiAtOnce, Attempts: 3}),
-		ration:  &ration{name: s.name, commons: s.config.Commons, free: make([]time.Time, perMinute)},
-	}, nil
+	policy := provider.Policy{Concurrency: wikiAtOnce, Attempts: 3, PerMinute: provider.Load{Requests: perMinute}}
+	return wikipedia{s.connect(policy)}, nil
 }
 
 func (w wikipedia) address(language string) string {

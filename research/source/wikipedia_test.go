@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"dossier/research"
 	"dossier/research/evidence"
@@ -52,30 +49,6 @@ func TestASpentAllowanceDoesNotHoldUpAnotherProvider(t *testing.T) {
 	if n := len(requestsTo(web, "wikipedia")); n != wikiAnonymous {
 		t.Errorf("%d requests to Wikipedia", n)
 	}
-}
-
-func TestNoMinuteHoldsMoreThanTheAllowanceAcrossReplicas(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store, sent := newCommons(), make([]time.Time, 35)
-		replicas := []*ration{{commons: store, free: make([]time.Time, 10)}, {commons: store, free: make([]time.Time, 10)}}
-		start := time.Now()
-		each(len(sent), func(i int) {
-			time.Sleep(time.Duration(i) * time.Second)
-			if err := replicas[i%2].take(t.Context(), request{}); err != nil {
-				t.Error(err)
-			}
-			sent[i] = time.Now()
-		})
-		slices.SortFunc(sent, time.Time.Compare)
-		for i := 10; i < len(sent); i++ {
-			if sent[i].Sub(sent[i-10]) < time.Minute {
-				t.Fatalf("request %d is the eleventh of its minute", i)
-			}
-		}
-		if took := sent[34].Sub(start); took > 3*rationWindow+5*time.Second {
-			t.Errorf("35 requests took %v", took)
-		}
-	})
 }
 
 func TestReplicasShareWikipediasReplies(t *testing.T) {

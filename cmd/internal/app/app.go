@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"strings"
@@ -52,13 +53,32 @@ func (s Settings) Author(commons research.Commons, log *slog.Logger) (research.A
 	author, err := llm.New(llm.Config{
 		BaseURL: s.OpenAIURL, APIKey: s.OpenAIKey, Model: s.Model, FastModel: s.FastModel, EmbeddingModel: s.EmbeddingModel,
 		Timeout: s.ModelTimeout, ContextTokens: s.ContextTokens, Concurrency: s.ModelConcurrency,
-		PromptDir: s.Prompts, Structure: s.Structure, Price: research.Price(s.Price), FastPrice: research.Price(s.FastPrice),
+		PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
 		Commons: commons, Log: log,
 	})
 	if err != nil {
 		return nil, SettingsError{err}
 	}
+	if s.dollarCapChosen {
+		if err := s.checkPrices(author); err != nil {
+			return nil, SettingsError{err}
+		}
+	}
 	return author, nil
+}
+
+// checkPrices refuses a cap in dollars that would count nothing. A price of 0/0 says that a model is free.
+func (s Settings) checkPrices(author *llm.Author) error {
+	const advice = "--max-usd or DOSSIER_MAX_USD cannot be kept, because the price of %s is not known: " +
+		"set %s to its dollars per million tokens, such as 2/10 or 0/0, or leave the cap out"
+	writer, fast := author.Models()
+	switch {
+	case s.Price == nil && !llm.HasListPrice(writer):
+		return fmt.Errorf(advice, writer, "DOSSIER_PRICE")
+	case s.FastPrice == nil && fast != writer && !llm.HasListPrice(fast):
+		return fmt.Errorf(advice, fast, "DOSSIER_FAST_PRICE")
+	}
+	return nil
 }
 
 // Store opens Redis if there is a URL for it, and else the SQLite file.
@@ -90,7 +110,7 @@ func (s Settings) OpenSources(commons research.Commons, author research.Author, 
 		return nil, err
 	}
 	src.Reader, err = read.New(read.Config{
-		UserAgent: source.UserAgent(Version(), s.Contact), AllowHosts: s.AllowHosts,
+		UserAgent: source.UserAgent(Version(), s.Contact), AllowHosts: s.AllowHosts, Proxy: s.Proxy,
 		Permit: source.Permit(s.AllowDomains, s.DenyDomains), Commons: commons, DataDir: dir,
 	})
 	if err != nil {

@@ -26,7 +26,7 @@ func (s Settings) logLevel() (level slog.Level, err error) {
 // Redact returns a writer that blanks the configured keys, tokens and passwords within each write.
 func (s Settings) Redact(w io.Writer) io.Writer {
 	secrets := []string{s.OpenAIKey, s.TavilyKey, s.BotToken, s.AppToken}
-	for _, address := range []string{s.RedisURL, s.OpenAIURL, s.SearxngURL, s.WikipediaURL} {
+	for _, address := range []string{s.RedisURL, s.OpenAIURL, s.SearxngURL, s.WikipediaURL, s.Proxy} {
 		if u, err := url.Parse(address); err == nil {
 			password, _ := u.User.Password()
 			secrets = append(secrets, password)

@@ -42,10 +42,10 @@ func Parse(grammar Grammar, args []string, options ...kong.Option) (*kong.Contex
 	for _, flag := range parser.Model.Flags {
 		variables = append(variables, flag.Envs...)
 	}
-	fileErr := loadEnvironment(variables)
+	environmentErr := cmp.Or(checkNames(variables), loadEnvironment(variables))
 	ctx, err := parser.Parse(restoreDashes(args)) // even so, for the sake of --help
-	if fileErr != nil {
-		return nil, fileErr
+	if environmentErr != nil {
+		return nil, environmentErr
 	}
 	if err != nil {
 		command := parser.Model.Node
@@ -83,6 +83,21 @@ func checkNumber(flag *kong.Flag) error {
 		return fmt.Errorf("%s cannot be negative", name)
 	case value.IsZero() && flag.HasDefault && len(flag.Envs) > 0:
 		return fmt.Errorf("%s must be above 0: there is always a cap, but it can be high", name)
+	}
+	return nil
+}
+
+// serviceLink matches the variables that Kubernetes adds for each service whose name starts with "dossier".
+var serviceLink = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)?)$`)
+
+// checkNames refuses a variable that is meant for us and is no setting, since a typing mistake must not switch off a cap.
+func checkNames(variables []string) error {
+	for _, assignment := range os.Environ() {
+		name, value, _ := strings.Cut(assignment, "=")
+		ours := strings.HasPrefix(strings.ToUpper(name), "DOSSIER_")
+		if ours && value != "" && !slices.Contains(variables, name) && !serviceLink.MatchString(name) {
+			return fmt.Errorf("the environment sets %s, which is no setting: 'dossier --help' lists them", name)
+		}
 	}
 	return nil
 }

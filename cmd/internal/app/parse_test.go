@@ -62,7 +62,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"shared":       "# ours\n[section]\nOTHER=\"unclosed\n" + clean,
 	} {
 		s, err := parse(t, text, nil)
-		if err != nil || s.OpenAIKey != "sk-a$B#c" || !slices.Equal(s.Sources, List{"tavily", "docs"}) || s.Price != (Price{In: 2, Out: 10}) || s.MaxTime != 90*time.Second {
+		if err != nil || s.OpenAIKey != "sk-a$B#c" || !slices.Equal(s.Sources, List{"tavily", "docs"}) || *s.Price != (Price{In: 2, Out: 10}) || s.MaxTime != 90*time.Second {
 			t.Errorf("%s: got %q %q %v %v, %v", name, s.OpenAIKey, s.Sources, s.Price, s.MaxTime, err)
 		}
 	}
@@ -83,6 +83,40 @@ func TestAWrongSettingIsNamedAndNoSecretIs(t *testing.T) {
 	} {
 		if _, err := parse(t, line, nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sk-secret") {
 			t.Errorf("%q: got %v, want it to name %q", line, err, want)
+		}
+	}
+}
+
+func TestAMistypedVariableIsRefusedButAServiceLinkIsNot(t *testing.T) {
+	for _, name := range []string{"DOSSIER_MAX_TOKEN", "dossier_max_tokens", "DOSSIER_REPORT"} {
+		if _, err := parse(t, "", []string{name + "=100"}); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	injected := []string{
+		"DOSSIER_PORT=tcp://10.0.0.1:9090", "DOSSIER_SERVICE_HOST=10.0.0.1", "DOSSIER_SERVICE_PORT_METRICS=9090",
+		"DOSSIER_REDIS_PORT_6379_TCP_ADDR=10.0.0.2", "DOSSIER_REDIS_SERVICE_PORT=6379", "DOSSIER_UNUSED=",
+	}
+	if _, err := parse(t, "", injected); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestACapInDollarsNeedsEveryModelsPrice(t *testing.T) {
+	for line, lacking := range map[string]string{
+		"--model mine":                                       "",
+		"--model mine --max-usd 5":                           "DOSSIER_PRICE",
+		"--model mine --max-usd 1 --price 0/0":               "",
+		"--model gpt-6.2-sol-2026-11-17 --max-usd 1":         "",
+		"--fast-model mine --max-usd 1":                      "DOSSIER_FAST_PRICE",
+		"--fast-model mine --max-usd 1 --fast-price 1/2/0.1": "",
+	} {
+		s, err := parse(t, "OPENAI_BASE_URL=http://model.test/v1", nil, strings.Fields(line)...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := s.Author(nil, nil); (err == nil) != (lacking == "") || err != nil && !strings.Contains(err.Error(), lacking) {
+			t.Errorf("%s: got %v", line, err)
 		}
 	}
 }

@@ -42,8 +42,8 @@ type ModelSettings struct {
 	ModelTimeout     time.Duration `env:"DOSSIER_MODEL_TIMEOUT" placeholder:"DURATION" help:"How long one call may take, such as 90s."`
 	ContextTokens    int           `env:"DOSSIER_CONTEXT_TOKENS" placeholder:"N" help:"The model's window."`
 	ModelConcurrency int           `env:"DOSSIER_MODEL_CONCURRENCY" placeholder:"N" help:"Model calls at once."`
-	Price            Price         `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. A third figure is for cached input: 2/10/0.1."`
-	FastPrice        Price         `env:"DOSSIER_FAST_PRICE" placeholder:"IN/OUT" help:"The same for the fast model."`
+	Price            *Price        `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. A third figure is for cached input: 2/10/0.1."`
+	FastPrice        *Price        `env:"DOSSIER_FAST_PRICE" placeholder:"IN/OUT" help:"The same for the fast model."`
 	Prompts          string        `env:"DOSSIER_PROMPTS" placeholder:"DIR" help:"A folder of templates that replace the built-in prompts."`
 	Structure        string        `env:"DOSSIER_STRUCTURE" placeholder:"FILE" help:"A text file that describes the default structure of a report."`
 }
@@ -61,6 +61,7 @@ type SearchSettings struct {
 	SearchConcurrency int      `env:"DOSSIER_SEARCH_CONCURRENCY" placeholder:"N" help:"Searches at once, per provider."`
 	AllowDomains      List     `env:"DOSSIER_ALLOW_DOMAINS" placeholder:"DOMAINS" help:"Use only pages of these domains."`
 	DenyDomains       List     `env:"DOSSIER_DENY_DOMAINS" placeholder:"DOMAINS" help:"Never use pages of these domains."`
+	Proxy             string   `env:"DOSSIER_PROXY" placeholder:"URL" help:"A proxy through which pages are fetched."`
 	AllowHosts        List     `env:"DOSSIER_ALLOW_HOSTS" placeholder:"HOSTS" help:"Private hosts or CIDR ranges that the page reader may reach."`
 }
 
@@ -73,11 +74,14 @@ type LimitSettings struct {
 	MaxTokens               int           `env:"DOSSIER_MAX_TOKENS" default:"${max_tokens}" help:"Tokens per run."`
 	MaxSearches             int           `env:"DOSSIER_MAX_SEARCHES" default:"${max_searches}" help:"Searches per run."`
 	MaxTime                 time.Duration `env:"DOSSIER_MAX_TIME" default:"${max_time}" help:"Working time per run."`
-	MaxUSD                  Dollars       `name:"max-usd" env:"DOSSIER_MAX_USD" default:"${max_usd}" help:"Dollars per run, where the price is known."`
+	MaxUSD                  Dollars       `name:"max-usd" env:"DOSSIER_MAX_USD" default:"${max_usd}" help:"Dollars per run. Setting it needs the models' prices."`
 	MaxTokensBeforeApproval int           `env:"DOSSIER_MAX_TOKENS_BEFORE_APPROVAL" default:"${before_approval}" help:"Tokens that may go into interviews while an outline waits for approval."`
 	DailyTokensPerson       int           `env:"DOSSIER_DAILY_TOKENS_PERSON" default:"${person_daily}" help:"Tokens per person and day."`
 	DailyTokensWorkspace    int           `env:"DOSSIER_DAILY_TOKENS_WORKSPACE" default:"${workspace_daily}" help:"Tokens per day, for everybody together."`
 	MaxRuns                 int           `env:"DOSSIER_MAX_RUNS" default:"${max_runs}" help:"Runs at once in each process; the rest queue."`
+
+	// dollarCapChosen says that MaxUSD is the operator's own, and so must be kept.
+	dollarCapChosen bool
 }
 
 // SlackSettings describe the Slack app.
@@ -144,6 +148,14 @@ func (p *Price) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// orZero is the price, or the zero that stands for the model's list price.
+func (p *Price) orZero() research.Price {
+	if p == nil {
+		return research.Price{}
+	}
+	return research.Price(*p)
+}
+
 // Effort returns the overrides of the depth's values.
 func (s Settings) Effort() research.Effort {
 	return research.Effort{Perspectives: s.Perspectives, Turns: s.Turns, Queries: s.Queries, GapRounds: s.GapRounds}
@@ -159,6 +171,7 @@ func (s Settings) Caps() research.Caps {
 
 // settle brings the settings into the form that the rest of the program expects, or says which one cannot work.
 func (s *Settings) settle(typed func(flag string) bool) error {
+	s.dollarCapChosen = typed("max-usd") || os.Getenv("DOSSIER_MAX_USD") != ""
 	isDocs := func(source string) bool { return strings.EqualFold(source, "docs") }
 	if others := strings.Join(s.Sources, ","); typed("docs") && others != "" && !slices.ContainsFunc(s.Sources, isDocs) {
 		if typed("sources") {

@@ -58,27 +58,50 @@ type Server struct {
 	// URL is the base URL, which ends in /v1.
 	URL string
 
-	mu       sync.Mutex
-	requests []Request
-	hook     func(Request) Fault
-	scale    float64
-	echo     bool
+	handler http.Handler
+
+	mu        sync.Mutex
+	limit     Limit
+	uses      map[string][]use // by model
+	throttled int
+	requests  []Request
+	hook      func(Request) Fault
+	scale     float64
+	echo      bool
 }
 
 // NewServer starts a server that stops when the test ends.
 func NewServer(t testing.TB) *Server {
 	t.Helper()
-	s := &Server{}
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", s.chat)
-	mux.HandleFunc("POST /v1/embeddings", s.embed)
-	server := httptest.NewServer(mux)
+	s := NewInMemory()
+	server := httptest.NewServer(s.handler)
 	t.Cleanup(func() {
 		server.CloseClientConnections() // or it would wait for calls that hang
 		server.Close()
 	})
 	s.URL = server.URL + "/v1"
 	return s
+}
+
+// NewInMemory returns a server that is reached only as an http.RoundTripper. It opens
+// no socket, so it can run on the clock of testing/synctest.
+func NewInMemory() *Server {
+	s := &Server{URL: "http://model.test/v1", uses: map[string][]use{}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", s.chat)
+	mux.HandleFunc("POST /v1/embeddings", s.embed)
+	s.handler = mux
+	return s
+}
+
+// RoundTrip answers a request in memory.
+func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	s.handler.ServeHTTP(recorder, r.Clone(r.Context()))
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	return recorder.Result(), nil
 }
 
 // Hook has every later request put to hook, which is called concurrently. Nil removes it.
@@ -109,8 +132,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, req *Request) (fa
 	s.locked(func() {
 		req.N, hook = len(s.requests)+1, s.hook
 		s.requests = append(s.requests, *req)
+		fault = s.throttle(w.Header(), *req)
 	})
-	if hook != nil {
+	if hook != nil && fault.Status == 0 {
 		fault = hook(*req)
 	}
 	if fault.Hang || fault.Hold != nil {

@@ -1,0 +1,55 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"dossier/research"
+)
+
+// admit waits for a slot, and then for the request's turn at the allowance. Call release once the reply has been learnt from.
+func (t *Transport) admit(ctx context.Context, p *pace) (_ ticket, release func(), err error) {
+	freeSlot, err := t.slots.acquire(ctx)
+	if err != nil {
+		return ticket{}, nil, err
+	}
+	leaveLine, err := p.line.acquire(ctx)
+	if err != nil {
+		freeSlot()
+		return ticket{}, nil, err
+	}
+	leaveLine = sync.OnceFunc(leaveLine)
+	release = func() {
+		leaveLine()
+		freeSlot()
+	}
+	for {
+		granted, wait := p.take(ctx, demandOf(ctx).cost())
+		if wait <= 0 {
+			time.AfterFunc(granted.headStart, leaveLine)
+			return granted, release, nil
+		}
+		if err := t.sitOut(ctx, p, wait); err != nil {
+			release()
+			return ticket{}, nil, err
+		}
+	}
+}
+
+// sitOut waits at the head of the line, and tells every run that this holds up.
+func (t *Transport) sitOut(ctx context.Context, p *pace, wait time.Duration) error {
+	if isImpatient(ctx) {
+		return ErrRationed
+	}
+	if !p.worthWaiting(wait) {
+		detail := fmt.Sprintf("it asked for a rest of %v", wait.Round(time.Second))
+		return &research.Problem{Cause: research.CauseBlocked, Subject: t.Name, Detail: detail}
+	}
+	until := time.Now().Add(wait)
+	research.AccountOf(ctx).Pause(until)
+	defer t.slots.stall(until)()
+	defer p.line.stall(until)()
+	return sleep(ctx, wait)
+}
