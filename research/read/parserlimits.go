@@ -8,15 +8,17 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// Both HTML and Markdown have forms that make a parser build far more nodes
-// than the text has tags. They are looked for first, so that no page can exhaust memory.
+// A parser's tree can be a hundred times the size of its text, and both HTML and Markdown have forms that
+// make it build far more nodes than the text has tags. These are looked for first, so that no page can exhaust memory.
 
-// maxAddedNodes is about 300 MB of tree.
-const maxAddedNodes = 2 << 20
+// maxNodes is about 170 MB of tree.
+const maxNodes = 1_500_000
+
+const errTooManyNodes reason = "it has more than 1.5 million elements and pieces of text; split it, or save its table as CSV"
 
 func parseHTML(text string) (*html.Node, error) {
-	if reopensTooMuch(text) {
-		return nil, errNested
+	if err := checkTreeSize(text); err != nil {
+		return nil, err
 	}
 	root, err := html.Parse(strings.NewReader(text))
 	if err != nil {
@@ -25,29 +27,38 @@ func parseHTML(text string) (*html.Node, error) {
 	return root, nil
 }
 
-// reopensTooMuch estimates the copies that the parser would make: it opens each
-// distinct formatting tag that was left unclosed again in every later paragraph.
-func reopensTooMuch(text string) bool {
+// checkTreeSize estimates the nodes that the parser would make. Beside those in the text there are
+// copies: it opens each distinct formatting tag that was left unclosed again in every later paragraph.
+func checkTreeSize(text string) error {
 	const sloppy = 20 // unclosed tags, which hand-written pages do have
 	unclosed := map[atom.Atom][]string{}
-	count, copies := 0, 0
+	var count, nodes, copies int
 	tokens := html.NewTokenizer(strings.NewReader(text))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		if copies += max(count-sloppy, 0); copies > maxAddedNodes {
-			return true
+		if kind != html.EndTagToken {
+			nodes++
+		}
+		copies += max(count-sloppy, 0)
+		if nodes+copies > maxNodes {
+			if copies > nodes {
+				return errNested
+			}
+			return errTooManyNodes
 		}
 		name, _ := tokens.TagName()
 		switch tag := atom.Lookup(name); tag {
 		case atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
 			open := unclosed[tag]
 			if kind != html.EndTagToken && !slices.Contains(open, string(tokens.Raw())) {
-				unclosed[tag], count = append(open, string(tokens.Raw())), count+1
+				unclosed[tag] = append(open, string(tokens.Raw()))
+				count++
 			} else if kind == html.EndTagToken && len(open) > 0 {
-				unclosed[tag], count = open[:len(open)-1], count-1
+				unclosed[tag] = open[:len(open)-1]
+				count--
 			}
 		}
 	}
-	return false
+	return nil
 }
 
 // costlyMarkdown is true of text that is too long or too deep for a tree, or
@@ -61,7 +72,7 @@ func costlyMarkdown(text string) bool {
 			columns = 0
 		}
 		columns = max(columns, strings.Count(line, "|"))
-		if cells += columns; cells > maxAddedNodes/4 || strings.Count(marks, ">")+len(strings.Fields(marks)) > maxDepth {
+		if cells += columns; cells > maxNodes/3 || strings.Count(marks, ">")+len(strings.Fields(marks)) > maxDepth {
 			return true
 		}
 	}
