@@ -21,7 +21,7 @@ func TestLargeFilesAreLoadedFewAtATimeAndParsedAloneWhileOrdinaryOnesPass(t *tes
 		large := []byte("Text." + strings.Repeat(" ", ordinaryBytes))
 		var opened, used atomic.Int32
 		finish := make(chan struct{})
-		open := func() ([]byte, error) {
+		open := func() ([]byte, error) { //nolint:unparam // Load needs this form
 			opened.Add(1)
 			return large, nil
 		}

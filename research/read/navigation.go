@@ -12,7 +12,8 @@ import (
 
 func isPagerLink(b evidence.Block) bool {
 	return len(b.Text) < 24 && b.Kind != evidence.Heading && slices.Contains([]string{
-		"prev", "previous", "next", "up", "home", "back to top", "skip to content", "skip to main content", "前へ", "次へ", "上へ", "戻る", "ホーム",
+		"prev", "previous", "next", "up", "home", "back to top", "skip to content", "skip to main content",
+		"前へ", "次へ", "上へ", "戻る", "ホーム",
 	}, strings.ToLower(strings.Trim(b.Text, "«»‹›<>←→ ")))
 }
 

@@ -69,7 +69,8 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 	// A worker that may reach private hosts must not hand their pages to one that may not.
 	key := "page:" + evidence.Hash(link, strings.Join(r.config.AllowHosts, ","))
 	if !fresh {
-		if doc, ok := r.cached(ctx, key); ok {
+		doc, ok := r.cached(ctx, key)
+		if ok {
 			return doc, nil
 		}
 	}
@@ -92,7 +93,8 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 		return evidence.Document{}, err
 	}
 	// With no title, the opening words tell a reader more than the address does.
-	doc.Source.URL, doc.Source.Title = link, cmp.Or(doc.Source.Title, shorten(squeeze(doc.Blocks[0].Text)))
+	doc.Source.URL = link
+	doc.Source.Title = cmp.Or(doc.Source.Title, shorten(squeeze(doc.Blocks[0].Text)))
 	if textSize(doc) <= maxCachedBytes {
 		r.cache(ctx, key, visit{doc, got.hosts})
 	}

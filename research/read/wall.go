@@ -24,31 +24,57 @@ var walls = []struct {
 	reason        reason
 	titles, signs []string
 }{
-	{errBotCheck, []string{
-		"just a moment", "attention required", "access denied", "403 forbidden", "403", "forbidden", "are you a robot", "robot check",
-		"security check", "pardon our interruption", "access to this page has been denied", "making sure you're not a bot",
-		"verifying you are human", "human verification", "client challenge", "しばらくお待ちください", "アクセスが拒否されました",
-	}, []string{
-		"you are human", "you are a human", "you're human", "you're a human", "not a robot", "not a bot", "are you a robot", "you were a bot",
-		"checking your browser", "checking if the site connection", "security of your connection", "unusual traffic from your",
-		"complete the security check", "complete the captcha", "solve the captcha", "you have been blocked", "you don't have permission to access",
-		"you do not have permission to access", "incapsula incident", "ray id", "press & hold", "cookies to continue",
-		"ロボットではない", "ロボットではありません", "人間であることを確認", "アクセスが拒否されました", "アクセスする権限がありません", "接続のセキュリティを確認",
-	}},
-	{errCookieWall, []string{"before you continue", "before you continue to google", "before you continue to youtube", "cookie consent", "sign in", "log in", "login", "ログイン"}, []string{
-		"we use cookies", "site uses cookies", "partners use cookies", "accept cookies", "accept all", "reject all", "our use of cookies", "accept our cookies",
-		"we value your privacy", "we care about your privacy", "and our partners", "enable cookies", "manage cookies", "cookie settings", "your consent",
-		"access information on a device", "sign in to continue", "log in to continue", "subscribe to continue", "wir verwenden cookies", "nous utilisons des cookies",
-		"cookieを使用して", "cookie を使用して", "クッキーを使用して", "cookieの使用に同意", "クッキーの使用に同意", "すべて同意", "ログインしてください",
-	}},
-	{errNeedsJS, nil, []string{
-		"please enable javascript", "need to enable javascript", "enable js and", "javascript is disabled", "javascript is required", "site requires javascript",
-		"javascriptを有効に", "javascript を有効に", "javascriptが無効",
-	}},
-	{errErrorPage, []string{
-		"404", "404 not found", "not found", "page not found", "429 too many requests", "too many requests", "503 service unavailable",
-		"service unavailable", "502 bad gateway", "ページが見つかりません",
-	}, []string{"page you requested could not be found", "page you are looking for", "お探しのページ"}},
+	{
+		reason: errBotCheck,
+		titles: []string{
+			"just a moment", "attention required", "access denied", "403 forbidden", "403", "forbidden", "are you a robot",
+			"robot check", "security check", "pardon our interruption", "access to this page has been denied",
+			"making sure you're not a bot", "verifying you are human", "human verification", "client challenge",
+			"しばらくお待ちください", "アクセスが拒否されました",
+		},
+		signs: []string{
+			"you are human", "you are a human", "you're human", "you're a human", "not a robot", "not a bot", "are you a robot",
+			"you were a bot", "checking your browser", "checking if the site connection", "security of your connection",
+			"unusual traffic from your", "complete the security check", "complete the captcha", "solve the captcha",
+			"you have been blocked", "you don't have permission to access", "you do not have permission to access",
+			"incapsula incident", "ray id", "press & hold", "cookies to continue", "ロボットではない",
+			"ロボットではありません", "人間であることを確認", "アクセスが拒否されました",
+			"アクセスする権限がありません", "接続のセキュリティを確認",
+		},
+	},
+	{
+		reason: errCookieWall,
+		titles: []string{
+			"before you continue", "before you continue to google", "before you continue to youtube", "cookie consent", "sign in",
+			"log in", "login", "ログイン",
+		},
+		signs: []string{
+			"we use cookies", "site uses cookies", "partners use cookies", "accept cookies", "accept all", "reject all",
+			"our use of cookies", "accept our cookies", "we value your privacy", "we care about your privacy", "and our partners",
+			"enable cookies", "manage cookies", "cookie settings", "your consent", "access information on a device",
+			"sign in to continue", "log in to continue", "subscribe to continue", "wir verwenden cookies",
+			"nous utilisons des cookies", "cookieを使用して", "cookie を使用して", "クッキーを使用して",
+			"cookieの使用に同意", "クッキーの使用に同意", "すべて同意", "ログインしてください",
+		},
+	},
+	{
+		reason: errNeedsJS,
+		signs: []string{
+			"please enable javascript", "need to enable javascript", "enable js and", "javascript is disabled",
+			"javascript is required", "site requires javascript", "javascriptを有効に", "javascript を有効に",
+			"javascriptが無効",
+		},
+	},
+	{
+		reason: errErrorPage,
+		titles: []string{
+			"404", "404 not found", "not found", "page not found", "429 too many requests", "too many requests",
+			"503 service unavailable", "service unavailable", "502 bad gateway", "ページが見つかりません",
+		},
+		signs: []string{
+			"page you requested could not be found", "page you are looking for", "お探しのページ",
+		},
+	},
 }
 
 // wall returns why doc is not the page that was asked for, or nil.

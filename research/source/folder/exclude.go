@@ -21,8 +21,8 @@ var (
 	// A list is only taken for credentials by its whole name: "trade-secrets.txt" is a document.
 	secretList = regexp.MustCompile(`^(secrets?|credentials?|passwords?|tokens?|(api|access)[-_ ]?keys?|パスワード)\.(txt|csv)$`)
 	// Settings are taken for credentials by any word of their name, as in "db-secret.prod.yaml".
-	secretSettings = regexp.MustCompile(
-		`(^|[-_.])(secrets?|credentials?|creds|passwords?|token|(api|access|private)[-_]?keys?|kubeconfig|tfvars|id_(rsa|dsa|ecdsa|ed25519))($|[-_.])`)
+	secretSettings = regexp.MustCompile(`(^|[-_.])(secrets?|credentials?|creds|passwords?|token|(api|access|private)[-_]?keys?|` +
+		`kubeconfig|tfvars|id_(rsa|dsa|ecdsa|ed25519))($|[-_.])`)
 
 	// privateKey needs the key's own text, so that a manual or a program that shows the first line is still read.
 	privateKey       = regexp.MustCompile(`PRIVATE KEY( BLOCK)?-----(\s|\\[nr])+[A-Za-z0-9+/]{60}`)

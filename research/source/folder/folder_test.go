@@ -68,7 +68,9 @@ func (f fixture) wantFound(x *Index, query string, want ...string) {
 }
 
 func TestHitsAreThePrivatePassagesThatReadGives(t *testing.T) {
-	f := newFixture(t, map[string]string{"plans/潮汐 計画.MD": "# Plan\n\nUpdated: 2024-05-03\n\n## Gates\n\nThe sluice opens at dawn.", "b.txt": "Nothing."})
+	f := newFixture(t, map[string]string{
+		"plans/潮汐 計画.MD": "# Plan\n\nUpdated: 2024-05-03\n\n## Gates\n\nThe sluice opens at dawn.", "b.txt": "Nothing.",
+	})
 	x := f.open()
 	hits, err := x.Search(t.Context(), "opening sluices", 5, false)
 	f.must(err)
@@ -157,7 +159,9 @@ func TestHiddenFilesAndLinksThatLeaveAreNeverRead(t *testing.T) {
 	f := newFixture(t, map[string]string{".notes.txt": "Secret.", ".git/a.txt": "Secret.", "~$lock.txt": "Secret.", "..data/v1": "Mounted."})
 	relative, err := filepath.Rel(f.dir, outside.at("out.txt"))
 	f.must(err)
-	for name, target := range map[string]string{"abs.txt": outside.at("out.txt"), "rel.txt": relative, "dir": outside.dir, "loop": ".", "in.txt": "..data/v1"} {
+	for name, target := range map[string]string{
+		"abs.txt": outside.at("out.txt"), "rel.txt": relative, "dir": outside.dir, "loop": ".", "in.txt": "..data/v1",
+	} {
 		f.must(os.Symlink(target, f.at(name)))
 	}
 	x := f.open()
@@ -174,12 +178,14 @@ func TestUnreadableFilesAreNamedUntilTheyAreMended(t *testing.T) {
 	f.wantFound(f.open(), "apples", "a.txt")
 	x := f.open()
 	f.wantFound(x, "apples", "a.txt")
-	if gaps := x.Unread().Failed; len(gaps) != 2 || gaps[0].Subject != "latin.txt" || !strings.Contains(gaps[0].Detail, "UTF-8") || gaps[1].Subject != "slides.ODP" {
+	gaps := x.Unread().Failed
+	if len(gaps) != 2 || gaps[0].Subject != "latin.txt" || !strings.Contains(gaps[0].Detail, "UTF-8") || gaps[1].Subject != "slides.ODP" {
 		t.Errorf("Unreadable = %+v", gaps)
 	}
 	f.write("latin.txt", "Café.")
 	f.wantFound(x, "café", "latin.txt")
-	if gaps := x.Unread().Failed; len(gaps) != 1 {
+	gaps = x.Unread().Failed
+	if len(gaps) != 1 {
 		t.Errorf("Unreadable after the mend = %+v", gaps)
 	}
 }

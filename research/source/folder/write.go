@@ -71,7 +71,8 @@ func (s *store) put(ctx context.Context, entries []entry) error {
 		}
 		defer addTerms.Close()
 		for _, e := range changed {
-			fileID, err := insertedID(tx.Exec(`INSERT INTO files (path, stamp, problem, skipped, title, date, headings) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			fileID, err := insertedID(tx.Exec(
+				`INSERT INTO files (path, stamp, problem, skipped, title, date, headings) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 				e.path, e.stamp, e.problem, e.skipped, e.source.Title, e.source.Date, asJSON(e.headings)))
 			if err != nil {
 				return err
