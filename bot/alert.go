@@ -12,7 +12,9 @@ import (
 	"dossier/research/render"
 )
 
-var waitsForRoom = phrase.Text{En: "This run goes on by itself once there is room.", Ja: "空きができれば、この調査は自動的に再開します。"}
+var waitsForRoom = phrase.Text{
+	En: "This run goes on by itself once there is room.",
+	Ja: "空きができれば、この調査は自動的に再開します。"}
 
 // Alert implements research.Alerter. The message is in no ledger, so it is posted once and never edited or deleted.
 func (b *Bot) Alert(ctx context.Context, run research.Run, records research.Ledger, problem *research.Problem) {

@@ -61,6 +61,8 @@ func nextStep(err error) string {
 		return "upgrade Dossier"
 	case redis.IsAuthError(err), redis.IsPermissionError(err):
 		return "check the user and password in REDIS_URL"
+	case redis.HasErrorPrefix(err, "CROSSSLOT"):
+		return "keep all keys in one slot with a DOSSIER_REDIS_PREFIX in braces, such as {dossier}"
 	default:
 		return "check REDIS_URL, and that the server is running"
 	}

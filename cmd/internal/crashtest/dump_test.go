@@ -41,9 +41,11 @@ func dumpSQLite(t *testing.T, cfg store.Config) []byte {
 	}
 	statements := column("SELECT sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite%'")
 	for _, table := range column("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('commons', 'sqlite_sequence')") {
-		literals := column(`SELECT printf('iif(typeof(%s) = ''blob'', ''CAST('' || quote(CAST(%s AS TEXT)) || '' AS BLOB)'', quote(%s))', name, name, name)
+		literals := column(`SELECT printf('iif(typeof(%s) = ''blob'',
+			''CAST('' || quote(CAST(%s AS TEXT)) || '' AS BLOB)'', quote(%s))', name, name, name)
 			FROM pragma_table_info('` + table + "')")
-		statements = append(statements, column(fmt.Sprintf("SELECT 'INSERT INTO %[1]s VALUES (' || %s || ')' FROM %[1]s", table, strings.Join(literals, " || ', ' || ")))...)
+		values := strings.Join(literals, " || ', ' || ")
+		statements = append(statements, column(fmt.Sprintf("SELECT 'INSERT INTO %[1]s VALUES (' || %s || ')' FROM %[1]s", table, values))...)
 	}
 	statements = append(statements, column("SELECT 'PRAGMA user_version = ' || user_version FROM pragma_user_version")...)
 	return fmt.Appendf(nil, "BEGIN;\n%s;\nCOMMIT;\n", strings.Join(statements, ";\n"))

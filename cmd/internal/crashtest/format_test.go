@@ -180,7 +180,7 @@ func (u *upgrade) eachValue(data []byte, visit func(path string, value any)) {
 }
 
 // ownersFields are those of a stored run that Engine.Run does not give.
-var ownersFields = []string{"applied", "released", "baseline", "seen", "retired", "attempts"}
+var ownersFields = []string{"applied", "released", "baseline", "seen", "retired"}
 
 func (u *upgrade) runsReadWhole() {
 	for name, run := range u.before {
@@ -189,7 +189,8 @@ func (u *upgrade) runsReadWhole() {
 			u.t.Errorf("%s is %s, private %t; want %s, private %t", name, run.Status, run.Private(), want.status, want.private)
 		}
 		u.wantValues("reading "+name, u.stored[name]["run"], ownersFields, u.json(run))
-		u.wantValues("reading the spending of "+name, u.stored[name]["books"], []string{"tainted", "attempts"}, u.json([]any{run.Usage, run.Queries}))
+		spending := u.json([]any{run.Usage, run.Queries})
+		u.wantValues("reading the spending of "+name, u.stored[name]["books"], []string{"tainted", "attempts"}, spending)
 		if len(run.Report.Claims()) > 0 {
 			checkQuotes(u.t, u.store, nil, run)
 		}
