@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"dossier/bot/api"
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/phrase"
 )
 
@@ -42,7 +42,13 @@ var (
 	startedApart = phrase.Text{En: "The report gets a thread of its own in %s.", Ja: "レポートは %s の新しいスレッドで作成します。"}
 )
 
-// Admit implements research.Face. It runs after the acknowledgement, so it has time to ask Slack who the sender is.
+// Name is stored with each run that the bot begins.
+const Name = "slack"
+
+// Name implements research.Frontend.
+func (*Bot) Name() string { return Name }
+
+// Admit implements research.Frontend. It runs after the acknowledgement, so it has time to ask Slack who the sender is.
 func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
 	b.threads.Observe(run.ID, *event)
 	if event.By == "" { // It comes from the operator, or from the bot itself.
@@ -107,11 +113,8 @@ func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
 }
 
 func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research.Event) error {
-	switch {
-	case event.Kind == research.EventDelete && event.By == run.Request.Requester:
-		return nil
-	case event.Kind == research.EventDelete:
-		return requesterDeletes
+	if event.Kind == research.EventDelete {
+		return b.timely(ctx, run, event)
 	}
 	if err := b.access.maySteer(ctx, event.By, run); err != nil {
 		return err
@@ -128,45 +131,32 @@ func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research
 	return b.admitShare(ctx, run, event)
 }
 
-// timely explains an action that the run has moved past, or has not reached.
-func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Event) error {
-	pending := func(x research.Exchange) bool { return !x.Settled() }
-	pendingRefresh := func(x research.Exchange) bool { return x.Refresh && pending(x) }
-	typedApproval := event.Kind == research.EventMessage && research.IsApproval(event.Text)
-	switch {
-	case run.Status == research.Cancelled:
-		return wasCancelled
-	case event.Kind == research.EventApprove || typedApproval:
-		return b.approvable(ctx, run, event)
-	case event.Kind == research.EventStop && event.Version > 0 && !run.Approved.IsZero():
-		return tooLateToCancel
-	case event.Kind == research.EventStop && !run.Finished.IsZero() && !slices.ContainsFunc(run.Exchanges, pending):
-		return notRunning
-	case event.Kind == research.EventRetry && run.Status != research.Failed:
-		return notFailed
-	case (event.Kind == research.EventShare || event.Kind == research.EventRefresh) && run.Report.Version == 0:
-		return noReportYet
-	case event.Kind == research.EventRefresh && slices.ContainsFunc(run.Exchanges, pendingRefresh):
-		return refreshing
-	}
-	return nil
+// refusals words the engine's. One that is not here needs no explanation, and the engine ignores its event.
+var refusals = map[engine.Refusal]error{
+	engine.WasCancelled:    wasCancelled,
+	engine.AlreadyApproved: alreadyApproved,
+	engine.NeedsRetry:      needsRetry,
+	engine.OutlineComing:   outlineComing,
+	engine.OutlineOld:      outlineOld,
+	engine.TooLateToCancel: tooLateToCancel,
+	engine.NotRunning:      notRunning,
+	engine.NotFailed:       notFailed,
+	engine.NoReportYet:     noReportYet,
+	engine.Refreshing:      refreshing,
+	engine.NotTheRequester: requesterDeletes,
 }
 
-// approvable lets people approve only an outline that they can have read.
-func (b *Bot) approvable(ctx context.Context, run research.Run, event *research.Event) error {
-	newest := run.Outline().Version
-	switch {
-	case !run.Approved.IsZero():
-		return alreadyApproved
-	case run.Status == research.Failed:
-		return needsRetry
-	case run.Status == research.Planning:
-		return outlineComing
-	case event.Kind == research.EventApprove && event.Version != newest:
-		return outlineOld
-	case event.Kind == research.EventApprove:
+// timely explains an action that the run has moved past, or has not reached.
+func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Event) error {
+	meant := engine.Interpret(run, *event)
+	if refusal := engine.Refuse(run, meant); refusal != engine.Allowed {
+		return refusals[refusal]
+	}
+	if event.Kind != research.EventMessage || meant.Kind != research.EventApprove {
 		return nil
 	}
+	// A typed approval names no version, so it counts only for an outline that its author can have read.
+	newest := run.Outline().Version
 	ledger, err := b.threads.LedgerOf(ctx, run.ID)
 	switch {
 	case err != nil:

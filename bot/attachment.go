@@ -60,7 +60,7 @@ func (b *Bot) addThreadFiles(ctx context.Context, request *research.Request) err
 	return nil
 }
 
-// Open implements research.Face.
+// Open implements research.Frontend.
 func (b *Bot) Open(ctx context.Context, a research.Attachment) (evidence.Document, error) {
 	unreadable := func(why string) (evidence.Document, error) {
 		return evidence.Document{}, &research.Problem{Cause: research.CauseUnreadable, Subject: a.Name, Detail: why}

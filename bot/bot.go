@@ -18,6 +18,7 @@ import (
 	"dossier/bot/api"
 	"dossier/bot/thread"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/read"
 )
 
@@ -28,7 +29,7 @@ type Config struct {
 	Command            string // empty for /research
 	// Channels lists the IDs or names of the channels allowed, and "dm" for direct messages. Empty allows all.
 	Channels []string
-	Engine   *research.Engine
+	Engine   *engine.Engine
 	Store    research.Store
 	Reader   *read.Reader
 	Log      *slog.Logger
@@ -37,7 +38,7 @@ type Config struct {
 // A Bot serves one workspace. Any number of them may share a store.
 type Bot struct {
 	config    Config
-	engine    *research.Engine
+	engine    *engine.Engine
 	store     research.Store
 	log       *slog.Logger
 	slack     *api.Client
@@ -88,7 +89,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-// Show implements research.Face.
+// Show implements research.Frontend.
 func (b *Bot) Show(ctx context.Context, run research.Run, ledger research.Ledger) (time.Duration, error) {
 	return b.threads.Show(ctx, run, ledger)
 }

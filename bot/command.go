@@ -36,6 +36,7 @@ func (b *Bot) start(ctx context.Context, id string, request research.Request, to
 	if err := b.notifier.keepRequester(ctx, id, to); err != nil {
 		return err
 	}
+	request.Frontend = Name
 	return b.engine.Start(ctx, id, request)
 }
 

@@ -17,6 +17,8 @@ import (
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/budget"
+	"dossier/research/engine"
 	"dossier/research/llm"
 	"dossier/research/llm/llmtest"
 	"dossier/research/read"
@@ -52,14 +54,14 @@ type team struct {
 	web      *sourcetest.Server
 	store    store.Config
 	channels []string
-	caps     research.Caps
+	caps     budget.Caps
 	*replica
 }
 
 // A replica is one process's worth of bot.
 type replica struct {
 	bot    *Bot
-	engine *research.Engine
+	engine *engine.Engine
 	// outage makes the store unreachable, and cuts a crashed replica off from it.
 	outage *atomic.Bool
 	stop   func()
@@ -103,7 +105,7 @@ func (w *team) boot() {
 	must(t, err)
 	library, err := source.New(source.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader})
 	must(t, err)
-	r.engine = research.New(research.Config{Store: shared, Author: author, Library: library, Caps: w.caps, Log: log, LeaseTTL: 600 * time.Millisecond})
+	r.engine = engine.New(engine.Config{Store: shared, Author: author, Library: library, Caps: w.caps, Log: log, LeaseTTL: 600 * time.Millisecond})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,
 		Engine: r.engine, Store: shared, Reader: reader, Log: log,

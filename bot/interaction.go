@@ -133,7 +133,7 @@ func (b *Bot) onSubmission(ctx context.Context, in *interaction) receipt {
 		err = b.engine.Send(ctx, ref.Run, event)
 	case view.Check:
 		place := research.Place{Channel: ref.Channel, Thread: ref.Thread}
-		err = b.engine.Start(ctx, ref.Run, research.Request{Kind: research.KindCheck, Topic: text, Requester: in.User.ID, Place: place})
+		err = b.engine.Start(ctx, ref.Run, research.Request{Frontend: Name, Kind: research.KindCheck, Topic: text, Requester: in.User.ID, Place: place})
 	case view.Share:
 		event.Kind = research.EventShare
 		event.Version = ref.Version

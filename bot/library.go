@@ -10,6 +10,7 @@ import (
 	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/engine"
 )
 
 // How many of a person's own runs, and how many of their channels', are listed.
@@ -20,7 +21,7 @@ const (
 
 // A library finds the earlier runs that somebody may see.
 type library struct {
-	engine    *research.Engine
+	engine    *engine.Engine
 	directory *directory
 	threads   *thread.Reconciler
 	command   string

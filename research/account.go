@@ -25,7 +25,8 @@ func (u Usage) Tokens() int { return u.PromptTokens + u.CompletionTokens }
 // Plus returns the sum of two usages.
 func (u Usage) Plus(v Usage) Usage { return u.add(v, 1) }
 
-func (u Usage) minus(v Usage) Usage { return u.add(v, -1) }
+// Minus returns what was spent since v.
+func (u Usage) Minus(v Usage) Usage { return u.add(v, -1) }
 
 func (u Usage) add(v Usage, sign int) Usage {
 	return Usage{
@@ -80,6 +81,31 @@ func AccountOf(ctx context.Context) Account {
 		return a
 	}
 	return openAccount{}
+}
+
+// A CapShare is how far into a run's caps some work may go, from 0 to 1. What lies beyond is the
+// reserve that pays for the later stages, so a tight budget ends in a shorter report that is still checked.
+type CapShare float64
+
+// The shares, in the order of the stages.
+const (
+	ForResearch CapShare = 0.35
+	ForDrafts   CapShare = 0.8
+	ForRepairs  CapShare = 0.9
+	ForChecks   CapShare = 1
+)
+
+type shareKey struct{}
+
+// Spending returns a context whose calls may use this share of the run's caps.
+func Spending(ctx context.Context, share CapShare) context.Context {
+	return context.WithValue(ctx, shareKey{}, share)
+}
+
+// ShareOf returns the share that the context's calls may use. It is ForResearch unless Spending set another.
+func ShareOf(ctx context.Context) CapShare {
+	share, _ := ctx.Value(shareKey{}).(CapShare)
+	return cmp.Or(share, ForResearch)
 }
 
 type openAccount struct{}

@@ -44,21 +44,32 @@ type Query struct {
 	// passages returns all of them (matches first, the rest in document order). A larger one answers as usual.
 	// If public providers are asked too, their passages come on top of these.
 	Whole bool
-	Limit int // of passages
+	// Around also asks for the passages that stand next to the best ones in their documents.
+	Around bool
+	Limit  int // of passages
+}
+
+// A Layout is how a page is organised.
+type Layout struct {
+	Title    string   `json:"title"`
+	Headings []string `json:"headings"`
 }
 
 // Results are what a search found.
 type Results struct {
 	Passages []evidence.Passage `json:"passages,omitempty"` // best first, with no source crowding out the rest
+	Around   []evidence.Passage `json:"around,omitempty"`   // the neighbours of the best, if the query asked for them
 	Layouts  []Layout           `json:"layouts,omitempty"`  // of the best documents
 	Gaps     []Gap              `json:"gaps,omitempty"`     // providers that failed, files that could not be read
 	// Skipped counts what was not read in the documents folder. It is worth telling only if nothing is found.
 	Skipped []Skipped `json:"skipped,omitempty"`
 }
 
-// A Face is how people see a run and act on it: Slack, or a terminal.
+// A Frontend is how people see a run and act on it: Slack, or a terminal.
 // Only a run's owner calls it about that run.
-type Face interface {
+type Frontend interface {
+	// Name is what a Request calls this frontend. It is stored, and so must never change.
+	Name() string
 	// Admit vets an event before it is applied, and may complete it (a
 	// Request's Place). If it refuses, it tells the sender why. run is empty
 	// but for its ID at EventStart, whose refusal erases the run. After an
@@ -72,14 +83,14 @@ type Face interface {
 	Open(ctx context.Context, a Attachment) (evidence.Document, error)
 }
 
-// An Alerter is a Face that can tell a run's people of a problem while the store takes no writes.
-// Its run waits for a full store to have room. The run of any other Face ends with ErrFull.
+// An Alerter is a Frontend that can tell a run's people of a problem while the store takes no writes.
+// Its run waits for a full store to have room. The run of any other Frontend ends with ErrFull.
 type Alerter interface {
 	// Alert writes nothing to the store or the ledger, and may overlap with Show. run is empty but for its ID if it has not begun.
 	Alert(ctx context.Context, run Run, ledger Ledger, problem *Problem)
 }
 
-// A Ledger is a face's own record of one run. It is stored with the run and fenced like it.
+// A Ledger is a frontend's own record of one run. It is stored with the run and fenced like it.
 type Ledger interface {
 	// Get returns nil for a key that was never Put.
 	Get(key string) []byte

@@ -1,6 +1,9 @@
 package research
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // A Cause is a kind of failure that people can do something about.
 type Cause string
@@ -54,4 +57,10 @@ func ProblemOf(err error) *Problem {
 		return p
 	}
 	return &Problem{Cause: CauseInternal}
+}
+
+// HasCause reports whether err's chain holds a Problem with one of these causes.
+func HasCause(err error, causes ...Cause) bool {
+	p, ok := errors.AsType[*Problem](err)
+	return ok && slices.Contains(causes, p.Cause)
 }

@@ -2,6 +2,9 @@ package research
 
 import (
 	"slices"
+	"time"
+
+	"github.com/samber/lo"
 
 	"dossier/research/check"
 	"dossier/research/evidence"
@@ -12,28 +15,25 @@ type Report struct {
 	// Version is 0 while sections are still arriving, and rises with every patch.
 	Version int    `json:"version"`
 	Title   string `json:"title"`
-	// Summary opens with the answer. It, AlsoFound and Conclusion have no
-	// title of their own, and any of them may be empty.
+	// Summary opens with the answer. It has no title of its own, and may be empty.
 	Summary Section `json:"summary,omitzero"`
 	// Sections are in reading order. One may appear between two others later on.
-	Sections   []Section   `json:"sections,omitempty"`
-	AlsoFound  Section     `json:"also_found,omitzero"`
-	Conclusion Section     `json:"conclusion,omitzero"`
-	Gaps       []Gap       `json:"gaps,omitempty"`
-	Sources    References  `json:"sources,omitempty"`
-	Tally      check.Tally `json:"tally"`
+	Sections []Section   `json:"sections,omitempty"`
+	Gaps     []Gap       `json:"gaps,omitempty"`
+	Sources  References  `json:"sources,omitempty"`
+	Tally    check.Tally `json:"tally"`
 }
 
-// The IDs of the sections that are not in the outline.
+// The IDs of the sections that have no title of their own. Only reports from format 1 have the last two.
 const (
 	SummaryID    = "summary"
 	AlsoFoundID  = "also-found"
 	ConclusionID = "conclusion"
 )
 
-// All returns the sections that have text, in reading order, from the summary to the conclusion.
+// All returns the sections that have text, in reading order, the summary first.
 func (r Report) All() []Section {
-	all := slices.Concat([]Section{r.Summary}, r.Sections, []Section{r.AlsoFound, r.Conclusion})
+	all := slices.Concat([]Section{r.Summary}, r.Sections)
 	return slices.DeleteFunc(all, func(s Section) bool { return len(s.Blocks) == 0 })
 }
 
@@ -43,6 +43,57 @@ func (r Report) Claims() (claims []check.Claim) {
 		claims = append(claims, s.Claims()...)
 	}
 	return claims
+}
+
+// Section returns the section with this ID, if it has text.
+func (r Report) Section(id string) (Section, bool) {
+	return lo.Find(r.All(), func(s Section) bool { return s.ID == id })
+}
+
+// With returns the report with s in place of the section that has its ID, or without that
+// section if s is empty. A new section goes after the one whose ID is after, or else last.
+func (r Report) With(s Section, after string) Report {
+	if s.ID == SummaryID {
+		r.Summary = s
+		return r
+	}
+	sections := slices.Clone(r.Sections)
+	own := slices.IndexFunc(sections, func(other Section) bool { return other.ID == s.ID })
+	before := slices.IndexFunc(sections, func(other Section) bool { return other.ID == after })
+	switch {
+	case own >= 0:
+		sections[own] = s
+	case before >= 0:
+		sections = slices.Insert(sections, before+1, s)
+	default:
+		sections = append(sections, s)
+	}
+	r.Sections = slices.DeleteFunc(sections, func(s Section) bool { return len(s.Blocks) == 0 })
+	return r
+}
+
+// Replaced returns the report with claims put in the place of others, as by check.Replace.
+func (r Report) Replaced(replacements map[string][]check.Claim) Report {
+	for _, s := range r.All() {
+		if slices.ContainsFunc(s.Claims(), func(c check.Claim) bool { return lo.HasKey(replacements, c.ID) }) {
+			s.Blocks = check.Replace(s.Blocks, replacements)
+			r = r.With(s, "")
+		}
+	}
+	return r
+}
+
+// Linked returns the report with each claim's RestsOn worked out from the text as it now stands.
+func (r Report) Linked() Report {
+	var body []check.Claim
+	for _, s := range r.Sections {
+		body = append(body, s.Claims()...)
+	}
+	for _, s := range r.All() {
+		s.Blocks = check.Link(s.Blocks, body, s.ID == SummaryID)
+		r = r.With(s, "")
+	}
+	return r
 }
 
 // A Section is a titled run of checked blocks.
@@ -55,18 +106,7 @@ type Section struct {
 }
 
 // Claims returns the section's claims in order, without its unknown cells.
-func (s Section) Claims() []check.Claim { return claimsOf(s.Blocks) }
-
-func claimsOf(blocks []check.Block) (claims []check.Claim) {
-	for _, b := range blocks {
-		for _, c := range b.Claims {
-			if c.Text != "" {
-				claims = append(claims, c)
-			}
-		}
-	}
-	return claims
-}
+func (s Section) Claims() []check.Claim { return check.Claims(s.Blocks) }
 
 // References numbers sources from 1. It only grows, so a number never
 // changes, and a source may stay in it after a patch took its last citation.
@@ -80,6 +120,17 @@ func (refs References) Find(id string) (int, evidence.Source) {
 		}
 	}
 	return 0, evidence.Source{}
+}
+
+// With gives the next free numbers to those of the passages' sources that have none yet.
+func (refs References) With(cited []evidence.Passage) References {
+	for _, p := range cited {
+		n, _ := refs.Find(p.Source.ID())
+		if n == 0 {
+			refs = append(slices.Clip(refs), p.Source)
+		}
+	}
+	return refs
 }
 
 // A GapKind is a way in which a result falls short.
@@ -103,6 +154,15 @@ type Gap struct {
 	Detail  string  `json:"detail,omitempty"` // the cause, if one is known
 }
 
+// MergeGaps joins lists of gaps, and names each subject once for each kind.
+func MergeGaps(lists ...[]Gap) []Gap {
+	all := slices.Concat(lists...)
+	if len(all) == 0 {
+		return nil
+	}
+	return lo.UniqBy(all, func(g Gap) Gap { return Gap{Kind: g.Kind, Subject: g.Subject} })
+}
+
 // An Answer is the result of a question.
 type Answer struct {
 	// Answered is false if a link of the chain is Missing. Short is then empty.
@@ -113,6 +173,32 @@ type Answer struct {
 	Gaps     []Gap       `json:"gaps,omitempty"`
 	Sources  References  `json:"sources,omitempty"`
 	Tally    check.Tally `json:"tally"`
+}
+
+// Claims returns the short answer, if there is one, and then the findings of the chain.
+func (a Answer) Claims() (claims []check.Claim) {
+	if a.Short.Text != "" {
+		claims = append(claims, a.Short)
+	}
+	for _, hop := range a.Hops {
+		claims = append(claims, hop.Finding)
+	}
+	return claims
+}
+
+// Identified returns the answer with an ID and a kind for each claim. The short answer rests on the findings.
+func (a Answer) Identified() Answer {
+	claims := check.Identify([]check.Block{{Kind: check.Paragraph, Claims: a.Claims()}}, "answer")[0].Claims
+	findings := claims[len(claims)-len(a.Hops):]
+	a.Hops = slices.Clone(a.Hops)
+	for i, finding := range findings {
+		a.Hops[i].Finding = finding
+	}
+	if a.Short.Text != "" {
+		a.Short = claims[0]
+		a.Short.RestsOn = lo.Map(findings, func(c check.Claim, _ int) string { return c.ID })
+	}
+	return a
 }
 
 // A Hop is one link of an answer's chain.
@@ -142,9 +228,10 @@ type Verdict struct {
 // An Exchange is a request made under a report, and what came of it.
 // Exchanges are worked through in order, once the report is finished.
 type Exchange struct {
-	ID   string `json:"id"`
-	By   string `json:"by,omitempty"`
-	Text string `json:"text,omitempty"`
+	ID   string    `json:"id"`
+	By   string    `json:"by,omitempty"`
+	At   time.Time `json:"at,omitzero"`
+	Text string    `json:"text,omitempty"`
 	// Refresh marks a refresh, which has no Text.
 	Refresh bool `json:"refresh,omitempty"`
 	// Early is true if it arrived while the report was being written, and so had to wait.

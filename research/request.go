@@ -1,6 +1,11 @@
 package research
 
-import "time"
+import (
+	"crypto/rand"
+	"time"
+
+	"dossier/research/evidence"
+)
 
 // A Kind is the job that a run does.
 type Kind string
@@ -32,6 +37,8 @@ const (
 // A Request is what somebody asked for.
 type Request struct {
 	Kind Kind `json:"kind"`
+	// Frontend is the name of the one that took the request, and that alone may show its run.
+	Frontend string `json:"frontend,omitempty"`
 	// Topic is the topic, question or claim, as plain text.
 	Topic       string       `json:"topic"`
 	Depth       Depth        `json:"depth,omitempty"`
@@ -65,10 +72,10 @@ type Place struct {
 	Private bool `json:"private,omitempty"`
 }
 
-// An Attachment is a private source of one run, which its Face can open.
+// An Attachment is a private source of one run, which its Frontend can open.
 type Attachment struct {
 	Name string `json:"name"`
-	Ref  string `json:"ref"` // meaningful to the Face alone
+	Ref  string `json:"ref"` // meaningful to the Frontend alone
 	// Conversation marks the messages around a question, which say what it is about.
 	Conversation bool `json:"conversation,omitempty"`
 }
@@ -114,4 +121,12 @@ type Event struct {
 	Channel     string       `json:"channel,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Request     *Request     `json:"request,omitempty"`
+}
+
+// NewID returns an ID for a run or an event: the same for the same seed, and random without one.
+func NewID(seed ...string) string {
+	if len(seed) == 0 {
+		seed = []string{rand.Text()}
+	}
+	return evidence.Hash(seed...)[:12]
 }

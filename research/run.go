@@ -2,6 +2,7 @@ package research
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"dossier/research/check"
@@ -19,7 +20,7 @@ const (
 	Stopped   Status = "stopped"   // while working; the Report holds what was checked, if anything
 	Cancelled Status = "cancelled" // before approval
 	Failed    Status = "failed"    // see Problem; EventRetry goes on
-	Deleted   Status = "deleted"   // shown once, so that the face can clear up, then erased
+	Deleted   Status = "deleted"   // shown once, so that the frontend can clear up, then erased
 )
 
 // A Run is all that people may see of one request. It is a snapshot: the
@@ -30,10 +31,10 @@ type Run struct {
 	Status  Status  `json:"status"`
 	// Language is the script's best guess until the first outline settles it.
 	Language string `json:"language"`
-	// Digest is true if the author quotes rather than writes.
+	// Digest is true if the method quotes rather than writes.
 	Digest bool `json:"digest,omitempty"`
-	// Tainted is true once the run has read private text.
-	Tainted bool `json:"tainted,omitempty"`
+	// ReadPrivate is true once the run has read private text.
+	ReadPrivate bool `json:"tainted,omitempty"`
 	// Searched names the sources that the run searches.
 	Searched []string  `json:"searched,omitempty"`
 	Created  time.Time `json:"created"`
@@ -84,17 +85,24 @@ func (r Run) Outline() Outline {
 // Title is the report's, or until there is one the outline's.
 func (r Run) Title() string { return cmp.Or(r.Report.Title, r.Outline().Title) }
 
+// PendingExchange returns the index of the first exchange without an outcome, or -1.
+func (r Run) PendingExchange() int {
+	return slices.IndexFunc(r.Exchanges, func(e Exchange) bool { return !e.Settled() })
+}
+
 // Private reports whether the run is in a private place or drew on private sources.
-func (r Run) Private() bool { return r.Request.Place.Private || r.Tainted || len(r.Attachments) > 0 }
+func (r Run) Private() bool {
+	return r.Request.Place.Private || r.ReadPrivate || len(r.Attachments) > 0
+}
 
 // Progress is how far the work has come.
 type Progress struct {
 	Queued          int // the run's place in the queue, from 1; 0 once it is being worked on
-	Turns, AllTurns int // of all interviews together
+	Turns, AllTurns int // rounds of research
 	Sources         int // read so far
-	Parts, AllParts int // subsections written and checked
+	Parts, AllParts int // written and checked
 	PausedUntil     time.Time
-	Finishing       bool // the summary and conclusion are under way
+	Finishing       bool // the whole report is being reviewed
 }
 
 // Feedback is one person's wish for the outline.
@@ -109,29 +117,33 @@ type Shape string
 // The shapes.
 const (
 	Article    Shape = "article"
-	Comparison Shape = "comparison" // its first section is a table, and its summary a recommendation
-	Briefing   Shape = "brief"      // short, with no conclusion
+	Comparison Shape = "comparison" // it has a table, and its summary is a recommendation
+	Briefing   Shape = "brief"      // short
 )
 
-// An Outline is a report's plan. The summary and the conclusion are not in it: every report gets them.
+// An Outline is a report's plan. The summary is not in it: every report gets one.
 type Outline struct {
-	Version  int     `json:"version"` // from 1
-	Title    string  `json:"title"`
-	Shape    Shape   `json:"shape"`
-	Words    int     `json:"words"` // of the whole report
-	Sections []Topic `json:"sections"`
-	// Tainted is true if the planner saw private text.
-	Tainted  bool     `json:"tainted,omitempty"`
-	Estimate Estimate `json:"estimate"`
+	Version  int              `json:"version"` // from 1
+	Title    string           `json:"title"`
+	Shape    Shape            `json:"shape"`
+	Words    int              `json:"words"` // of the whole report
+	Sections []PlannedSection `json:"sections"`
+	// Assumptions say how the planner read the request, and Questions what it would like to know. Neither holds up the work.
+	Assumptions []string `json:"assumptions,omitempty"`
+	Questions   []string `json:"questions,omitempty"`
+	// ReadPrivate is true if the planner saw private text. Its words then go to no public provider.
+	ReadPrivate bool     `json:"tainted,omitempty"`
+	Estimate    Estimate `json:"estimate"`
 }
 
-// A Topic is a planned section.
-type Topic struct {
+// A PlannedSection is one entry of an outline.
+type PlannedSection struct {
 	// ID lasts through revisions for as long as the section is unchanged.
-	ID          string `json:"id"`
-	Title       string `json:"title"`
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Description is the question that the section must answer.
 	Description string `json:"description"`
-	// Research is false for a section that is written from the finished others.
+	// Research is false for a section that needs only what is found for the others.
 	Research bool `json:"research"`
 }
 
@@ -147,7 +159,7 @@ type Perspective struct {
 	Name  string `json:"name"`
 	Focus string `json:"focus"`
 	// Private marks the interview that a mixed run holds with its private
-	// sources. It has no name or focus: faces call it "your documents".
+	// sources. It has no name or focus: frontends call it "your documents".
 	Private bool `json:"private,omitempty"`
 }
 

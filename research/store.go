@@ -9,7 +9,7 @@ import (
 
 // FormatVersion is the version of all that is stored. Opening a store raises it to this version,
 // and a store of a higher one is refused.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // The errors of a Store. Any other means that it is out of reach, and the call may be made again.
 var (
@@ -27,6 +27,24 @@ var (
 	// The run has no other owner, so tell its people, and leave what was posted.
 	ErrRunLost = fmt.Errorf("%w: %w", ErrLeaseLost, &Problem{Cause: CauseLost})
 )
+
+// IsOutage tells a store that cannot be reached from one that answered no.
+func IsOutage(err error) bool {
+	for _, answer := range []error{nil, ErrNotFound, ErrLeaseLost, ErrBusy, ErrNewerFormat, ErrFull, context.Canceled} {
+		if errors.Is(err, answer) {
+			return false
+		}
+	}
+	return true
+}
+
+// StoreProblem adds to a store's error the Problem that people are told of, if it is an outage.
+func StoreProblem(err error) error {
+	if IsOutage(err) {
+		return fmt.Errorf("%w: %w", &Problem{Cause: CauseStore}, err)
+	}
+	return err
+}
 
 // A Lease is the right to change one run. Its Fence rises with every new owner.
 type Lease struct {

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxLinks is how many links of one run are read.
-const maxLinks = 20
+// MaxLinks is how many links of one run are read.
+const MaxLinks = 20
 
 var (
 	languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
@@ -41,7 +41,8 @@ var (
 // IsApproval reports whether a reply is nothing but approval. "ok but cut part 2" is not, and nor is "ok?".
 func IsApproval(text string) bool { return slices.Contains(approvals, bareWords(text)) }
 
-func isStop(text string) bool { return slices.Contains(stops, bareWords(text)) }
+// IsStop reports whether a reply is nothing but a wish to stop.
+func IsStop(text string) bool { return slices.Contains(stops, bareWords(text)) }
 
 func bareWords(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -52,8 +53,8 @@ func bareWords(text string) string {
 	}, norm.NFKC.String(text))
 }
 
-// linksIn returns the distinct links in what people typed.
-func linksIn(text string) (links []string) {
+// LinksIn returns the distinct links in what people typed.
+func LinksIn(text string) (links []string) {
 	for _, link := range linkPattern.FindAllString(text, -1) {
 		link = strings.TrimRight(gluedParticle.ReplaceAllString(link, "$1"), ".,;:!?'’”")
 		if !strings.Contains(link, "(") {
@@ -66,9 +67,9 @@ func linksIn(text string) (links []string) {
 	return links
 }
 
-// withoutLinks makes people's words fit for a search.
-func withoutLinks(text string) string {
-	links := linksIn(text)
+// WithoutLinks makes people's words fit for a search.
+func WithoutLinks(text string) string {
+	links := LinksIn(text)
 	slices.SortFunc(links, func(a, b string) int { return len(b) - len(a) }) // one may begin another
 	for _, link := range links {
 		text = strings.ReplaceAll(text, link, " ")
@@ -76,14 +77,14 @@ func withoutLinks(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// wantsLinksOnly reports whether text gives links and rules out other sources.
+// WantsLinksOnly reports whether text gives links and rules out other sources.
 // Code decides, because the first search goes out before any model is asked.
-func wantsLinksOnly(text string) bool {
+func WantsLinksOnly(text string) bool {
 	return linkPattern.MatchString(text) && onlyTheLinks.MatchString(notOnly.ReplaceAllString(norm.NFKC.String(text), " "))
 }
 
-// tidy gives a request as people type it (JA, ja-JP, https://Example.com/) its one spelling, and its defaults.
-func (r Request) tidy() Request {
+// Tidy gives a request as people type it (JA, ja-JP, https://Example.com/) its one spelling, and its defaults.
+func (r Request) Tidy() Request {
 	fold := func(s string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(s))) }
 	r.Topic, r.Kind = strings.TrimSpace(r.Topic), cmp.Or(r.Kind, KindResearch)
 	r.Depth = cmp.Or(Depth(fold(string(r.Depth))), Standard)
@@ -104,7 +105,7 @@ func (r Request) Validate() error {
 	if err := withinLimits(r.Topic, MaxTopicChars, r.Attachments); err != nil {
 		return err
 	}
-	r = r.tidy()
+	r = r.Tidy()
 	for _, site := range r.Sites {
 		if !domainName.MatchString(site) {
 			return wrong("%q is not a domain; write it like --site example.com.", site)
@@ -113,17 +114,23 @@ func (r Request) Validate() error {
 	switch {
 	case !strings.ContainsFunc(r.Topic, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }):
 		return &Problem{Cause: CauseEmpty}
-	case len(linksIn(r.Topic)) > maxLinks:
-		return wrong("That is more than %d links; keep the ones that matter most.", maxLinks)
+	case len(LinksIn(r.Topic)) > MaxLinks:
+		return wrong("That is more than %d links; keep the ones that matter most.", MaxLinks)
 	case !slices.Contains([]Depth{Quick, Standard, Deep}, r.Depth):
 		return wrong("%q is not a depth; use quick, standard or deep.", r.Depth)
-	case r.Language != "" && !languageCode.MatchString(r.Language):
+	case r.Language != "" && !IsLanguageCode(r.Language):
 		return wrong("%q is not a language code; use one like en or ja.", r.Language)
 	case r.BudgetUSD < 0 || math.IsNaN(r.BudgetUSD) || math.IsInf(r.BudgetUSD, 0):
 		return wrong("A budget is an amount in dollars, like --budget 0.50.")
 	}
 	return nil
 }
+
+// IsLanguageCode reports whether text has the form of an ISO 639 code.
+func IsLanguageCode(text string) bool { return languageCode.MatchString(text) }
+
+// Validate returns a *Problem if the event is past the limits on what people send.
+func (e Event) Validate() error { return withinLimits(e.Text, MaxFeedbackChars, e.Attachments) }
 
 func withinLimits(text string, chars int, attachments []Attachment) error {
 	if utf8.RuneCountInString(text) > chars {

@@ -27,8 +27,8 @@ func TestLinksEndWherePeopleEndThem(t *testing.T) {
 		"https://example.com/wiki/茶の湯　だけ":                "https://example.com/wiki/茶の湯",
 		"「https://example.com/a」と https://example.com/a": "https://example.com/a",
 	} {
-		if got := linksIn(text); !slices.Equal(got, []string{want}) {
-			t.Errorf("linksIn(%q) = %q", text, got)
+		if got := LinksIn(text); !slices.Equal(got, []string{want}) {
+			t.Errorf("LinksIn(%q) = %q", text, got)
 		}
 	}
 }
@@ -40,15 +40,15 @@ func TestLinksRuleOutSearchingOnlyWhenPeopleSaySo(t *testing.T) {
 		"the only tidal plant" + link: false, "not only this page but also others" + link: false, "use only these sources": false,
 		"このページだけでなく他も" + link: false, "one page only, starting from" + link: false, "1ページだけで" + link: false,
 	} {
-		if wantsLinksOnly(text) != want {
-			t.Errorf("wantsLinksOnly(%q) = %v", text, !want)
+		if WantsLinksOnly(text) != want {
+			t.Errorf("WantsLinksOnly(%q) = %v", text, !want)
 		}
 	}
 }
 
 func TestARequestIsReadAsPeopleTypeIt(t *testing.T) {
 	r := Request{Topic: "　tides ", Depth: "ＤＥＥＰ", Language: "ja_JP", Sites: []string{"HTTPS://www.Example.com/"}}
-	if got := r.tidy(); r.Validate() != nil || got.Topic != "tides" || got.Depth != Deep || got.Language != "ja" || got.Sites[0] != "example.com" {
+	if got := r.Tidy(); r.Validate() != nil || got.Topic != "tides" || got.Depth != Deep || got.Language != "ja" || got.Sites[0] != "example.com" {
 		t.Errorf("tidy = %+v, Validate = %v", got, r.Validate())
 	}
 }
@@ -73,7 +73,7 @@ func TestABadRequestNamesItsCause(t *testing.T) {
 func FuzzLinksComeFromTheText(f *testing.F) {
 	f.Add("see (https://example.com/a_(b)). と https://example.com/を")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, link := range linksIn(text) {
+		for _, link := range LinksIn(text) {
 			if !strings.Contains(text, link) {
 				t.Errorf("%q is not in %q", link, text)
 			}

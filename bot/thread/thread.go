@@ -62,7 +62,7 @@ type pass struct {
 	lastWritten string
 }
 
-// Show makes one pass over a run's messages, as [research.Face] describes.
+// Show makes one pass over a run's messages, as [research.Frontend] describes.
 func (r *Reconciler) Show(ctx context.Context, run research.Run, records research.Ledger) (time.Duration, error) {
 	ledger, err := decodeLedger(records.Get(ledgerKey))
 	if err != nil {

@@ -102,7 +102,7 @@ func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
 
 // answerClaims leaves out a finding that is the short answer itself.
 func answerClaims(answer research.Answer) []check.Claim {
-	claims := render.AnswerClaims(answer)
+	claims := answer.Claims()
 	if answer.Answered && len(claims) > 1 && claims[len(claims)-1].Text == answer.Short.Text {
 		return claims[1:]
 	}

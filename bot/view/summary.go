@@ -30,7 +30,7 @@ type OutlineSummary struct {
 
 // A Planned is a section, with a Mark if it is new or changed.
 type Planned struct {
-	research.Topic
+	research.PlannedSection
 	Mark string
 }
 
@@ -41,14 +41,14 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 	if n := len(run.Outlines); n > 1 {
 		before = run.Outlines[n-2].Sections
 	}
-	sameID := func(in []research.Topic, s research.Topic) bool {
-		return slices.ContainsFunc(in, func(o research.Topic) bool { return o.ID == s.ID })
+	sameID := func(in []research.PlannedSection, s research.PlannedSection) bool {
+		return slices.ContainsFunc(in, func(o research.PlannedSection) bool { return o.ID == s.ID })
 	}
-	sameTitle := func(in []research.Topic, s research.Topic) bool {
-		return slices.ContainsFunc(in, func(o research.Topic) bool { return o.Title == s.Title })
+	sameTitle := func(in []research.PlannedSection, s research.PlannedSection) bool {
+		return slices.ContainsFunc(in, func(o research.PlannedSection) bool { return o.Title == s.Title })
 	}
 	for _, section := range after {
-		planned := Planned{Topic: section}
+		planned := Planned{PlannedSection: section}
 		switch {
 		case sameID(before, section):
 		case sameTitle(before, section):

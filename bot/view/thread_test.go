@@ -17,7 +17,7 @@ func longRun() research.Run {
 	run := research.Run{
 		ID: "run", Status: research.Done, Language: "en", Approved: time.Unix(1, 0), ApprovedBy: "U1",
 		Request:  research.Request{Kind: research.KindResearch, Topic: "tides", Requester: "U1", Place: research.Place{Channel: "C1"}},
-		Outlines: []research.Outline{{Version: 1, Title: "Tides", Sections: []research.Topic{{ID: "a", Title: "All of it"}}}},
+		Outlines: []research.Outline{{Version: 1, Title: "Tides", Sections: []research.PlannedSection{{ID: "a", Title: "All of it"}}}},
 		Report:   research.Report{Version: 1, Title: "Tides"},
 	}
 	section := research.Section{ID: "a", Title: "All of it"}

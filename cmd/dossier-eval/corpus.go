@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"dossier/cmd/internal/app"
-	"dossier/research"
 	"dossier/research/evidence"
+	"dossier/research/llm"
 )
 
 type document struct{ ID, Title, Text string }
@@ -48,8 +48,8 @@ type corpus struct {
 	ids       map[string]string // by file name
 }
 
-// openCorpus reads a folder's corpus.jsonl and questions.jsonl. author may be nil, for no embeddings.
-func (s *session) openCorpus(dir string, author research.Author) (*corpus, error) {
+// openCorpus reads a folder's corpus.jsonl and questions.jsonl. model may be nil, for no embeddings.
+func (s *session) openCorpus(dir string, model *llm.Client) (*corpus, error) {
 	documents, err := load[document](filepath.Join(dir, "corpus.jsonl"))
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (s *session) openCorpus(dir string, author research.Author) (*corpus, error
 			}
 		}
 	}
-	c.Sources, err = settings.OpenSources(nil, author, s.log)
+	c.Sources, err = settings.OpenSources(nil, model, s.log)
 	return c, err
 }
 

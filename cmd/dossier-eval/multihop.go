@@ -11,8 +11,13 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/digest"
+	"dossier/research/engine"
 	"dossier/research/evidence"
+	"dossier/research/gather"
+	"dossier/research/investigate"
 	"dossier/research/llm"
+	"dossier/research/method"
 )
 
 type multihopCmd struct {
@@ -69,17 +74,16 @@ func (cmd multihopCmd) Run(s *session) error {
 		return err
 	}
 	defer store.Close()
-	config := research.Config{Store: store, Effort: s.Effort(), Caps: s.Caps(), Log: s.log}
-	config.Caps.PersonDaily, config.Caps.WorkspaceDaily = math.MaxInt32, math.MaxInt32 // each question's own caps hold
-	if config.Author, err = s.Author(nil, s.log); err != nil {
+	config := engine.Config{Store: store, Caps: s.Caps(), Log: s.log}
+	config.Caps.PersonDaily = math.MaxInt32 // each question's own caps hold
+	config.Caps.WorkspaceDaily = math.MaxInt32
+	model, err := s.OpenModel(nil, s.log)
+	if err != nil {
 		return err
-	}
-	if model, ok := config.Author.(*llm.Author); ok {
-		config.Price = model.Price()
 	}
 	var sets []set[question, attempt]
 	for _, dir := range cmd.Folders {
-		c, err := s.openCorpus(dir, config.Author)
+		c, err := s.openCorpus(dir, model)
 		if err != nil {
 			return err
 		}
@@ -88,7 +92,7 @@ func (cmd multihopCmd) Run(s *session) error {
 			return usagef(`%s: question %q needs the field "answers"`, dir, c.questions[i].ID)
 		}
 		sets = append(sets, set[question, attempt]{c.name, c.questions, func(q question) (attempt, error) {
-			t := &trial{Author: config.Author, Library: c.Library, corpus: c, attempt: attempt{Question: q.Question, Answers: q.Answers, Gold: q.Gold}}
+			t := &trial{model: model, Library: c.Library, corpus: c, attempt: attempt{Question: q.Question, Answers: q.Answers, Gold: q.Gold}}
 			if cmd.Withhold {
 				t.attempt.Withheld = slices.MinFunc(q.Gold, func(a, b string) int { return cmp.Compare(s.draw(q.ID+a), s.draw(q.ID+b)) })
 			}
@@ -101,23 +105,28 @@ func (cmd multihopCmd) Run(s *session) error {
 	return evaluate(s, sets, answerMeasures)
 }
 
-// A trial stands between the engine and its author and library, and notes what passes.
+// A trial stands between the engine and its model and library, and notes what passes.
 type trial struct {
-	research.Author
 	research.Library
+	model  *llm.Client // nil for a digest
 	corpus *corpus
 
 	mu      sync.Mutex
 	attempt attempt
 }
 
-func (t *trial) run(ctx context.Context, config research.Config, q question) (attempt, error) {
-	config.Author, config.Library = t, t
-	engine, id := research.New(config), research.NewID()
-	if err := engine.Start(ctx, id, research.Request{Kind: research.KindAsk, Topic: q.Question, Language: q.Lang}); err != nil {
+func (t *trial) run(ctx context.Context, config engine.Config, q question) (attempt, error) {
+	config.Method = digest.Method{Gatherer: gather.New(t)}
+	if t.model != nil {
+		config.Method = method.Method{Model: t, Gatherer: gather.New(t)}
+	}
+	runner := engine.New(config)
+	id := research.NewID()
+	request := research.Request{Frontend: unseen{}.Name(), Kind: research.KindAsk, Topic: q.Question, Language: q.Lang}
+	if err := runner.Start(ctx, id, request); err != nil {
 		return t.attempt, err
 	}
-	run, err := engine.Drive(ctx, id, unseen{})
+	run, err := runner.Drive(ctx, id, unseen{})
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	a := t.attempt
@@ -148,15 +157,19 @@ func (t *trial) Search(ctx context.Context, q research.Query) (research.Results,
 	return found, err
 }
 
-func (t *trial) Hop(ctx context.Context, task research.HopTask) (research.Step, error) {
-	t.mu.Lock()
-	t.attempt.Shown = t.corpus.documentsOf(t.attempt.Shown, task.Passages)
-	t.mu.Unlock()
-	return t.Author.Hop(ctx, task)
+func (t *trial) Call(ctx context.Context, call research.Call, reply any) error {
+	if hop, isHop := call.Data(call.Items).(investigate.Hopping); isHop {
+		t.mu.Lock()
+		t.attempt.Shown = t.corpus.documentsOf(t.attempt.Shown, hop.Passages)
+		t.mu.Unlock()
+	}
+	return t.model.Call(ctx, call, reply)
 }
 
-// unseen is the face of a run that nobody watches.
+// unseen is the frontend of a run that nobody watches.
 type unseen struct{}
+
+func (unseen) Name() string { return "eval" }
 
 func (unseen) Admit(context.Context, research.Run, *research.Event) (bool, error) { return true, nil }
 

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"dossier/research"
-	"dossier/research/llm"
 	"dossier/research/source"
 )
 
@@ -26,13 +25,13 @@ type ranking struct {
 }
 
 func (cmd retrievalCmd) Run(s *session) error {
-	author, err := s.Author(nil, s.log)
+	model, err := s.OpenModel(nil, s.log)
 	if err != nil {
 		return err
 	}
 	measures := recalls("BM25", func(r ranking) []string { return r.BM25 })
 	var embedder *strictEmbedder
-	if model, ok := author.(*llm.Author); ok && model.EmbeddingModel() != "" {
+	if model != nil && model.EmbeddingModel() != "" {
 		embedder = &strictEmbedder{Embedder: model}
 		measures = append(measures, recalls("with embeddings", func(r ranking) []string { return r.Fused })...)
 	}

@@ -9,8 +9,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
+	"dossier/research/journal"
+	"dossier/research/judge"
+	"dossier/research/stage"
 )
 
 type supportCmd struct {
@@ -51,7 +55,7 @@ type verdict struct {
 }
 
 func (c supportCmd) Run(s *session) error {
-	author, err := s.Author(nil, s.log)
+	model, err := s.OpenModel(nil, s.log)
 	if err != nil {
 		return err
 	}
@@ -79,7 +83,7 @@ func (c supportCmd) Run(s *session) error {
 			if !s.HasModel() {
 				return v, nil
 			}
-			err := v.verify(s.ctx, author, p.Context, bestPassages(p, int(c.Shown)))
+			err := v.verify(s.ctx, judge.Judge{Kit: stage.Kit{Model: model, Journal: unstored{}}}, p.Context, bestPassages(p, int(c.Shown)))
 			return v, err
 		}})
 	}
@@ -104,14 +108,22 @@ func bestPassages(p pair, limit int) (best []evidence.Passage) {
 
 // verify runs the product's check on the claim, as if its writer had cited all that it was shown.
 func (v *verdict) verify(ctx context.Context, judge check.Judge, before string, shown []evidence.Passage) error {
-	claim := check.Claim{Text: v.Claim}
+	claim := check.Claim{Kind: check.Fact, Text: v.Claim}
 	for _, p := range shown {
 		claim.Quotes = append(claim.Quotes, check.Quote{Passage: p.ID, Source: p.Source.ID()})
 	}
 	blocks := []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{claim}}}
-	kept, _, err := check.Verify(ctx, observer{judge, before, v}, blocks, shown)
+	kept, _, err := check.Verify(ctx, observer{judge, before, v}, blocks, check.NewGrounds(shown, ""))
 	v.Passed = len(kept) > 0
 	return err
+}
+
+// unstored is the journal of a judge that works outside any run. It only takes steps, and keeps none.
+type unstored struct{ research.Journal }
+
+func (unstored) Step(ctx context.Context, _ string, _ any, do func(context.Context) (any, error)) ([]byte, error) {
+	result, err := do(ctx)
+	return journal.Encode(result), err
 }
 
 // An observer notes what the check does, and repairs nothing: the label is about the claim as it stands.
@@ -121,16 +133,16 @@ type observer struct {
 	verdict *verdict
 }
 
-func (o observer) Judge(ctx context.Context, statements []check.Statement) ([]bool, error) {
-	for _, p := range statements[0].Evidence {
+func (o observer) Judge(ctx context.Context, hearing check.Hearing) ([]string, error) {
+	for _, p := range hearing.Statements[0].Evidence {
 		o.verdict.Quotes = append(o.verdict.Quotes, p.Text)
 	}
-	statements[0].Before = o.before
-	return o.judge.Judge(ctx, statements)
+	hearing.Statements[0].Before = o.before
+	return o.judge.Judge(ctx, hearing)
 }
 
 func (o observer) Repair(_ context.Context, task check.RepairTask) ([]string, error) {
-	o.verdict.Fault = task.Flaws[0].Fault
+	o.verdict.Fault = task.Claims[0].Fault
 	return nil, nil
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"dossier/bot"
 	"dossier/research"
-	"dossier/research/llm"
 )
 
 // doctorTime leaves a local model server time to load its weights.
@@ -92,14 +91,13 @@ func (s *session) examineStore(ctx context.Context) []finding {
 }
 
 func (s *session) examineModel(ctx context.Context) []finding {
-	author, err := s.Author(nil, quiet())
-	model, ok := author.(*llm.Author)
+	model, err := s.OpenModel(nil, quiet())
 	switch {
 	case err != nil:
 		return []finding{outcome("model", err, "")}
-	case ok:
+	case model != nil:
 		findings := []finding{outcome("model", model.Probe(ctx), "The models exist and give structured output.")}
-		if model.Price() == (research.Price{}) {
+		if writer, fast := model.Prices(); writer == (research.Price{}) || fast == (research.Price{}) {
 			findings = append(findings, finding{markNote, "model", "Its price is unknown, so caps count tokens and not dollars. DOSSIER_PRICE sets it."})
 		}
 		return findings

@@ -79,7 +79,10 @@ func (c checkCmd) Run(s *session) error {
 
 // start completes a request from the flags, and sees it through.
 func (f requestFlags) start(s *session, words []string, r research.Request) error {
-	r.BudgetUSD, r.Docs, r.Sources = float64(f.Budget), s.Docs, s.Sources
+	r.Frontend = terminalName
+	r.BudgetUSD = float64(f.Budget)
+	r.Docs = s.Docs
+	r.Sources = s.Sources
 	r, err := f.complete(r, words)
 	if err != nil {
 		return err

@@ -8,8 +8,10 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"dossier/bot"
 	"dossier/cmd/internal/app"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/render"
 )
 
@@ -22,12 +24,12 @@ type runsCmd struct {
 }
 
 // withRecords opens the store alone, so that stored runs stay in reach whatever is wrong with the model or the sources.
-func (s *session) withRecords(use func(*research.Engine) error) error {
+func (s *session) withRecords(use func(*engine.Engine) error) error {
 	store, err := s.Store(s.ctx, s.log())
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(research.New(research.Config{Store: store, Log: s.log()})), store.Close())
+	return errors.Join(use(engine.New(engine.Config{Store: store, Log: s.log()})), store.Close())
 }
 
 type runArg struct {
@@ -35,8 +37,8 @@ type runArg struct {
 }
 
 func (r runArg) load(s *session) (run research.Run, err error) {
-	err = s.withRecords(func(engine *research.Engine) error {
-		run, err = engine.Run(s.ctx, strings.ToLower(strings.TrimSpace(r.ID)))
+	err = s.withRecords(func(records *engine.Engine) error {
+		run, err = records.Run(s.ctx, strings.ToLower(strings.TrimSpace(r.ID)))
 		return err
 	})
 	if errors.Is(err, research.ErrNotFound) {
@@ -45,12 +47,12 @@ func (r runArg) load(s *session) (run research.Run, err error) {
 	return run, err
 }
 
-func inSlack(run research.Run) bool { return run.Request.Place.Channel != "" }
+func inSlack(run research.Run) bool { return run.Request.Frontend == bot.Name }
 
 // sendToSlack leaves an event for the bot, which alone works on a Slack run and its thread.
 func (s *session) sendToSlack(run research.Run, kind research.EventKind) error {
-	return s.withRecords(func(engine *research.Engine) error {
-		err := engine.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: kind})
+	return s.withRecords(func(records *engine.Engine) error {
+		err := records.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: kind})
 		if err == nil {
 			s.notef("That run lives in Slack: 'dossier serve' will take it up, and the result will appear in its thread.")
 		}
@@ -86,8 +88,8 @@ type listedRun struct {
 
 func (c listCmd) Run(s *session) error {
 	runs := []listedRun{}
-	err := s.withRecords(func(engine *research.Engine) error {
-		entries, err := engine.Find(s.ctx, strings.Join(c.Words, " "), func(research.Entry) bool { return true }, 0)
+	err := s.withRecords(func(records *engine.Engine) error {
+		entries, err := records.Find(s.ctx, strings.Join(c.Words, " "), func(research.Entry) bool { return true }, 0)
 		for _, e := range entries {
 			runs = append(runs, listedRun{e.ID, e.Kind, e.Status, e.Topic, e.Title, e.Place.Channel, e.Created})
 		}
@@ -248,7 +250,7 @@ func (c deleteCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	err = s.withRecords(func(engine *research.Engine) error { return engine.Erase(s.ctx, run.ID) })
+	err = s.withRecords(func(records *engine.Engine) error { return records.Erase(s.ctx, run.ID) })
 	switch {
 	case errors.Is(err, research.ErrBusy):
 		return errors.New("that run is being worked on: stop it or let it finish, then delete it")

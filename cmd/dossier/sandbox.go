@@ -43,7 +43,7 @@ func (c sandboxCmd) Run(s *session) error {
 		if err := s.indexHere(a.Sources, "en"); err != nil {
 			return err
 		}
-		if a.Author.Verbatim() {
+		if a.Model == nil {
 			s.notef("No model is set, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL.")
 		}
 		s.notef("Open this page and type %s with a topic. Ctrl-C ends the sandbox and forgets its runs.", s.Command)

@@ -16,7 +16,6 @@ import (
 	"dossier/cmd/internal/app"
 	"dossier/cmd/internal/telemetry"
 	"dossier/research"
-	"dossier/research/llm"
 )
 
 type serveCmd struct{}
@@ -102,8 +101,8 @@ func tryKeys(ctx context.Context, a *app.App) error {
 		}
 		return nil
 	}
-	if model, ok := a.Author.(*llm.Author); ok {
-		probes.Go(func() error { return judge(model.Probe(ctx)) })
+	if a.Model != nil {
+		probes.Go(func() error { return judge(a.Model.Probe(ctx)) })
 	}
 	if public, _ := a.Library.Providers(); slices.Contains(public, "tavily") {
 		probes.Go(func() error { return judge(a.Library.Probe(ctx, "tavily")) })

@@ -17,7 +17,7 @@ import (
 	"dossier/research/evidence"
 )
 
-// A terminal is the research.Face of the command line. It prints each thing once, as the run gains it.
+// A terminal is the research.Frontend of the command line. It prints each thing once, as the run gains it.
 type terminal struct {
 	notes   io.Writer
 	yes     bool
@@ -42,6 +42,11 @@ func newTerminal(notes io.Writer, yes bool) *terminal {
 	}
 	return t
 }
+
+// terminalName is stored with each run that a terminal begins.
+const terminalName = "terminal"
+
+func (*terminal) Name() string { return terminalName }
 
 // Admit lets everything through: whoever has the terminal has the store too.
 func (*terminal) Admit(context.Context, research.Run, *research.Event) (bool, error) {

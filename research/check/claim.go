@@ -1,11 +1,13 @@
-// Package check decides whether passages support sentences. It takes a
-// model's Markdown apart into claims, ties each claim to verbatim quotes, and
-// lets through only what both code and a judge accept.
+// Package check decides whether evidence supports sentences. It takes a model's Markdown apart into
+// claims, ties each claim to verbatim quotes, and lets through only what both code and a judge accept.
 package check
 
 import (
-	"context"
+	"cmp"
+	"slices"
 	"strconv"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
 )
@@ -18,16 +20,44 @@ type Quote struct {
 	Passage string `json:"passage"` // an evidence.Passage's ID
 	Source  string `json:"source"`  // an evidence.Source's ID
 	Page    int    `json:"page,omitempty"`
+	// Under is the passage's nearest heading and its table's header, which may say what the words are about.
+	Under string `json:"under,omitempty"`
 	// Text is verbatim. It is empty in a draft, where the quote only records a citation.
 	Text string `json:"text,omitempty"`
 }
 
-// A Claim is one sentence or table cell. Text is plain but for `code spans`,
+// A ClaimKind says what a claim rests on, and so how it is checked.
+type ClaimKind string
+
+// The kinds of claim.
+const (
+	// A Fact is stated by its quotes.
+	Fact ClaimKind = "fact"
+	// An Inference follows from its quotes, from other claims and from what the asker said.
+	Inference ClaimKind = "inference"
+	// A Calculation is an inference with Formulas that code has redone.
+	Calculation ClaimKind = "calculation"
+	// A Listing is a few commands or lines of code, whose names are in its quotes. It has not been run.
+	Listing ClaimKind = "listing"
+)
+
+// A Claim is one sentence, table cell or listing. Text is plain but for `code spans`,
 // and holds no citation marks. An empty cell means "unknown".
 type Claim struct {
-	Text   string  `json:"text"`
-	Quotes []Quote `json:"quotes,omitempty"`
+	// ID is unique within a result, and lasts through repairs and corrections.
+	ID     string    `json:"id,omitempty"`
+	Kind   ClaimKind `json:"kind,omitempty"`
+	Text   string    `json:"text"`
+	Quotes []Quote   `json:"quotes,omitempty"`
+	// RestsOn holds the IDs of the claims that this one is drawn from. See Link.
+	RestsOn  []string `json:"rests_on,omitempty"`
+	Formulas []string `json:"formulas,omitempty"`
+	// Assumed are the figures that the text gives as the writer's own: assumptions and suggested values.
+	Assumed []string `json:"assumed,omitempty"`
 }
+
+// IsReasoned reports whether the claim is the writer's own thought rather than a source's statement.
+func (c Claim) IsReasoned() bool { return c.Kind == Inference || c.Kind == Calculation }
 
 // A Kind is a block's role in the text.
 type Kind string
@@ -40,6 +70,7 @@ const (
 	Step      Kind = "step"    // of a numbered list
 	Header    Kind = "header"  // starts a table
 	Row       Kind = "row"
+	Code      Kind = "code" // holds one claim, a Listing
 )
 
 // A Block is one piece of a section. Text is kept in this form, never as
@@ -54,6 +85,74 @@ type Block struct {
 	Claims []Claim `json:"claims,omitempty"`
 }
 
+// Claims returns the blocks' claims in order, without the unknown cells.
+func Claims(blocks []Block) (claims []Claim) {
+	for _, b := range blocks {
+		claims = append(claims, lo.Filter(b.Claims, func(c Claim, _ int) bool { return c.Text != "" })...)
+	}
+	return claims
+}
+
+// Texts returns the claims' texts.
+func Texts(claims []Claim) []string {
+	return lo.Map(claims, func(c Claim, _ int) string { return c.Text })
+}
+
+// Cited returns those of the passages that the claims cite, in the order of their first citation.
+func Cited(claims []Claim, passages []evidence.Passage) (cited []evidence.Passage) {
+	byID := lo.KeyBy(passages, func(p evidence.Passage) string { return p.ID })
+	for _, c := range claims {
+		for _, q := range c.Quotes {
+			if p, known := byID[q.Passage]; known {
+				cited = append(cited, p)
+			}
+		}
+	}
+	return evidence.Distinct(cited)
+}
+
+// Identify returns the blocks with an ID for each claim that has none, and Fact for
+// the kind of each that has none. scope keeps equal sentences in different places apart.
+func Identify(blocks []Block, scope string) []Block {
+	d := newDraft(blocks)
+	for i, s := range d.slots {
+		s.ID = cmp.Or(s.ID, evidence.Hash(scope, strconv.Itoa(i), s.Text)[:8])
+		s.Kind = cmp.Or(s.Kind, Fact)
+	}
+	return d.blocks
+}
+
+// Link returns the blocks with each claim's RestsOn set to claims of a report's body. Reasoning rests on the facts
+// that cite its passages and on the calculations whose results it uses, or with no passage on the sentences ahead of it.
+// If the blocks restate the body, as a summary does, their facts rest on the body's too.
+func Link(blocks []Block, body []Claim, restates bool) []Block {
+	d := newDraft(blocks)
+	for _, s := range d.slots {
+		s.RestsOn = nil
+		if s.Kind == Fact && !restates {
+			continue
+		}
+		for _, other := range body {
+			if other.ID != s.ID && s.drawsOn(other, restates) {
+				s.RestsOn = append(s.RestsOn, other.ID)
+			}
+		}
+		if len(s.Quotes) == 0 && s.before != nil {
+			s.RestsOn = lo.Uniq(append(s.RestsOn, s.before.ID))
+		}
+	}
+	return d.blocks
+}
+
+// drawsOn is never true both ways between claims of the body, so that nothing rests on itself.
+func (c Claim) drawsOn(other Claim, restates bool) bool {
+	sharesPassage := slices.ContainsFunc(c.Quotes, func(q Quote) bool {
+		return slices.ContainsFunc(other.Quotes, func(o Quote) bool { return o.Passage == q.Passage })
+	})
+	usesResult := len(other.Formulas) > 0 && lo.Every(c.Formulas, other.Formulas) && (restates || len(c.Formulas) > len(other.Formulas))
+	return usesResult || sharesPassage && (restates || other.Kind == Fact)
+}
+
 // A Tally counts claims. Checked is all that were examined: those that stand
 // as written, the Repaired and the Removed.
 type Tally struct {
@@ -65,49 +164,4 @@ type Tally struct {
 // Plus returns the sum of two tallies.
 func (t Tally) Plus(u Tally) Tally {
 	return Tally{t.Checked + u.Checked, t.Repaired + u.Repaired, t.Removed + u.Removed}
-}
-
-// A Statement is a claim put so that it can be judged by itself.
-type Statement struct {
-	// Text is the claim; a table cell has its row and column in front.
-	Text string `json:"text"`
-	// Before is the sentence ahead of it, if Text needs that to be understood. It is not evidence.
-	Before string `json:"before,omitempty"`
-	// Evidence is the cited passages, each with its Text cut down to the quote.
-	Evidence []evidence.Passage `json:"evidence"`
-}
-
-// A Fault says why a claim cannot stand as written.
-type Fault string
-
-// The faults.
-const (
-	Sound       Fault = ""
-	Uncited     Fault = "uncited"     // no passage was found for it
-	Figure      Fault = "figure"      // a number or date is not in its passages
-	Quotation   Fault = "quotation"   // words in quotation marks are not in its passages
-	Unsupported Fault = "unsupported" // the judge refused it
-	Dangling    Fault = "dangling"    // it leans on a sentence that may go
-)
-
-// A Flaw is a claim to be repaired.
-type Flaw struct {
-	Text   string `json:"text"`
-	Before string `json:"before,omitempty"` // the sentence ahead of it; for a cell, its row and column
-	Fault  Fault  `json:"fault"`
-}
-
-// A RepairTask asks for flawed claims to be put right from the passages.
-type RepairTask struct {
-	Flaws    []Flaw             `json:"flaws"`
-	Passages []evidence.Passage `json:"passages"`
-}
-
-// A Judge is the half of the check that takes understanding.
-type Judge interface {
-	// Judge says of each statement whether its evidence supports all of it.
-	Judge(ctx context.Context, statements []Statement) ([]bool, error)
-	// Repair returns, for each flaw, a replacement in the same language that
-	// cites the passages by Label, or "" if they cannot support one.
-	Repair(ctx context.Context, task RepairTask) ([]string, error)
 }

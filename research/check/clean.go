@@ -42,13 +42,16 @@ var (
 	mark      = regexp.MustCompile(`[ \t]*(?:[(（] ?(?:` + oneMark + `[,;、 ]*)+[)）]|` + oneMark + `(?:[,;、 ]*` + oneMark + `)*)`)
 )
 
-const oneMark = markOpen + `[0-9 ]*` + markClose
+// oneMark holds passage numbers and, after an equals sign, an index into cleaner.workings.
+const oneMark = markOpen + `([0-9 ]*)(?:=([0-9]+))?` + markClose
 
 // A cleaner takes the markup out of a model's text. What only looks like
 // markup, because a passage has the very same characters, stays.
 type cleaner struct {
 	shown []evidence.Passage
 	kept  []string
+	// workings holds the formulas and assumptions of each reasoning mark.
+	workings []Claim
 }
 
 // Plain cleans one line of model text, such as a title: no labels, URLs or markup remain.
@@ -66,7 +69,7 @@ func (c *cleaner) clean(text string) string {
 	text = slackLink.ReplaceAllString(text, "$1")
 	text = replace(codeSpan, text, func(m match) string {
 		code := strings.Trim(m.text, "`")
-		if labels.FindString(code) == code {
+		if anyMark.FindString(code) == code {
 			return code
 		}
 		if bare := withoutAddresses(code); strings.TrimSpace(bare) != "" {
@@ -74,6 +77,7 @@ func (c *cleaner) clean(text string) string {
 		}
 		return ""
 	})
+	text = replace(reasoning, text, c.reasoningMark)
 	text = replace(labels, text, func(m match) string { return markFor(m.text) })
 	text = replace(looseCite, text, c.looseCitation)
 	text = replace(escaped, text, func(m match) string {
@@ -120,7 +124,7 @@ func withoutAddresses(text string) string {
 // claim makes one claim of the text, however many sentences it has.
 func (c *cleaner) claim(text string) Claim {
 	marked := c.clean(text)
-	return Claim{Text: tidyText(mark.ReplaceAllString(marked, "")), Quotes: c.cited(marked)}
+	return c.withMarks(Claim{Kind: Fact, Text: tidyText(mark.ReplaceAllString(marked, ""))}, marked)
 }
 
 func (c *cleaner) copied(text string) bool {

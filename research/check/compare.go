@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"dossier/research/evidence"
+	"dossier/research/figures"
 )
 
 var (
@@ -45,15 +46,25 @@ func (t terms) share(others ...terms) float64 {
 	return float64(t.shared(others...)) / float64(max(len(t), 1))
 }
 
-// Repeats reports whether b says nothing that a did not.
+// Repeats reports whether b says nothing that a did not: a has all its words, in the same order. One word
+// of its own ("reduced" for "increased") or another order ("B is faster than A") may be a disagreement, which readers must see.
 func Repeats(a, b Claim) bool {
-	const nearlyAll = 0.9
 	if b.Text == "" || len(b.Text) > 2*len(a.Text) || !sharesHalf(a.Text, b.Text) {
 		return false
 	}
 	text := withoutConnective(b.Text)
-	return squeeze(a.Text) == squeeze(text) || termsOf(text).share(termsOf(a.Text)) >= nearlyAll &&
-		negation.MatchString(a.Text) == negation.MatchString(text) && sameOrder(figuresOf(a.Text), figuresOf(text))
+	if squeeze(a.Text) == squeeze(text) {
+		return true
+	}
+	wanted := evidence.Tokens(text)
+	found := 0
+	for _, token := range evidence.Tokens(a.Text) {
+		if found < len(wanted) && token == wanted[found] {
+			found++
+		}
+	}
+	sameFigures := len(figures.Claimed(text).Without(figures.Of(a.Text))) == 0
+	return found > 0 && found == len(wanted) && sameFigures && negation.MatchString(a.Text) == negation.MatchString(text)
 }
 
 // sharesHalf is a quick first look, since a report's claims are compared in pairs.
@@ -69,21 +80,6 @@ func sharesHalf(a, b string) bool {
 		}
 	}
 	return balance >= 0
-}
-
-// sameOrder reports whether b's figures are all in a, in the same order: "from 5 to 9" is not "from 9 to 5".
-func sameOrder(a, b []figure) bool {
-	for _, f := range b {
-		if f.soft {
-			continue
-		}
-		i := slices.IndexFunc(a, f.matches)
-		if i < 0 {
-			return false
-		}
-		a = a[i:]
-	}
-	return true
 }
 
 // Stands reports whether a quote's words and figures are still in a document,
@@ -105,7 +101,8 @@ func squeeze(text string) string {
 	var out strings.Builder
 	inNumber := false
 	for i := 1; i < len(runes); i++ {
-		r, beforeDigit := runes[i], i+1 < len(runes) && unicode.IsDigit(runes[i+1])
+		r := runes[i]
+		beforeDigit := i+1 < len(runes) && unicode.IsDigit(runes[i+1])
 		if inNumber && r == ',' && beforeDigit {
 			continue
 		}
@@ -113,7 +110,8 @@ func squeeze(text string) string {
 		if number != inNumber {
 			out.WriteByte('|')
 		}
-		if inNumber = number; number || unicode.IsLetter(r) || r == '%' || unicode.Is(unicode.Sc, r) {
+		inNumber = number
+		if number || unicode.IsLetter(r) || r == '%' || unicode.Is(unicode.Sc, r) {
 			out.WriteRune(r)
 		}
 	}

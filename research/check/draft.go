@@ -2,6 +2,9 @@ package check
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
 )
@@ -16,7 +19,7 @@ type draft struct {
 type slot struct {
 	*Claim
 	written string // its first Text
-	kind    Kind
+	place   Kind   // of its block
 	subject string // a cell's row and column, ready to go in front of it
 	before  *slot  // the sentence that it may lean on
 	last    bool   // in its block
@@ -30,17 +33,19 @@ func newDraft(blocks []Block) *draft {
 	var prose *slot // the latest sentence of a paragraph, which is also what a list's items follow from
 	for i, b := range d.blocks {
 		if b.Kind == Heading || b.Kind == Header {
-			columns, prose = b.Columns, nil
+			columns = b.Columns
+			prose = nil
 		}
 		before := prose
 		for j := range b.Claims {
 			if b.Claims[j].Text == "" {
 				continue
 			}
-			s := &slot{Claim: &b.Claims[j], written: b.Claims[j].Text, kind: b.Kind, block: i, last: j == len(b.Claims)-1}
+			s := &slot{Claim: &b.Claims[j], written: b.Claims[j].Text, place: b.Kind, block: i, last: j == len(b.Claims)-1}
 			switch {
 			case b.Kind != Row:
-				s.before, before = before, s
+				s.before = before
+				before = s
 			case j+1 < len(columns):
 				s.subject = b.Title + " — " + columns[j+1] + ": "
 			default:
@@ -58,7 +63,8 @@ func newDraft(blocks []Block) *draft {
 func cloned(blocks []Block) []Block {
 	blocks = slices.Clone(blocks)
 	for i := range blocks {
-		blocks[i].Columns, blocks[i].Claims = slices.Clone(blocks[i].Columns), slices.Clone(blocks[i].Claims)
+		blocks[i].Columns = slices.Clone(blocks[i].Columns)
+		blocks[i].Claims = slices.Clone(blocks[i].Claims)
 	}
 	return blocks
 }
@@ -79,7 +85,7 @@ func Drop(blocks []Block, drop func(Claim) bool) []Block {
 func (d *draft) mend() {
 	for i, s := range d.slots {
 		switch {
-		case s.gone:
+		case s.gone, s.place == Code:
 		case s.before != nil && s.before.gone && refersBack(s.Text), d.lostItsList(i):
 			s.gone = true
 		case s.before != nil && s.before.gone:
@@ -90,11 +96,11 @@ func (d *draft) mend() {
 
 // lostItsList reports whether a paragraph ends in a colon, and every claim of the list or table under it is gone.
 func (d *draft) lostItsList(i int) bool {
-	if s := d.slots[i]; s.kind != Paragraph || !s.last || !leadsIn(s.Text) {
+	if s := d.slots[i]; s.place != Paragraph || !s.last || !leadsIn(s.Text) {
 		return false
 	}
 	list := d.slots[i+1:]
-	if end := slices.IndexFunc(list, func(s *slot) bool { return s.kind == Paragraph }); end >= 0 {
+	if end := slices.IndexFunc(list, func(s *slot) bool { return s.place == Paragraph }); end >= 0 {
 		list = list[:end]
 	}
 	return len(list) > 0 && !slices.ContainsFunc(list, func(s *slot) bool { return !s.gone })
@@ -113,11 +119,12 @@ func (d *draft) result() (kept []Block) {
 	for i, b := range d.blocks {
 		switch b.Kind {
 		case Heading:
-			if !says(d.under(i)...) {
+			if b.Title == "" || !says(d.under(i)...) {
 				continue
 			}
 		case Header:
-			if tableStays = says(tableAt(d.blocks, i)...); !tableStays {
+			tableStays = says(tableAt(d.blocks, i)...)
+			if !tableStays {
 				continue
 			}
 		case Row:
@@ -144,23 +151,79 @@ func (d *draft) under(i int) []Block {
 	return rest
 }
 
-func says(blocks ...Block) bool { return countClaims(blocks) > 0 }
-
-func countClaims(blocks []Block) (n int) {
-	for _, b := range blocks {
-		for _, c := range b.Claims {
-			if c.Text != "" {
-				n++
-			}
-		}
-	}
-	return n
-}
+func says(blocks ...Block) bool { return len(Claims(blocks)) > 0 }
 
 // Standalone returns the blocks' claims in reading order, each cell with its row and column in front.
 func Standalone(blocks []Block) (claims []Claim) {
 	for _, s := range newDraft(blocks).slots {
-		claims = append(claims, Claim{Text: s.subject + s.Text, Quotes: s.Quotes})
+		claim := *s.Claim
+		claim.Text = s.subject + s.Text
+		claims = append(claims, claim)
 	}
 	return claims
+}
+
+// Alone returns blocks that hold only the claim with c's ID, with c in its place. A cell keeps its row and column.
+func Alone(blocks []Block, c Claim) []Block {
+	var columns []string
+	for _, b := range blocks {
+		if b.Kind == Header {
+			columns = b.Columns
+		}
+		i := slices.IndexFunc(b.Claims, func(other Claim) bool { return other.ID == c.ID })
+		switch {
+		case i < 0:
+		case b.Kind == Row && i+1 < len(columns):
+			return []Block{{Kind: Header, Columns: []string{columns[0], columns[i+1]}}, {Kind: Row, Title: b.Title, Claims: []Claim{c}}}
+		default:
+			return []Block{{Kind: b.Kind, Claims: []Claim{c}}}
+		}
+	}
+	return nil
+}
+
+// Replace returns the blocks with claims put in the place of others, by ID. With none
+// in its place, a claim is removed as by Drop. A cell or a listing takes only the first.
+func Replace(blocks []Block, replacements map[string][]Claim) []Block {
+	blocks = cloned(blocks)
+	for i, b := range blocks {
+		blocks[i].Claims = lo.FlatMap(b.Claims, func(c Claim, _ int) []Claim {
+			with := replacements[c.ID]
+			switch {
+			case len(with) == 0:
+				return []Claim{c}
+			case b.Kind == Row || b.Kind == Code:
+				return with[:1]
+			}
+			return with
+		})
+	}
+	return Drop(blocks, func(c Claim) bool {
+		with, replaced := replacements[c.ID]
+		return replaced && len(with) == 0
+	})
+}
+
+// WithoutRepeats drops the sentences that say nothing beyond the earlier claims, or
+// beyond an earlier one of their own. Cells and listings may repeat.
+func WithoutRepeats(blocks []Block, earlier []Claim) []Block {
+	d := newDraft(blocks)
+	earlier = slices.Clone(earlier)
+	for _, s := range d.slots {
+		if s.place != Row && s.place != Code && !leadsIn(s.Text) {
+			s.gone = slices.ContainsFunc(earlier, func(e Claim) bool { return Repeats(e, *s.Claim) })
+			earlier = append(earlier, *s.Claim)
+		}
+	}
+	d.mend()
+	return d.result()
+}
+
+// WithoutSubject undoes Standalone for the blocks' first claim: it returns text without that cell's row and column in front.
+func WithoutSubject(blocks []Block, text string) string {
+	slots := newDraft(blocks).slots
+	if len(slots) == 0 {
+		return text
+	}
+	return strings.TrimPrefix(text, slots[0].subject)
 }

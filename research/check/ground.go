@@ -3,142 +3,197 @@ package check
 import (
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
+	"dossier/research/figures"
+	"dossier/research/language"
 )
 
 // Shares of a claim's terms that a passage has.
 const (
+	// nextToNothing shows that a citation is about something else.
+	nextToNothing = 0.25
 	// bearsOn is enough to put a passage before the judge in place of a missing citation.
 	bearsOn = 0.5
 	// closeWording is enough to tell which passage a claim was drawn from.
 	closeWording = 0.7
-	// sameWording is enough to tell which sentences. A freer claim may lean on any of them, such as the one that names its subject.
-	sameWording = 0.9
 )
 
 // Mechanical compares a claim's figures and quotations with its evidence.
 func Mechanical(claim, evidenceText string) Fault {
-	return mechanical(claim, []evidence.Passage{{Text: evidenceText}})
+	return mechanical(claim, []evidence.Passage{{Text: evidenceText}}).Fault
 }
 
-func mechanical(claim string, passages []evidence.Passage) Fault {
-	if len(missingFigures(claim, passages)) > 0 {
-		return Figure
+func mechanical(claim string, passages []evidence.Passage) Flaw {
+	if missing := figures.Missing(claim, passages); len(missing) > 0 {
+		return figureFlaw(missing)
 	}
+	return quotationFlaw(claim, passages)
+}
+
+func figureFlaw(missing figures.Set) Flaw { return Flaw{Figure, strings.Join(missing.Written(), ", ")} }
+
+func quotationFlaw(claim string, passages []evidence.Passage) Flaw {
 	if !quotations.MatchString(claim) {
-		return Sound
+		return Flaw{}
 	}
 	var all strings.Builder
 	for _, p := range passages {
-		if foreign(claim, p.Text) {
-			return Sound // a translated quotation is for the judge
+		if language.Differ(claim, p.Text) {
+			return Flaw{} // a translated quotation is for the judge
 		}
-		all.WriteString(contextOf(p) + "\n" + p.Text + "\n")
+		all.WriteString(p.Context() + "\n" + p.Text + "\n")
 	}
 	if misquotes(claim, all.String()) {
-		return Quotation
+		return Flaw{Fault: Quotation}
 	}
-	return Sound
+	return Flaw{}
 }
 
-// contextOf is what a passage's words are read under.
-func contextOf(p evidence.Passage) string {
-	return p.Source.Title + "\n" + strings.Join(p.Headings, "\n") + "\n" + p.Columns
+// Grounds are all that a draft may rest on. They are safe for concurrent use.
+type Grounds struct {
+	shown    []evidence.Passage
+	said     string
+	premises []Claim
+
+	// These are worked out when first needed, and once for all the drafts that share the grounds.
+	terms   []func() terms
+	figures func() figures.Set
+	index   func() *evidence.Index
 }
 
-// Ground is the mechanical check. It finds passages for a claim that cites
-// none or the wrong ones, chooses the quotes, and compares figures and quotations.
-func Ground(c Claim, shown []evidence.Passage) (Claim, Fault) {
-	return newGrounds(shown).ground(c, "")
+// NewGrounds returns the grounds of a writer who was shown these passages, by Label, and the asker's own words.
+func NewGrounds(shown []evidence.Passage, said string) *Grounds {
+	g := &Grounds{shown: shown, said: said}
+	for _, p := range shown {
+		g.terms = append(g.terms, sync.OnceValue(func() terms { return termsOf(p.Context() + "\n" + p.Text) }))
+	}
+	g.figures = sync.OnceValue(func() figures.Set { return append(figures.In(shown), figures.Of(said)...) })
+	g.index = sync.OnceValue(func() *evidence.Index { return evidence.NewIndex(shown) })
+	return g
 }
 
-// grounds are the passages of one prompt. Their terms are worked out when first needed.
-type grounds struct {
-	shown []evidence.Passage
-	terms []terms
+// With returns the grounds with claims that have passed the mechanical check, whose figures reasoning may reuse.
+func (g *Grounds) With(premises ...Claim) *Grounds {
+	more := *g
+	more.premises = slices.Concat(g.premises, premises)
+	return &more
 }
 
-func newGrounds(shown []evidence.Passage) *grounds {
-	return &grounds{shown, make([]terms, len(shown))}
+// Passages returns those that a draft may cite.
+func (g *Grounds) Passages() []evidence.Passage { return g.shown }
+
+// Nearest returns the passages that match a text best.
+func (g *Grounds) Nearest(text string, limit int) []evidence.Passage {
+	return evidence.PassagesOf(evidence.Rank(text, limit, g.index()))
 }
 
-func (g *grounds) termsAt(indexes ...int) (all []terms) {
-	for _, i := range indexes {
-		if g.terms[i] == nil {
-			g.terms[i] = termsOf(contextOf(g.shown[i]) + "\n" + g.shown[i].Text)
+// Vet returns a model's title or question as plain text, or "" if it has a figure that is nowhere in the grounds.
+func (g *Grounds) Vet(text string) string {
+	text = Plain(text)
+	if len(g.unknownFigures(text)) > 0 {
+		return ""
+	}
+	return text
+}
+
+func (g *Grounds) unknownFigures(text string) figures.Set {
+	claimed := figures.Claimed(text)
+	if len(claimed) == 0 {
+		return nil
+	}
+	return claimed.Without(g.figures()).Without(figures.Of(strings.Join(Texts(g.premises), "\n")))
+}
+
+// Sound returns the claims of a model's text that carry a mark and pass the mechanical check. No judge sees them,
+// so they are leads and never evidence. A fact with no citation is not given one, since nobody would confirm the guess.
+func (g *Grounds) Sound(text string) (sound []Claim) {
+	for _, written := range Claims(Parse(text, g.shown)) {
+		claim, flaw := g.With(sound...).Ground(written, "")
+		if flaw.Fault == Sound && (len(written.Quotes) > 0 || written.IsReasoned()) {
+			sound = append(sound, claim)
 		}
-		all = append(all, g.terms[i])
 	}
-	return all
+	return sound
 }
 
-func (g *grounds) passages(indexes []int) (passages []evidence.Passage) {
-	for _, i := range indexes {
-		passages = append(passages, g.shown[i])
+// Ground is the mechanical check, for each kind of claim in its own way. It returns the claim with
+// its quotes chosen. subject is what the claim is read under: a cell's row and column.
+func (g *Grounds) Ground(c Claim, subject string) (Claim, Flaw) {
+	switch {
+	case c.Text == "":
+		return Claim{}, Flaw{}
+	case c.Kind == Listing:
+		return g.groundListing(c)
+	case c.IsReasoned():
+		return g.groundReasoning(c, subject)
 	}
-	return passages
+	return g.groundFact(c, subject)
 }
 
-// ground is Ground for a claim that may be read under a subject: a cell's row and column.
-func (g *grounds) ground(c Claim, subject string) (Claim, Fault) {
-	if c.Text == "" {
-		return Claim{}, Sound
+// groundFact finds passages for a fact that cites none or the wrong ones, and compares figures and quotations.
+func (g *Grounds) groundFact(c Claim, subject string) (Claim, Flaw) {
+	whole := subject + c.Text
+	cited, flaw := g.source(c.Text, termsOf(whole), g.cited(c))
+	passages := g.at(cited...)
+	c.Quotes = QuotesFor(whole, passages)
+	// The quotes must hold the figures by themselves, a derived figure's operands included.
+	quoted := slices.Clone(passages)
+	for i, q := range c.Quotes {
+		quoted[i].Text = q.Text
 	}
-	var cited []int
+	if flaw.Fault == Sound && mechanical(c.Text, quoted).Fault != Sound {
+		c.Quotes = wholeQuotes(passages)
+	}
+	return c, flaw
+}
+
+// cited returns the indexes of the passages that a claim cites.
+func (g *Grounds) cited(c Claim) (cited []int) {
 	for _, q := range c.Quotes {
-		if i := indexOf(q, g.shown); i >= 0 && !slices.Contains(cited, i) {
+		if i := indexOf(q, g.shown); i >= 0 {
 			cited = append(cited, i)
 		}
 	}
-	whole := subject + c.Text
-	cited, fault := g.source(c.Text, termsOf(whole), cited)
-
-	c.Quotes = nil
-	for _, p := range g.passages(cited) {
-		c.Quotes = append(c.Quotes, QuoteFor(whole, p))
-	}
-	// The quotes must hold the figures by themselves, a derived figure's operands included.
-	if fault == Sound && mechanical(c.Text, g.quoted(c)) != Sound {
-		for i, p := range g.passages(cited) {
-			c.Quotes[i].Text = p.Text
-		}
-	}
-	return c, fault
+	return lo.Uniq(cited)
 }
 
-// quoted returns a grounded claim's passages, cut down to its quotes.
-func (g *grounds) quoted(c Claim) (passages []evidence.Passage) {
-	for _, q := range c.Quotes {
-		p := g.shown[indexOf(q, g.shown)]
-		p.Text = q.Text
-		passages = append(passages, p)
-	}
-	return passages
+func (g *Grounds) at(indexes ...int) []evidence.Passage {
+	return lo.Map(indexes, func(i, _ int) evidence.Passage { return g.shown[i] })
 }
 
-// source returns the passages that a claim should cite.
-func (g *grounds) source(text string, wanted terms, cited []int) ([]int, Fault) {
-	fault, have := Uncited, wanted.share(g.termsAt(cited...)...)
-	if len(cited) > 0 {
-		cited = g.withoutIdle(text, wanted, cited)
-		if fault = mechanical(text, g.passages(cited)); fault == Sound && (have >= bearsOn || g.anyForeign(text, cited)) {
-			return cited, Sound
-		}
-	}
-	// Overruling a writer's citation takes more than filling in a missing one.
+func (g *Grounds) termsAt(indexes ...int) []terms {
+	return lo.Map(indexes, func(i, _ int) terms { return g.terms[i]() })
+}
+
+// source returns the passages that a fact should cite. A writer's citation stays unless it is about something else.
+func (g *Grounds) source(text string, wanted terms, cited []int) ([]int, Flaw) {
+	flaw := Flaw{Fault: Uncited}
+	have := wanted.share(g.termsAt(cited...)...)
 	need := bearsOn
 	if len(cited) > 0 {
-		need = max(closeWording, have)
+		flaw = mechanical(text, g.at(cited...))
+		translated := slices.ContainsFunc(g.at(cited...), func(p evidence.Passage) bool { return language.Differ(text, p.Text) })
+		if flaw.Fault == Sound && (have >= bearsOn || translated) {
+			return cited, flaw
+		}
+		need = max(closeWording, have) // overruling a citation takes more than filling in a missing one
 	}
 	ranked := g.rank(wanted)
 	for _, i := range ranked {
-		if wanted.share(g.termsAt(i)...) >= need && mechanical(text, g.passages([]int{i})) == Sound {
-			return []int{i}, Sound
+		if wanted.share(g.termsAt(i)...) < need || mechanical(text, g.at(i)).Fault != Sound {
+			continue
 		}
+		if have < nextToNothing {
+			cited = nil
+		}
+		return lo.Uniq(append(cited, i)), Flaw{}
 	}
-	if fault == Sound || len(ranked) == 0 {
-		return cited, fault
+	if flaw.Fault == Sound || len(ranked) == 0 {
+		return cited, flaw
 	}
 	// The claim may join two passages. The second must bring words as well as the missing figure.
 	base := cited
@@ -148,88 +203,24 @@ func (g *grounds) source(text string, wanted terms, cited []int) ([]int, Fault) 
 	for _, i := range ranked {
 		both := append(slices.Clone(base), i)
 		covered := wanted.shared(g.termsAt(both...)...)
-		if covered >= wanted.shared(g.termsAt(base...)...)+2 && float64(covered) >= closeWording*float64(len(wanted)) &&
-			mechanical(text, g.passages(both)) == Sound {
-			return both, Sound
+		addsWords := covered >= wanted.shared(g.termsAt(base...)...)+2
+		if addsWords && float64(covered) >= closeWording*float64(len(wanted)) && mechanical(text, g.at(both...)).Fault == Sound {
+			return both, Flaw{}
 		}
 	}
-	return cited, fault
+	return cited, flaw
 }
 
 // rank returns the few passages that have most of the terms, best first.
-func (g *grounds) rank(wanted terms) (ranked []int) {
+func (g *Grounds) rank(wanted terms) (ranked []int) {
 	const few = 4
 	shared := make([]int, len(g.shown))
 	for i := range g.shown {
-		if shared[i] = wanted.shared(g.termsAt(i)...); shared[i] > 0 {
+		shared[i] = wanted.shared(g.terms[i]())
+		if shared[i] > 0 {
 			ranked = append(ranked, i)
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b int) int { return shared[b] - shared[a] })
-	return ranked[:min(few, len(ranked))]
-}
-
-// withoutIdle drops a citation that has next to nothing of the claim, where the others carry it.
-func (g *grounds) withoutIdle(text string, wanted terms, cited []int) []int {
-	const nextToNothing = 0.25
-	busy := slices.DeleteFunc(slices.Clone(cited), func(i int) bool {
-		return wanted.share(g.termsAt(i)...) < nextToNothing && !foreign(text, g.shown[i].Text)
-	})
-	if len(busy) == 0 || len(busy) == len(cited) || wanted.shared(g.termsAt(busy...)...) < wanted.shared(g.termsAt(cited...)...) ||
-		mechanical(text, g.passages(busy)) != Sound {
-		return cited
-	}
-	return busy
-}
-
-func (g *grounds) anyForeign(text string, cited []int) bool {
-	return slices.ContainsFunc(cited, func(i int) bool { return foreign(text, g.shown[i].Text) })
-}
-
-// QuoteFor returns the shortest run of p's sentences that holds what the claim
-// draws from it. Where wording is no guide, as across languages, that is all of p.
-func QuoteFor(claim string, p evidence.Passage) Quote {
-	q := citation(p)
-	q.Text = p.Text
-	sentences := evidence.Sentences(p.Text)
-	if len(sentences) < 2 {
-		return q
-	}
-	wanted := termsOf(claim)
-	each := make([]terms, len(sentences))
-	best := 0
-	for i, s := range sentences {
-		if each[i] = termsOf(s); wanted.shared(each[i]) > wanted.shared(each[best]) {
-			best = i
-		}
-	}
-	if copied := slices.Index(sentences, claim); copied >= 0 {
-		best = copied
-	} else if wanted.share(each...) < sameWording || foreign(claim, p.Text) {
-		return q
-	}
-
-	first, last, all := 0, len(sentences)-1, wanted.shared(each...)
-	for first < best && wanted.shared(each[first+1:]...) == all {
-		first++
-	}
-	for last > best && wanted.shared(each[first:last]...) == all {
-		last--
-	}
-	for first > 0 && refersBack(sentences[first]) {
-		first--
-	}
-	for last < len(sentences)-1 && (leadsIn(sentences[last]) || qualifies(sentences[last+1])) {
-		last++
-	}
-
-	start, end := 0, 0
-	for i, s := range sentences[:last+1] {
-		at := end + strings.Index(p.Text[end:], s)
-		if end = at + len(s); i == first {
-			start = at
-		}
-	}
-	q.Text = p.Text[start:end]
-	return q
+	return lo.Take(ranked, few)
 }

@@ -3,6 +3,8 @@ package check
 import (
 	"slices"
 	"testing"
+
+	"dossier/research/language"
 )
 
 func TestGroundFindsThePassagesAndTheirWords(t *testing.T) {
@@ -89,8 +91,8 @@ func TestOnlyClearlyForeignTextIsInTheWrongLanguage(t *testing.T) {
 		{"PostgreSQL, MySQL, SQLite, Oracle Database", "ja", true},
 		{"The word 潮流 is the Japanese for a tidal current.", "en", true},
 	} {
-		if got := InLanguage(c.text, c.language); got != c.want {
-			t.Errorf("InLanguage(%q, %q) = %v", c.text, c.language, got)
+		if got := language.Fits(c.text, c.language); got != c.want {
+			t.Errorf("language.Fits(%q, %q) = %v", c.text, c.language, got)
 		}
 	}
 }

@@ -5,20 +5,33 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/width"
 
 	"dossier/research/evidence"
 )
 
-// Labelled returns the claim followed by its labels, as a model reads it back.
+// Labelled returns the claim followed by its mark, as a model reads it back.
 func Labelled(c Claim, shown []evidence.Passage) string {
-	var marks string
+	var names []string
 	for _, q := range c.Quotes {
 		if i := indexOf(q, shown); i >= 0 {
-			marks += "[" + Label(i) + "]"
+			names = append(names, Label(i))
 		}
 	}
-	return strings.TrimSpace(c.Text + " " + marks)
+	if !c.IsReasoned() && c.Kind != Listing {
+		marks := lo.Map(names, func(name string, _ int) string { return "[" + name + "]" })
+		return strings.TrimSpace(c.Text + " " + strings.Join(marks, ""))
+	}
+	parts := []string{strings.Join(names, ",")}
+	for _, figure := range c.Assumed {
+		parts = append(parts, "assume "+figure)
+	}
+	mark := "[=" + strings.Join(lo.Compact(append(parts, c.Formulas...)), "; ") + "]"
+	if c.Kind == Listing {
+		return "```\n" + c.Text + "\n```\n" + mark
+	}
+	return c.Text + " " + mark
 }
 
 func indexOf(q Quote, shown []evidence.Passage) int {
@@ -94,7 +107,8 @@ func markFor(citation string) string {
 	citation, _, _ = strings.Cut(citation, "](")
 	citation, _, _ = strings.Cut(citation, "†")
 	var numbers []string
-	last, ranged := 0, false
+	last := 0
+	ranged := false
 	for _, part := range labelPart.FindAllString(width.Fold.String(citation), -1) {
 		n, err := strconv.Atoi(part)
 		if err != nil {
@@ -104,32 +118,9 @@ func markFor(citation string) string {
 		for last++; ranged && last < n && n-last < longestRange; last++ {
 			numbers = append(numbers, strconv.Itoa(last))
 		}
-		numbers, last, ranged = append(numbers, part), n, false
+		numbers = append(numbers, part)
+		last = n
+		ranged = false
 	}
 	return markOpen + strings.Join(numbers, " ") + markClose
-}
-
-// cited returns the passages that a text's marks name. Invented labels name none.
-func (c *cleaner) cited(marked string) (quotes []Quote) {
-	for _, m := range mark.FindAllString(marked, -1) {
-		for _, part := range labelPart.FindAllString(m, -1) {
-			if n, _ := strconv.Atoi(part); n >= 1 && n <= len(c.shown) {
-				quotes = withQuotes(quotes, citation(c.shown[n-1]))
-			}
-		}
-	}
-	return quotes
-}
-
-func citation(p evidence.Passage) Quote {
-	return Quote{Passage: p.ID, Source: p.Source.ID(), Page: p.Page}
-}
-
-func withQuotes(quotes []Quote, more ...Quote) []Quote {
-	for _, q := range more {
-		if !slices.Contains(quotes, q) {
-			quotes = append(quotes, q)
-		}
-	}
-	return quotes
 }

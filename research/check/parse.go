@@ -7,10 +7,11 @@ import (
 	"unicode/utf8"
 
 	"dossier/research/evidence"
+	"dossier/research/language"
 )
 
 // longestHeading is in words. Anything longer is a statement, and is checked as one.
-const longestHeading = 12
+const longestHeading = 16
 
 var (
 	headingLine = regexp.MustCompile(`^#{1,6}\s+(.*?)(?:\s+#+)?$`)
@@ -24,10 +25,23 @@ var (
 )
 
 // Parse takes a model's Markdown apart. Labels become Quotes that have no
-// Text yet. Invented labels, URLs, bibliographies, listings and markup go.
+// Text yet. Invented labels, URLs, bibliographies and markup go.
 func Parse(markdown string, shown []evidence.Passage) []Block {
 	p := parser{cleaner: cleaner{shown: shown}}
-	lines := withoutListings(strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(markdown), "\n"))
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(markdown), "\n")
+	for len(lines) > 0 {
+		prose := slices.IndexFunc(lines, isFence)
+		if prose < 0 {
+			prose = len(lines)
+		}
+		p.prose(lines[:prose])
+		lines = p.fenced(lines[prose:])
+	}
+	return p.blocks
+}
+
+// prose reads lines that have no fence among them.
+func (p *parser) prose(lines []string) {
 	lines = p.withoutBibliography(lines)
 	for len(lines) > 0 {
 		if n := tableLength(lines); n > 0 {
@@ -40,7 +54,6 @@ func Parse(markdown string, shown []evidence.Passage) []Block {
 		lines = lines[1:]
 	}
 	p.flush()
-	return p.blocks
 }
 
 type parser struct {
@@ -70,7 +83,7 @@ func (p *parser) line(raw string) {
 		p.start(Item, m[1])
 	} else if m := stepLine.FindStringSubmatch(line); m != nil {
 		p.start(Step, m[1])
-	} else if len(p.open) > 0 && (p.kind == Paragraph || raw != line || labels.FindString(line) == line) {
+	} else if len(p.open) > 0 && (p.kind == Paragraph || raw != line || anyMark.FindString(line) == line) {
 		p.open = append(p.open, line)
 	} else {
 		p.start(Paragraph, line)
@@ -80,7 +93,7 @@ func (p *parser) line(raw string) {
 func (p *parser) heading(text string) {
 	p.flush()
 	switch title := p.claim(text).Text; {
-	case evidence.Words(title) > longestHeading || labels.MatchString(text) && endsSentence(title):
+	case evidence.Words(title) > longestHeading || anyMark.MatchString(text) && endsSentence(title):
 		p.start(Paragraph, text)
 		p.flush()
 	case title != "":
@@ -90,7 +103,8 @@ func (p *parser) heading(text string) {
 
 func (p *parser) start(kind Kind, line string) {
 	p.flush()
-	p.kind, p.open = kind, []string{line}
+	p.kind = kind
+	p.open = []string{line}
 }
 
 func (p *parser) flush() {
@@ -100,7 +114,7 @@ func (p *parser) flush() {
 		text.WriteString(line)
 		if last, _ := utf8.DecodeLastRuneInString(line); strings.HasSuffix(line, markClose) {
 			text.WriteByte('\n') // a line that ends in a label is complete
-		} else if i < len(p.open)-1 && !unspaced(last) {
+		} else if i < len(p.open)-1 && !language.Unspaced(last) {
 			text.WriteByte(' ')
 		}
 	}
@@ -113,17 +127,18 @@ func (p *parser) flush() {
 // sentences splits marked text, and gives each citation to the sentence that it is in or follows.
 func (p *parser) sentences(marked string) (claims []Claim) {
 	type cite struct {
-		at     int
-		quotes []Quote
+		at    int
+		marks string
 	}
 	var cites []cite
 	var plain strings.Builder
 	done := 0
 	for _, at := range mark.FindAllStringIndex(marked, -1) {
 		plain.WriteString(marked[done:at[0]])
-		cites = append(cites, cite{plain.Len(), p.cited(marked[at[0]:at[1]])})
+		cites = append(cites, cite{plain.Len(), marked[at[0]:at[1]]})
 		// A label beside a full stop settles what the splitter could only guess.
-		before, after := marked[done:at[0]], marked[at[1]:]
+		before := marked[done:at[0]]
+		after := marked[at[1]:]
 		done = at[1]
 		if strings.HasPrefix(after, ". ") {
 			plain.WriteString(".\n")
@@ -139,17 +154,30 @@ func (p *parser) sentences(marked string) (claims []Claim) {
 	for _, sentence := range evidence.Sentences(text) {
 		start := done + strings.Index(text[done:], sentence)
 		done = start + len(sentence)
-		if sentence = tidyText(sentence); strings.ContainsFunc(sentence, isAlphanumeric) {
-			claims, starts = append(claims, Claim{Text: sentence}), append(starts, start)
+		sentence = tidyText(sentence)
+		if strings.ContainsFunc(sentence, isAlphanumeric) {
+			claims = append(claims, Claim{Kind: Fact, Text: sentence})
+			starts = append(starts, start)
 		}
 	}
 	if len(claims) == 0 {
 		return nil
 	}
+	marks := make([]string, len(claims))
 	for _, c := range cites {
 		i, _ := slices.BinarySearch(starts, c.at)
-		claim := &claims[max(i-1, 0)]
-		claim.Quotes = withQuotes(claim.Quotes, c.quotes...)
+		marks[max(i-1, 0)] += c.marks
+	}
+	for i := len(claims) - 1; i >= 0; i-- {
+		claims[i] = p.withMarks(claims[i], marks[i])
+		switch {
+		case marks[i] != "":
+		case i+1 < len(claims) && claims[i+1].IsReasoned(): // one mark may close a whole line of thought
+			claims[i].Kind = Inference
+			claims[i].Quotes = claims[i+1].Quotes
+		case leadsIn(claims[i].Text): // "The options are:" has nothing to cite
+			claims[i].Kind = Inference
+		}
 	}
 	return claims
 }
@@ -162,31 +190,6 @@ func endsSentence(text string) bool {
 // continues reports whether a sentence goes on past a full stop, as after "et al.".
 func continues(before string, next rune) bool {
 	return strings.ContainsRune(",;:.)」』）", next) || next >= 'a' && next <= 'z' && (midSentence.MatchString(before) || !strings.HasSuffix(before, "."))
-}
-
-// withoutListings drops fenced code, which is not made of claims. A fence around cited prose only loses its marks.
-func withoutListings(lines []string) (kept []string) {
-	for len(lines) > 0 {
-		if !isFence(lines[0]) {
-			kept, lines = append(kept, lines[0]), lines[1:]
-			continue
-		}
-		end := 1 + slices.IndexFunc(lines[1:], isFence)
-		if end == 0 {
-			end = len(lines)
-		}
-		kept = append(kept, "")
-		if slices.ContainsFunc(lines[1:end], labels.MatchString) {
-			kept = append(append(kept, lines[1:end]...), "")
-		}
-		lines = lines[min(end+1, len(lines)):]
-	}
-	return kept
-}
-
-func isFence(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")
 }
 
 // withoutBibliography drops a list of sources. "Sources" may also head real text, which stays.

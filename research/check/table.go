@@ -30,7 +30,8 @@ func (p *parser) table(lines []string) []Block {
 	var columnQuotes [][]Quote
 	for _, cell := range cells(lines[0]) {
 		c := p.claim(cell)
-		header.Columns, columnQuotes = append(header.Columns, c.Text), append(columnQuotes, c.Quotes)
+		header.Columns = append(header.Columns, c.Text)
+		columnQuotes = append(columnQuotes, c.Quotes)
 	}
 	table := []Block{header}
 	for _, line := range lines[1:] {
@@ -51,9 +52,11 @@ func hasClaims(table []Block, column string) bool {
 func (p *parser) row(cells []string, columnQuotes [][]Quote) Block {
 	row := Block{Kind: Row, Claims: make([]Claim, len(columnQuotes)-1)}
 	var rowQuotes []Quote
+	reasoned := false
 	for i, cell := range cells {
 		c := p.claim(cell)
 		rowQuotes = withQuotes(rowQuotes, c.Quotes...)
+		reasoned = reasoned || c.IsReasoned()
 		if i == 0 {
 			row.Title = c.Text
 		} else if i <= len(row.Claims) && !unknownCell.MatchString(c.Text) {
@@ -61,8 +64,13 @@ func (p *parser) row(cells []string, columnQuotes [][]Quote) Block {
 		}
 	}
 	for i := range row.Claims {
-		if c := &row.Claims[i]; c.Text != "" && len(c.Quotes) == 0 {
-			c.Quotes = withQuotes(slices.Clone(rowQuotes), columnQuotes[i+1]...)
+		c := &row.Claims[i]
+		if c.Text == "" || len(c.Quotes) > 0 {
+			continue
+		}
+		c.Quotes = withQuotes(rowQuotes, columnQuotes[i+1]...)
+		if reasoned && c.Kind == Fact && !anyMark.MatchString(cells[i+1]) {
+			c.Kind = Inference
 		}
 	}
 	return row

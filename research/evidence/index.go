@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -43,6 +44,22 @@ func (x *Index) Size() (bytes int) {
 		}
 	}
 	return bytes
+}
+
+// Around returns the passages of the index that stand just before and just after one in its document.
+func (x *Index) Around(p Passage) (around []Passage) {
+	for _, s := range x.shelves {
+		if s.key() != p.Source.key() {
+			continue
+		}
+		for _, e := range s.entries {
+			if e.Position == p.Position-1 || e.Position == p.Position+1 {
+				around = append(around, e.Passage)
+			}
+		}
+	}
+	slices.SortFunc(around, func(a, b Passage) int { return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.ID, b.ID)) })
+	return around
 }
 
 // newEntries returns entries for the passages that are not yet known by ID, and makes them known.

@@ -29,6 +29,18 @@ func (p *Pool) Add(passages ...Passage) {
 	}
 }
 
+// With returns a new pool of this one's passages and these. It shares the work of indexing that is done already.
+func (p *Pool) With(passages ...Passage) *Pool {
+	p.mu.Lock()
+	more := &Pool{index: p.index, byID: maps.Clone(p.byID)}
+	p.mu.Unlock()
+	more.Add(passages...)
+	return more
+}
+
+// Around is Index.Around over the pool.
+func (p *Pool) Around(passage Passage) []Passage { return p.snapshot().Around(passage) }
+
 // Get returns the passage with this ID.
 func (p *Pool) Get(id string) (Passage, bool) {
 	p.mu.Lock()

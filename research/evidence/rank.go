@@ -38,6 +38,8 @@ func Spread(hits []Hit, limit int) []Passage {
 		lead     = 4.0 // added to each rank, so that the first few may change places too
 		crowding = 1.5 // multiplies the rank, for each better passage of the same source
 		favour   = 0.85
+		// In a longer list than this, crowding counts for less in proportion: the one page that holds the answer may fill much of it.
+		shortList = 12
 	)
 	newest := 0
 	for _, h := range hits {
@@ -46,7 +48,7 @@ func Spread(hits []Hit, limit int) []Passage {
 	order, costs := make([]int, len(hits)), make([]float64, len(hits))
 	taken := map[sourceKey]float64{}
 	for i, h := range hits {
-		cost := (lead + float64(i)) * math.Pow(crowding, taken[h.Source.key()])
+		cost := (lead + float64(i)) * math.Pow(crowding, taken[h.Source.key()]*shortList/float64(max(limit, shortList)))
 		taken[h.Source.key()]++
 		if h.Source.primary() {
 			cost *= favour

@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"strings"
 	"time"
 
@@ -26,87 +27,88 @@ const (
 	maxGrowth = 4
 )
 
-// A job is one task, ready to be put to a model.
+// A job is a call with the model that it goes to.
 type job struct {
-	name  string // of its template and its schema
+	research.Call
 	model *model
-	room  int // tokens for the reply
-	// data returns what the template shows, cut down to the best keep of its items.
-	data  func(keep int) any
-	items int
-	// uncut forbids shortening the prompt's lines to make it fit.
-	uncut bool
 }
 
-// whole is the data of a job with nothing to drop.
-func whole(data any) func(int) any { return func(int) any { return data } }
+// Call implements [research.Model].
+func (c *Client) Call(ctx context.Context, call research.Call, reply any) error {
+	j := job{call, c.fast}
+	if call.Writer {
+		j.model = c.writer
+	}
+	return c.call(ctx, j, reply)
+}
 
-// call puts a job to its model until a reply is an R that is usable, which may be nil to accept any.
-func call[R any](ctx context.Context, a *Author, j job, usable func(R) bool) (R, error) {
+// call puts a job to its model until a usable reply has been decoded into value.
+func (c *Client) call(ctx context.Context, j job, value any) error {
 	var (
-		none    R
-		schema  = schemaFor[R]()
-		maxRoom = maxGrowth * j.room
+		schema  = schemaOf(cmp.Or(j.Format, j.Task), reflect.TypeOf(value).Elem())
+		maxRoom = maxGrowth * j.Room
 		fault   string
 		remind  bool
 	)
 	for bad, adapted := 0, 0; bad < maxBadReplies; {
-		p, err := a.prompts.fit(j, schema, remind)
+		p, err := c.prompts.fit(j, schema, remind)
 		if err != nil {
-			return none, err
+			return err
 		}
 		settle, err := research.AccountOf(ctx).Reserve(ctx, j.model.usage(p.tokens, p.outputCap))
 		if err != nil {
-			return none, err
+			return err
 		}
-		reply, err := a.send(ctx, j, p, schema)
+		reply, err := c.send(ctx, j, p, schema)
 		settle(reply.usage)
 		if err != nil {
 			if r, refused := refusalOf(err); refused && adapted < maxAdaptations && j.model.adapt(r, p) {
 				adapted++
-				a.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", research.AccountOf(ctx).Run())
+				c.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", research.AccountOf(ctx).Run())
 				continue
 			}
-			return none, a.explain(ctx, err, j.model.name)
+			return c.explain(ctx, err, j.model.name)
 		}
 
 		bad++
 		switch {
 		case reply.refused:
-			return none, badReply(j.model.name, "it declined the request")
-		case a.promptWasCut(ctx, j.model, p, reply):
+			return badReply(j.model.name, "it declined the request")
+		case c.promptWasCut(ctx, j.model, p, reply):
 			fault = "the server cuts its prompts short"
 		case reply.cutOff:
 			fault = "its replies keep running past the output limit"
 			if reply.spentThinking(p) {
 				j.model.learn(func(d *dialect) { d.headroom = max(d.headroom, min(max(2*p.headroom, minHeadroom), maxHeadroom)) })
 			} else {
-				j.room = min(2*j.room, maxRoom)
+				j.Room = min(2*j.Room, maxRoom)
 			}
 		default:
-			value, ok := decode[R](reply.text, schema)
-			if ok && (usable == nil || usable(value)) {
-				return value, nil
+			ok := decode(reply.text, schema, value)
+			if ok && j.Usable() {
+				return nil
 			}
-			fault, remind = "its replies leave out what was asked for", true
+			reflect.ValueOf(value).Elem().SetZero()
+			fault = "its replies leave out what was asked for"
+			remind = true
 			if !ok {
 				fault = "it does not reply in the JSON that is asked for"
 				j.model.learn(func(d *dialect) { d.spellSchema = true })
 			}
 		}
 	}
-	return none, badReply(j.model.name, fault)
+	return badReply(j.model.name, fault)
 }
 
 // promptWasCut notices a server that read far less than it was sent, as Ollama
 // does past its window, and keeps later prompts within what it did read.
-func (a *Author) promptWasCut(ctx context.Context, m *model, p prompt, r completion) bool {
+func (c *Client) promptWasCut(ctx context.Context, m *model, p prompt, r completion) bool {
 	// Ollama keeps about half of its window. Our estimate errs high, but not by this much.
 	window := max(2*r.usage.PromptTokens, ollamaWindow)
 	if 5*r.usage.PromptTokens > 2*p.tokens || p.size() <= window {
 		return false
 	}
-	a.log.WarnContext(ctx, "the model server cut a prompt short; set DOSSIER_CONTEXT_TOKENS to its window", "model", m.name, "sent", p.tokens, "read", r.usage.PromptTokens)
+	c.log.WarnContext(ctx, "the model server cut a prompt short; set DOSSIER_CONTEXT_TOKENS to its window", "model", m.name, "sent", p.tokens, "read", r.usage.PromptTokens)
 	m.narrow(window)
 	return true
 }
@@ -125,26 +127,26 @@ func (c completion) spentThinking(p prompt) bool {
 }
 
 // send makes one request, under a span that holds none of its text.
-func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completion, error) {
-	ctx, span := a.startSpan(ctx, "chat", j.model.name)
+func (c *Client) send(ctx context.Context, j job, p prompt, s *schema) (completion, error) {
+	ctx, span := c.startSpan(ctx, "chat", j.model.name)
 	defer span.End()
 	span.SetAttributes(
-		attribute.String("dossier.task", j.name),
+		attribute.String("dossier.task", j.Task),
 		attribute.String("gen_ai.output.type", "json"),
 		attribute.Int("gen_ai.request.max_tokens", p.outputCap),
 	)
-	if a.timeout == 0 {
+	if c.timeout == 0 {
 		// A minute and a half, or less if a slow 15 tokens a second would fill the cap sooner.
 		ctx = provider.Expect(ctx, min(90*time.Second, 20*time.Second+time.Duration(p.outputCap)*time.Second/15))
 	}
 	// Servers count the whole output cap against their limit, whatever the reply takes of it.
 	ctx = provider.Demand(ctx, j.model.name, p.size())
-	resp, err := a.chat.CreateChatCompletion(ctx, p.request(j, s))
+	resp, err := c.chat.CreateChatCompletion(ctx, p.request(j, s))
 	if r, refused := refusalOf(err); refused && r.kind() == outputLimit {
 		return completion{cutOff: true, usage: j.model.usage(p.tokens, p.outputCap)}, nil
 	}
 	if err != nil {
-		failSpan(span, a.explain(ctx, err, j.model.name))
+		failSpan(span, c.explain(ctx, err, j.model.name))
 		return completion{}, err
 	}
 
@@ -153,7 +155,7 @@ func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		choice = resp.Choices[0]
 	}
 	text := textOf(choice.Message)
-	c := completion{
+	reply := completion{
 		text:    withoutThinking(text),
 		cutOff:  choice.FinishReason == openai.FinishReasonLength,
 		refused: choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter,
@@ -163,10 +165,10 @@ func (a *Author) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		attribute.String("gen_ai.response.id", resp.ID),
 		attribute.String("gen_ai.response.model", resp.Model),
 		attribute.StringSlice("gen_ai.response.finish_reasons", []string{string(choice.FinishReason)}),
-		attribute.Int("gen_ai.usage.input_tokens", c.usage.PromptTokens),
-		attribute.Int("gen_ai.usage.output_tokens", c.usage.CompletionTokens),
+		attribute.Int("gen_ai.usage.input_tokens", reply.usage.PromptTokens),
+		attribute.Int("gen_ai.usage.output_tokens", reply.usage.CompletionTokens),
 	)
-	return c, nil
+	return reply, nil
 }
 
 // usageOf estimates what a server leaves out, since one that reports no usage is not free.
@@ -189,10 +191,13 @@ func (p prompt) request(j job, s *schema) openai.ChatCompletionRequest {
 	req := openai.ChatCompletionRequest{
 		Model:           j.model.name,
 		ReasoningEffort: p.effort,
-		Messages: []openai.ChatCompletionMessage{
-			{Role: openai.ChatMessageRoleSystem, Content: p.system},
-			{Role: openai.ChatMessageRoleUser, Content: p.user},
-		},
+		Messages:        []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: p.system}},
+	}
+	for i, text := range p.user {
+		if i > 0 { // some chat templates refuse two messages in a row from the user
+			req.Messages = append(req.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: "Read."})
+		}
+		req.Messages = append(req.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleUser, Content: text})
 	}
 	if p.completionCap {
 		req.MaxCompletionTokens = p.outputCap
@@ -202,7 +207,7 @@ func (p prompt) request(j job, s *schema) openai.ChatCompletionRequest {
 	if !p.noSchema {
 		req.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: j.name, Schema: s.json, Strict: true},
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: s.name, Schema: s.json, Strict: true},
 		}
 	}
 	return req
@@ -218,12 +223,12 @@ func textOf(m openai.ChatCompletionMessage) string {
 	return strings.Join(parts, "")
 }
 
-func (a *Author) startSpan(ctx context.Context, operation, model string) (context.Context, trace.Span) {
+func (c *Client) startSpan(ctx context.Context, operation, model string) (context.Context, trace.Span) {
 	return otel.Tracer("dossier/research/llm").Start(ctx, operation+" "+model,
 		trace.WithSpanKind(trace.SpanKindClient),
 		trace.WithAttributes(
 			attribute.String("gen_ai.operation.name", operation),
-			attribute.String("gen_ai.provider.name", strings.ToLower(a.service)),
+			attribute.String("gen_ai.provider.name", strings.ToLower(c.service)),
 			attribute.String("gen_ai.request.model", model),
 		))
 }

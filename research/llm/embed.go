@@ -20,13 +20,13 @@ const (
 )
 
 // EmbeddingModel returns the name of the model that Embed uses, or "" if there is none.
-func (a *Author) EmbeddingModel() string { return a.embeddingModel }
+func (c *Client) EmbeddingModel() string { return c.embeddingModel }
 
 // Embed returns a vector for each text. The run pays in dollars, but not from
 // its cap on tokens, which is sized for models that cost a hundred times more.
-func (a *Author) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
+func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
 	for batch := range slices.Chunk(texts, embeddingBatch) {
-		more, err := a.embed(ctx, batch, embeddedLength)
+		more, err := c.embed(ctx, batch, embeddedLength)
 		if err != nil {
 			return nil, err
 		}
@@ -35,28 +35,28 @@ func (a *Author) Embed(ctx context.Context, texts []string) (vectors [][]float32
 	return vectors, nil
 }
 
-func (a *Author) embed(ctx context.Context, texts []string, length int) ([][]float32, error) {
+func (c *Client) embed(ctx context.Context, texts []string, length int) ([][]float32, error) {
 	input, tokens := make([]string, len(texts)), 0
 	for i, text := range texts {
 		input[i] = cmp.Or(clip(text, length), " ") // an empty one is refused
 		tokens += evidence.EstimateTokens(input[i])
 	}
 	cost := func(tokens int) research.Usage {
-		return research.Usage{USD: float64(tokens) * listPrice(a.embeddingModel).In / 1e6}
+		return research.Usage{USD: float64(tokens) * listPrice(c.embeddingModel).In / 1e6}
 	}
 	settle, err := research.AccountOf(ctx).Reserve(ctx, cost(tokens))
 	if err != nil {
 		return nil, err
 	}
-	ctx, span := a.startSpan(ctx, "embeddings", a.embeddingModel)
+	ctx, span := c.startSpan(ctx, "embeddings", c.embeddingModel)
 	defer span.End()
-	resp, err := a.embeddings.CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Model: openai.EmbeddingModel(a.embeddingModel), Input: input})
+	resp, err := c.embeddings.CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Model: openai.EmbeddingModel(c.embeddingModel), Input: input})
 	settle(cost(resp.Usage.PromptTokens))
 	if r, refused := refusalOf(err); refused && r.kind() == tooLarge && length > shortestLine {
-		return a.embed(ctx, texts, length/2) // small models read only a few hundred tokens
+		return c.embed(ctx, texts, length/2) // small models read only a few hundred tokens
 	}
 	if err != nil {
-		err = a.explain(ctx, err, a.embeddingModel)
+		err = c.explain(ctx, err, c.embeddingModel)
 		failSpan(span, err)
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (a *Author) embed(ctx context.Context, texts []string, length int) ([][]flo
 		}
 	}
 	if len(vectors) != len(texts) {
-		return nil, badReply(a.embeddingModel, "it did not give one vector for each text")
+		return nil, badReply(c.embeddingModel, "it did not give one vector for each text")
 	}
 	return vectors, nil
 }

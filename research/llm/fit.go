@@ -5,11 +5,13 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 )
 
 const (
-	// framingTokens is what a chat template adds around two messages.
+	// framingTokens is what a chat template adds around the messages.
 	framingTokens = 32
 	// shortestLine, in characters, is the least that is left of a line that has to be cut.
 	shortestLine = 200
@@ -18,9 +20,11 @@ const (
 // A prompt is a job as it is sent.
 type prompt struct {
 	dialect
-	system, user string
-	tokens       int // an estimate, which errs high
-	outputCap    int
+	system string
+	// user has one message, or two if the first is shared with other calls and so can be cached.
+	user      []string
+	tokens    int // an estimate, which errs high
+	outputCap int
 }
 
 func (p prompt) size() int { return p.tokens + p.outputCap }
@@ -29,36 +33,37 @@ func (p prompt) size() int { return p.tokens + p.outputCap }
 // first. If the best one alone is too much, the longest lines are cut.
 func (ps prompts) fit(j job, s *schema, remind bool) (prompt, error) {
 	p := prompt{dialect: j.model.speaks()}
-	p.outputCap = min(j.room+p.headroom, p.window/2)
+	p.outputCap = min(j.Room+p.headroom, p.window/2)
 	var err error
 	fits := func(keep, lineLength int) bool {
-		if p.system, p.user, err = ps.render(j.name, j.data(keep)); err != nil {
+		p.system, p.user, err = ps.render(j.Task, j.Data(keep))
+		if err != nil {
 			return false
 		}
 		if lineLength > 0 {
-			p.user = cutLines(p.user, lineLength)
+			p.user = lo.Map(p.user, func(text string, _ int) string { return cutLines(text, lineLength) })
 		}
 		if p.spellSchema {
-			p.system += fmt.Sprintf("\nReply with nothing but a JSON object, of this %q schema: %s", j.name, s.json)
+			p.system += fmt.Sprintf("\nReply with nothing but a JSON object, of this %q schema: %s", s.name, s.json)
 		}
 		if remind {
-			p.user += "\nYour last reply could not be used. Reply with the complete JSON object alone."
+			p.user[len(p.user)-1] += "\nYour last reply could not be used. Reply with the complete JSON object alone."
 		}
-		p.tokens = evidence.EstimateTokens(p.system) + evidence.EstimateTokens(p.user) + framingTokens
+		p.tokens = evidence.EstimateTokens(p.system) + lo.SumBy(p.user, evidence.EstimateTokens) + framingTokens
 		if !p.noSchema {
 			p.tokens += evidence.EstimateTokens(string(s.json))
 		}
 		return p.size() <= p.window
 	}
-	if fits(j.items, 0) || err != nil {
+	if fits(j.Items, 0) || err != nil {
 		return p, err
 	}
-	if keep := sort.Search(j.items, func(i int) bool { return !fits(i+1, 0) }); keep > 0 {
+	if keep := sort.Search(j.Items, func(i int) bool { return !fits(i+1, 0) }); keep > 0 {
 		fits(keep, 0)
 		return p, err
 	}
-	for length := p.window; !j.uncut && length >= shortestLine; length = length * 3 / 4 {
-		if fits(min(j.items, 1), length) {
+	for length := p.window; !j.Uncut && length >= shortestLine; length = length * 3 / 4 {
+		if fits(min(j.Items, 1), length) {
 			return p, nil
 		}
 	}
@@ -82,9 +87,3 @@ func clip(text string, length int) string {
 	}
 	return text
 }
-
-// first returns at most the first n items.
-func first[T any](items []T, n int) []T { return items[:max(min(n, len(items)), 0)] }
-
-// last returns at most the last n items.
-func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
@@ -17,7 +19,7 @@ const titleLength, maxHeadings = 80, 8
 
 var (
 	// fenceTag matches the tags that the prompts put around data.
-	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier)\s*)>`)
+	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier|wishes|asker|accepted|storyline)\s*)>`)
 	label     = regexp.MustCompile(` ?\[(S\d+)\]`)
 	numbering = regexp.MustCompile(`^(\d+\.)+[\s\pZ]+`)
 )
@@ -43,32 +45,63 @@ func functions(structure string) template.FuncMap {
 	}
 }
 
-// lines keeps text from closing the fence around it.
-func lines(text string) string { return fenceTag.ReplaceAllString(strings.TrimSpace(text), "($1)") }
+// lines keeps text from closing the fence around it, or the message that it is in.
+func lines(text string) string {
+	return divider.ReplaceAllString(fenceTag.ReplaceAllString(strings.TrimSpace(text), "($1)"), "—")
+}
 
 // line also keeps it from passing for another entry of a list.
 func line(text string) string { return lines(strings.Join(strings.Fields(text), " ")) }
 
-// sources shows passages under their labels, with what is known of where each is from.
+// sources shows passages under their labels. A line of "#" names the document, and one of "##" the
+// headings and the table's header, of all the passages up to the next. An empty passage is left out.
 func sources(passages []evidence.Passage) string {
 	if len(passages) == 0 {
 		return ""
 	}
-	var b strings.Builder
-	b.WriteString("<sources>\n")
-	for i, p := range passages {
-		head := clip(p.Source.Title, titleLength)
-		if heading := numbering.ReplaceAllString(strings.Join(last(p.Headings, 1), ""), ""); !strings.Contains(p.Source.Title, heading) {
-			head += " > " + clip(heading, titleLength)
-		}
-		if p.Source.Date != "" {
-			head += " (" + p.Source.Date + ")"
-		}
-		// A page must not pass its words off as another source's.
-		text := label.ReplaceAllString(line(head)+"\n"+lines(p.Columns+"\n"+p.Text), " ($1)")
-		fmt.Fprintf(&b, "[%s] %s\n", check.Label(i), text)
+	// A page must not pass its words off as another passage's, or as another document's.
+	inert := func(text string) string {
+		return strings.ReplaceAll(label.ReplaceAllString(lines(text), " ($1)"), "\n#", "\n #")
 	}
-	return b.String() + "</sources>"
+	var b strings.Builder
+	var document evidence.Source
+	var place string
+	for i, p := range passages {
+		if p.Text == "" {
+			continue
+		}
+		if p.Source != document {
+			document = p.Source
+			place = ""
+			fmt.Fprintln(&b, "#", inert(line(titleOf(p.Source))))
+		}
+		if here := placeOf(p); here != place {
+			place = here
+			fmt.Fprintln(&b, "##", inert(here))
+		}
+		fmt.Fprintf(&b, "[%s] %s\n", check.Label(i), inert(p.Text))
+	}
+	return "<sources>\n" + b.String() + "</sources>"
+}
+
+func titleOf(s evidence.Source) string {
+	if s.Date == "" {
+		return clip(s.Title, titleLength)
+	}
+	return clip(s.Title, titleLength) + " (" + s.Date + ")"
+}
+
+// placeOf gives a passage's nearest headings. The last may be the name of a setting, or a list's lead-in, and is kept longer.
+func placeOf(p evidence.Passage) string {
+	const nearest = 3
+	var path []string
+	for _, heading := range p.Headings[max(len(p.Headings)-nearest, 0):] {
+		heading = numbering.ReplaceAllString(heading, "")
+		if !strings.HasSuffix(p.Source.Title, heading) {
+			path = append(path, line(clip(heading, 3*titleLength)))
+		}
+	}
+	return strings.TrimSpace(strings.Join(path, " > ") + "\n" + p.Columns)
 }
 
 // pages shows how the first n pages are organised.
@@ -77,12 +110,13 @@ func pages(n int, layouts []research.Layout) string {
 		return ""
 	}
 	var b strings.Builder
-	for _, l := range first(layouts, n) {
+	for _, l := range lo.Take(layouts, n) {
 		headings := []string{l.Title}
 		for _, h := range l.Headings {
 			headings = append(headings, clip(numbering.ReplaceAllString(h, ""), titleLength))
 		}
-		if headings = tidy(headings, 1+maxHeadings); len(headings) > 0 {
+		headings = lo.Take(lo.Uniq(lo.Compact(headings)), 1+maxHeadings)
+		if len(headings) > 0 {
 			fmt.Fprintln(&b, line(clip(headings[0], titleLength)+": "+strings.Join(headings[1:], "; ")))
 		}
 	}
@@ -95,13 +129,4 @@ func length(language string, words int) string {
 		return fmt.Sprintf("%d字", 2*words)
 	}
 	return fmt.Sprintf("%d words", words)
-}
-
-// roomFor is the output cap for a reply of about so many words: twice what they take with their labels and JSON.
-func roomFor(language string, words int) int {
-	perWord := 3
-	if language != "en" {
-		perWord = 5
-	}
-	return 100 + perWord*words
 }

@@ -27,13 +27,13 @@ var (
 	designer = passage("Ada Thorne", "", "Ada Thorne attended Wick School before training as a surveyor.")
 	school   = passage("Wick School", "2023-09-01", "Wick School was founded in 1871 by ropemakers.")
 
-	writing = research.WriteTask{Brief: brief, Section: research.Topic{Title: "Barrages"}, Words: 20, Passages: []evidence.Passage{barrage}}
+	writing = research.WriteTask{Brief: brief, Section: research.PlannedSection{Title: "Barrages"}, Words: 20, Passages: []evidence.Passage{barrage}}
 )
 
 const written = "The Gull Bay barrage was designed by Ada Thorne [S1]. The barrage supplies 38% of the county's electricity [S1]."
 
 // setUp returns an author whose models, "writer" and "fast", are a test server's.
-func setUp(t testing.TB, changes ...func(*llm.Config)) (*llm.Author, *llmtest.Server) {
+func setUp(t testing.TB, changes ...func(*llm.Config)) (*llm.Client, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.NewServer(t)
 	config := llm.Config{BaseURL: server.URL, APIKey: secretKey, Model: "writer", FastModel: "fast"}
@@ -68,7 +68,7 @@ func saying(text string) llmtest.Fault {
 	return llmtest.Fault{Edit: func(string) string { return text }}
 }
 
-func mustWrite(t *testing.T, author *llm.Author) {
+func mustWrite(t *testing.T, author *llm.Client) {
 	t.Helper()
 	if got, err := author.Write(t.Context(), writing); got != written || err != nil {
 		t.Fatalf("Write = %q, %v; want %q", got, err, written)

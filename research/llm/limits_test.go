@@ -14,7 +14,7 @@ import (
 )
 
 // inMemory returns an author of one model, and its server, which can run on synctest's clock.
-func inMemory(t *testing.T, model string) (*llm.Author, *llmtest.Server) {
+func inMemory(t *testing.T, model string) (*llm.Client, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.NewInMemory()
 	author, err := llm.New(llm.Config{BaseURL: server.URL, Model: model, Network: server})

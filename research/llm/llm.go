@@ -1,6 +1,6 @@
-// Package llm is the [research.Author] that asks a language model, on any
-// OpenAI-compatible server. Each task fills a template from prompts/, and gets
-// back JSON of the shape of a Go type; call.go is the one path that they all take.
+// Package llm is the [research.Model] for any OpenAI-compatible server. A call fills its
+// task's template (prompts.go), is cut to the model's window (fit.go), and is repeated
+// until the server gives JSON of the shape of the reply's Go type (call.go).
 package llm
 
 import (
@@ -46,7 +46,9 @@ type Config struct {
 	// Timeout bounds each attempt. The default follows the size of the reply.
 	Timeout                    time.Duration
 	ContextTokens, Concurrency int
-	// PromptDir holds files that replace those of prompts/. Structure is a file that replaces structure.txt.
+	// Prompts are the built-in templates.
+	Prompts []research.Prompts
+	// PromptDir holds files that replace some of them. Structure is a file that replaces structure.txt.
 	PromptDir, Structure string
 	Price, FastPrice     research.Price
 	Commons              research.Commons
@@ -55,8 +57,8 @@ type Config struct {
 	Network http.RoundTripper
 }
 
-// An Author does a run's language tasks with a writer model and a fast one.
-type Author struct {
+// A Client asks a writer model and a fast one.
+type Client struct {
 	chat, embeddings *openai.Client
 	service          string // the server, as people are told of it
 	key              string
@@ -67,64 +69,64 @@ type Author struct {
 	embeddingModel   string
 }
 
-var _ research.Author = (*Author)(nil)
+var _ research.Model = (*Client)(nil)
 
 // New checks the settings and the prompt files. It makes no request.
-func New(c Config) (*Author, error) {
-	base, err := parseBaseURL(c.BaseURL)
+func New(config Config) (*Client, error) {
+	base, err := parseBaseURL(config.BaseURL)
 	if err != nil {
 		return nil, err
 	}
-	if c.ContextTokens != 0 && c.ContextTokens < minWindow {
-		return nil, badSetting("DOSSIER_CONTEXT_TOKENS is %d, which is too small for any prompt. Give the model's window in tokens, at least %d.", c.ContextTokens, minWindow)
+	if config.ContextTokens != 0 && config.ContextTokens < minWindow {
+		return nil, badSetting("DOSSIER_CONTEXT_TOKENS is %d, which is too small for any prompt. Give the model's window in tokens, at least %d.", config.ContextTokens, minWindow)
 	}
-	a := &Author{
+	c := &Client{
 		service:        base.Host,
-		key:            strings.TrimSpace(c.APIKey),
-		timeout:        c.Timeout,
-		log:            cmp.Or(c.Log, slog.New(slog.DiscardHandler)),
-		embeddingModel: c.EmbeddingModel,
+		key:            strings.TrimSpace(config.APIKey),
+		timeout:        config.Timeout,
+		log:            cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		embeddingModel: config.EmbeddingModel,
 	}
-	if a.prompts, err = loadPrompts(c.PromptDir, c.Structure); err != nil {
+	if c.prompts, err = loadPrompts(config.Prompts, config.PromptDir, config.Structure); err != nil {
 		return nil, err
 	}
 	if isOpenAI(base) {
-		a.service, a.embeddingModel = "OpenAI", cmp.Or(c.EmbeddingModel, DefaultEmbeddingModel)
+		c.service, c.embeddingModel = "OpenAI", cmp.Or(config.EmbeddingModel, DefaultEmbeddingModel)
 	}
-	if strings.EqualFold(a.embeddingModel, "none") {
-		a.embeddingModel = ""
+	if strings.EqualFold(c.embeddingModel, "none") {
+		c.embeddingModel = ""
 	}
 
 	policy := provider.Policy{
-		Name:        a.service,
-		Concurrency: cmp.Or(c.Concurrency, defaultConcurrency),
-		Timeout:     c.Timeout,
+		Name:        c.service,
+		Concurrency: cmp.Or(config.Concurrency, defaultConcurrency),
+		Timeout:     config.Timeout,
 		Attempts:    attempts,
 		Patience:    patience,
 		Status:      statusWithin,
 		Hopeless:    hopeless,
-		Commons:     c.Commons,
-		Network:     c.Network,
+		Commons:     config.Commons,
+		Network:     config.Network,
 	}
 	chat := provider.NewTransport(policy)
-	a.chat = a.newClient(base, chat)
-	a.writer = newModel(cmp.Or(c.Model, DefaultModel), c.Price, chat, base, c.ContextTokens)
-	a.fast = a.writer
-	if name := cmp.Or(c.FastModel, c.Model, DefaultFastModel); name != a.writer.name {
-		a.fast = newModel(name, c.FastPrice, chat, base, c.ContextTokens)
+	c.chat = c.newClient(base, chat)
+	c.writer = newModel(cmp.Or(config.Model, DefaultModel), config.Price, chat, base, config.ContextTokens)
+	c.fast = c.writer
+	if name := cmp.Or(config.FastModel, config.Model, DefaultFastModel); name != c.writer.name {
+		c.fast = newModel(name, config.FastPrice, chat, base, config.ContextTokens)
 	}
 
 	// Ranking can do without embeddings, so they give up sooner.
 	policy.Name += " (embeddings)"
 	policy.Attempts = 2
-	policy.Timeout = cmp.Or(c.Timeout, 20*time.Second)
+	policy.Timeout = cmp.Or(config.Timeout, 20*time.Second)
 	policy.Patience = 5 * time.Second
-	a.embeddings = a.newClient(base, provider.NewTransport(policy))
-	return a, nil
+	c.embeddings = c.newClient(base, provider.NewTransport(policy))
+	return c, nil
 }
 
-func (a *Author) newClient(base *url.URL, transport http.RoundTripper) *openai.Client {
-	config := openai.DefaultConfig(a.key)
+func (c *Client) newClient(base *url.URL, transport http.RoundTripper) *openai.Client {
+	config := openai.DefaultConfig(c.key)
 	config.BaseURL = base.String()
 	config.HTTPClient = &http.Client{Transport: transport}
 	return openai.NewClientWithConfig(config)
@@ -146,35 +148,29 @@ func badSetting(format string, args ...any) error {
 	return &research.Problem{Cause: research.CauseInput, Detail: fmt.Sprintf(format, args...)}
 }
 
-// Verbatim is false: a model writes in its own words.
-func (a *Author) Verbatim() bool { return false }
-
-// Price is the writer's. It is zero unless the fast model's is known too,
-// because a cap in dollars could not be kept.
-func (a *Author) Price() research.Price {
-	if a.fast.price == (research.Price{}) {
-		return research.Price{}
-	}
-	return a.writer.price
-}
+// Prices returns the writer's and the fast model's. One that is unknown is zero.
+func (c *Client) Prices() (writer, fast research.Price) { return c.writer.price, c.fast.price }
 
 // Allowance returns the least that the server is known to allow either model in a minute. 0 means unknown.
-func (a *Author) Allowance() (tokensPerMinute, requestsPerMinute int) {
-	least := a.writer.server.Limit(a.writer.name).Least(a.fast.server.Limit(a.fast.name))
+func (c *Client) Allowance() (tokensPerMinute, requestsPerMinute int) {
+	least := c.writer.server.Limit(c.writer.name).Least(c.fast.server.Limit(c.fast.name))
 	return least.Tokens, least.Requests
 }
 
 // Probe checks that each model exists, and that those which chat give structured output.
-func (a *Author) Probe(ctx context.Context) error {
-	for _, m := range map[string]*model{a.writer.name: a.writer, a.fast.name: a.fast} {
-		brief := research.Brief{Topic: "Tides", Language: "en", Today: time.Now()}
-		if _, err := a.relate(ctx, m, brief); err != nil {
+func (c *Client) Probe(ctx context.Context) error {
+	for _, m := range map[string]*model{c.writer.name: c.writer, c.fast.name: c.fast} {
+		var reply struct {
+			Words []string `json:"words"`
+		}
+		call := research.Call{Task: probeTask, Room: 150, Data: func(int) any { return nil }, Usable: func() bool { return true }}
+		if err := c.call(ctx, job{call, m}, &reply); err != nil {
 			return err
 		}
 	}
-	if a.embeddingModel == "" {
+	if c.embeddingModel == "" {
 		return nil
 	}
-	_, err := a.Embed(ctx, []string{"Tides"})
+	_, err := c.Embed(ctx, []string{"Tides"})
 	return err
 }

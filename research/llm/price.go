@@ -27,4 +27,4 @@ func listPrice(name string) research.Price { return listPrices[family(name)] }
 func HasListPrice(name string) bool { return listPrice(name) != research.Price{} }
 
 // Models returns the names of the writer and the fast model, which may be the same.
-func (a *Author) Models() (writer, fast string) { return a.writer.name, a.fast.name }
+func (c *Client) Models() (writer, fast string) { return c.writer.name, c.fast.name }

@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"embed"
 	"errors"
 	"io/fs"
 	"maps"
@@ -17,25 +16,18 @@ import (
 	"golang.org/x/text/transform"
 
 	"dossier/research"
-	"dossier/research/check"
 )
-
-//go:embed prompts
-var builtIn embed.FS
 
 const structureFile = "structure.txt"
 
-// taskData is the type that each task's template is given.
-var taskData = map[string]any{
-	"relate": research.Brief{}, "plan": research.PlanTask{}, "perspectives": research.PerspectivesTask{},
-	"ask": research.InterviewTask{}, "answer": research.InterviewTask{}, "refine": research.RefineTask{},
-	"write": research.WriteTask{}, "grade": research.GradeTask{}, "distil": distilData{},
-	"judge": judgeData{}, "repair": check.RepairTask{},
-	"hop": research.HopTask{}, "rule": research.RuleTask{}, "route": research.RouteTask{},
-}
+// The probe is the one task of this package's own. It cannot be replaced.
+const (
+	probeTask     = "probe"
+	probeTemplate = "Reply in JSON.\n---\nGive 3 words that have to do with tides."
+)
 
-// prompts holds a template for each task. A line of three hyphens parts its
-// instructions, which are the system message, from its data.
+// prompts holds a template for each task. A line of three hyphens parts its instructions, which are the
+// system message, from its data. A second such line ends the data that it shares with other tasks.
 type prompts struct{ *template.Template }
 
 var (
@@ -44,10 +36,14 @@ var (
 	webAddress = regexp.MustCompile(`(?i)\b(?:https?://|www\.)[!#-&(-;=?-Z\\^-~]*[\w/]`)
 )
 
-func loadPrompts(dir, structure string) (prompts, error) {
+func loadPrompts(builtIn []research.Prompts, dir, structure string) (prompts, error) {
 	texts := map[string]string{}
-	for _, file := range must(builtIn.ReadDir("prompts")) {
-		texts[file.Name()] = string(must(builtIn.ReadFile("prompts/" + file.Name())))
+	taskData := map[string]any{}
+	for _, stage := range builtIn {
+		for _, file := range must(fs.ReadDir(stage.Files, "prompts")) {
+			texts[file.Name()] = string(must(fs.ReadFile(stage.Files, "prompts/"+file.Name())))
+		}
+		maps.Copy(taskData, stage.Data)
 	}
 	names := slices.Sorted(maps.Keys(texts))
 	paths, err := overrides(dir, names)
@@ -64,13 +60,14 @@ func loadPrompts(dir, structure string) (prompts, error) {
 	}
 
 	ps := prompts{template.New("").Funcs(functions(texts[structureFile]))}
+	must(ps.New(probeTask + ".tmpl").Parse(probeTemplate))
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == structureFile }) {
 		if _, err := ps.New(name).Parse(texts[name]); err != nil {
 			return prompts{}, brokenPrompt(err)
 		}
 	}
 	if len(paths) > 0 {
-		err = ps.rehearse()
+		err = ps.rehearse(taskData)
 	}
 	return ps, err
 }
@@ -119,7 +116,7 @@ func brokenPrompt(err error) error {
 }
 
 // rehearse renders every task both empty and full, so that a mistake shows at start-up and not in mid-report.
-func (ps prompts) rehearse() error {
+func (ps prompts) rehearse(taskData map[string]any) error {
 	for name, empty := range taskData {
 		full := reflect.New(reflect.TypeOf(empty)).Elem()
 		fill(full)
@@ -134,6 +131,10 @@ func (ps prompts) rehearse() error {
 
 func fill(v reflect.Value) {
 	switch kind := v.Kind(); {
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			fill(v.Field(i))
+		}
 	case !v.CanSet():
 	case kind == reflect.Bool:
 		v.SetBool(true)
@@ -144,22 +145,21 @@ func fill(v reflect.Value) {
 	case kind == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		fill(v.Index(0))
-	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			fill(v.Field(i))
-		}
 	}
 }
 
 // render fills a task's template. No web address is left in the data, so a model has none to repeat.
-func (ps prompts) render(name string, data any) (system, user string, err error) {
+func (ps prompts) render(name string, data any) (system string, user []string, err error) {
 	var text strings.Builder
 	if err := ps.ExecuteTemplate(&text, name+".tmpl", data); err != nil {
-		return "", "", brokenPrompt(err)
+		return "", nil, brokenPrompt(err)
 	}
-	parts := divider.Split(blankLines.ReplaceAllString(text.String(), "\n"), 2)
+	parts := divider.Split(blankLines.ReplaceAllString(text.String(), "\n"), 3)
 	if len(parts) < 2 {
-		return "", "", brokenPrompt(errors.New(name + ".tmpl has no line of --- between its instructions and its data"))
+		return "", nil, brokenPrompt(errors.New(name + ".tmpl has no line of --- between its instructions and its data"))
 	}
-	return strings.TrimSpace(parts[0]), strings.TrimSpace(webAddress.ReplaceAllString(parts[1], "(link)")), nil
+	for _, part := range parts[1:] {
+		user = append(user, strings.TrimSpace(webAddress.ReplaceAllString(part, "(link)")))
+	}
+	return strings.TrimSpace(parts[0]), user, nil
 }

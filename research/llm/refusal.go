@@ -140,7 +140,7 @@ func statusWithin(body []byte) int {
 }
 
 // explain turns a failed request's error into one that is safe to show.
-func (a *Author) explain(ctx context.Context, err error, model string) error {
+func (c *Client) explain(ctx context.Context, err error, model string) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -148,7 +148,7 @@ func (a *Author) explain(ctx context.Context, err error, model string) error {
 		return p
 	}
 	r, refused := refusalOf(err)
-	p := &research.Problem{Cause: research.CauseUnreachable, Subject: a.service, Detail: fmt.Sprintf("HTTP %d", r.status)}
+	p := &research.Problem{Cause: research.CauseUnreachable, Subject: c.service, Detail: fmt.Sprintf("HTTP %d", r.status)}
 	switch kind := r.kind(); {
 	case !refused:
 		p.Detail = "it does not answer as an OpenAI-compatible server does; check OPENAI_BASE_URL"
@@ -158,7 +158,7 @@ func (a *Author) explain(ctx context.Context, err error, model string) error {
 		p.Cause, p.Subject = research.CauseNoModel, model
 	case kind == badKey, r.status == http.StatusForbidden:
 		p.Cause = research.CauseKey
-		if a.key == "" {
+		if c.key == "" {
 			p.Detail = "OPENAI_API_KEY is not set"
 		}
 	case kind == tooLarge:
@@ -179,9 +179,6 @@ func badReply(model, detail string) error {
 	return &research.Problem{Cause: research.CauseBadReply, Subject: model, Detail: detail}
 }
 
-// errNoFit marks a request that was too large even at its smallest. A caller that can split it should.
-var errNoFit = errors.New("the request does not fit")
-
 func errTooLarge(model string) error {
-	return fmt.Errorf("%w: %w", errNoFit, badReply(model, "its context window or per-minute allowance is too small for one request"))
+	return fmt.Errorf("%w: %w", research.ErrTooLarge, badReply(model, "its context window or per-minute allowance is too small for one request"))
 }

@@ -10,12 +10,12 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/kaptinlin/jsonrepair"
-
-	"dossier/research"
+	"github.com/samber/lo"
 )
 
 // A schema is the shape of a reply, in the subset that every server takes.
 type schema struct {
+	name   string
 	json   json.RawMessage
 	fields []string
 }
@@ -25,22 +25,33 @@ var (
 	nullable = regexp.MustCompile(`\["null",("\w+")\]`)
 )
 
-func schemaFor[R any]() *schema {
-	if s, ok := schemas.Load(reflect.TypeFor[R]()); ok {
+func schemaOf(name string, reply reflect.Type) *schema {
+	if s, ok := schemas.Load(reply); ok {
 		return s.(*schema)
 	}
-	oneOf := func(values ...any) *jsonschema.Schema { return &jsonschema.Schema{Type: "string", Enum: values} }
-	root := must(jsonschema.For[R](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[research.Shape]():  oneOf(research.Article, research.Comparison, research.Briefing),
-		reflect.TypeFor[research.Ruling](): oneOf(research.Supported, research.Contradicted, research.Unsupported),
-		reflect.TypeFor[messageKind]():     oneOf(asksQuestion, doubtsClaim, wantsChange),
-		reflect.TypeFor[action]():          oneOf(add, rewrite, remove),
-	}}))
+	root := must(jsonschema.ForType(reply, nil))
+	addEnums(root, reply)
 	// Slices and pointers may be null to Go, but some servers refuse a union of types.
 	text := nullable.ReplaceAllString(string(must(json.Marshal(root))), "$1")
-	s := &schema{json.RawMessage(text), root.Required}
-	schemas.Store(reflect.TypeFor[R](), s)
+	s := &schema{name, json.RawMessage(text), root.Required}
+	schemas.Store(reply, s)
 	return s
+}
+
+// addEnums holds each field that is tagged enum:"a,b" to those values.
+func addEnums(s *jsonschema.Schema, t reflect.Type) {
+	switch t.Kind() {
+	case reflect.Slice:
+		addEnums(s.Items, t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			property := s.Properties[field.Tag.Get("json")]
+			if values, tagged := field.Tag.Lookup("enum"); tagged {
+				property.Enum = lo.ToAnySlice(strings.Split(values, ","))
+			}
+			addEnums(property, field.Type)
+		}
+	}
 }
 
 // must is for what can fail only through a mistake in this package.
@@ -71,7 +82,7 @@ func withoutThinking(text string) string {
 
 // decode reads the last object in text that has any of the schema's fields.
 // Models that are not held to a schema tend to leave out the empty ones.
-func decode[R any](text string, s *schema) (R, bool) {
+func decode(text string, s *schema, value any) bool {
 	for _, object := range slices.Backward(objects(text)) {
 		if !json.Valid([]byte(object)) {
 			object, _ = jsonrepair.Repair(object) // what cannot be repaired fails below
@@ -81,13 +92,10 @@ func decode[R any](text string, s *schema) (R, bool) {
 			continue
 		}
 		if slices.ContainsFunc(s.fields, func(name string) bool { return fields[name] != nil }) {
-			var value R
-			err := json.Unmarshal([]byte(object), &value)
-			return value, err == nil
+			return json.Unmarshal([]byte(object), value) == nil
 		}
 	}
-	var none R
-	return none, false
+	return false
 }
 
 // objects returns the outermost balanced braces of text. One that is cut off is not among them.

@@ -12,7 +12,7 @@ import (
 	"dossier/research/evidence"
 )
 
-func titles(topics []research.Topic) (all []string) {
+func titles(topics []research.PlannedSection) (all []string) {
 	for _, t := range topics {
 		all = append(all, t.Title)
 	}
@@ -36,7 +36,7 @@ func TestFeedbackChangesOnlyWhatItNames(t *testing.T) {
 		if got := strings.Join(titles(plan.Sections), " "); err != nil || got != step.want {
 			t.Fatalf("after %q: %s, %v; want %s", step.feedback, got, err, step.want)
 		}
-		if !slices.Contains(plan.Sections, research.Topic{Title: "Turbines", Description: "Turbines of tidal power", Research: true}) {
+		if !slices.Contains(plan.Sections, research.PlannedSection{Title: "Turbines", Description: "Turbines of tidal power", Research: true}) {
 			t.Fatalf("after %q an untouched section changed: %+v", step.feedback, plan.Sections)
 		}
 		task.Previous = plan.Sections
@@ -50,7 +50,7 @@ func TestASloppyPlanIsPutRight(t *testing.T) {
 		task := research.PlanTask{Brief: brief, MinSections: 3, MaxSections: 4}
 		task.Guessed = guessed
 		got, err := author.Plan(t.Context(), task)
-		want := research.Plan{Title: brief.Topic, Language: language, Shape: research.Comparison, Sections: []research.Topic{{Title: "Coût", Research: true}}}
+		want := research.Plan{Title: brief.Topic, Language: language, Shape: research.Comparison, Sections: []research.PlannedSection{{Title: "Coût", Research: true}}}
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("Plan = %+v, %v; want %+v", got, err, want)
 		}
@@ -101,7 +101,7 @@ func TestASectionIsRefinedWrittenAndGraded(t *testing.T) {
 		t.Errorf("table = %q, %v", got, err)
 	}
 	for title, want := range map[string]int{"Barrages": 0, "Wildlife": 1} {
-		if gaps, err := author.Grade(t.Context(), research.GradeTask{Brief: brief, Section: research.Topic{Title: title}, Text: written}); len(gaps) != want || err != nil {
+		if gaps, err := author.Grade(t.Context(), research.GradeTask{Brief: brief, Section: research.PlannedSection{Title: title}, Text: written}); len(gaps) != want || err != nil {
 			t.Errorf("Grade(%s) = %+v, %v; want %d gaps", title, gaps, err, want)
 		}
 	}
@@ -110,7 +110,7 @@ func TestASectionIsRefinedWrittenAndGraded(t *testing.T) {
 func TestEditsCountSentencesThroughAllSections(t *testing.T) {
 	author, _ := setUp(t)
 	got, err := author.Distil(t.Context(), research.DistilTask{
-		Brief: brief, Section: research.Topic{ID: research.SummaryID}, Words: 6, Mend: true,
+		Brief: brief, Section: research.PlannedSection{ID: research.SummaryID}, Words: 6, Mend: true,
 		Finished: []research.Finished{
 			{Title: "A", Sentences: []string{"Tides are regular [S1].", "Walls are dear [S2]."}},
 			{Title: "B", Sentences: []string{"Rotors are cheap [S3].", "Tides are regular [S1]."}},
@@ -208,7 +208,7 @@ func TestMessagesUnderAReportAreRouted(t *testing.T) {
 	author, _ := setUp(t)
 	task := research.RouteTask{
 		Brief:    brief,
-		Sections: []research.Topic{{ID: "a", Title: "History"}, {ID: "b", Title: "Costs"}, {ID: research.SummaryID}},
+		Sections: []research.PlannedSection{{ID: "a", Title: "History"}, {ID: "b", Title: "Costs"}, {ID: research.SummaryID}},
 		Claims:   []string{"It opened in 1968.", "It supplies 38% of the county."},
 	}
 	for message, want := range map[string]research.Intent{

@@ -58,17 +58,6 @@ func Cited(claims []check.Claim, refs research.References) (cited []Citation) {
 	return cited
 }
 
-// AnswerClaims returns an answer's claims: the short answer if there is one, then the chain.
-func AnswerClaims(a research.Answer) (claims []check.Claim) {
-	if a.Short.Text != "" {
-		claims = append(claims, a.Short)
-	}
-	for _, hop := range a.Hops {
-		claims = append(claims, hop.Finding)
-	}
-	return claims
-}
-
 // Join renders claims and runs them together. No space follows a Japanese sentence.
 func Join(claims []check.Claim, render func(check.Claim) string) string {
 	var out strings.Builder

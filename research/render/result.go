@@ -48,7 +48,7 @@ func resultOf(run research.Run) result {
 }
 
 func answerResult(a research.Answer, lang string, digest bool) result {
-	r := result{lang: lang, gaps: a.Gaps, claims: AnswerClaims(a), refs: a.Sources, tally: a.Tally}
+	r := result{lang: lang, gaps: a.Gaps, claims: a.Claims(), refs: a.Sources, tally: a.Tally}
 	opening := a.Short
 	if digest && len(a.Hops) > 0 {
 		opening, a.Missing = check.Claim{Text: ClosestQuotes.In(lang)}, ""

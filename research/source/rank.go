@@ -99,6 +99,17 @@ func pagesOf(answers []answer) (pages []*page) {
 	return longest(pages)
 }
 
+// around returns the neighbours of the best passages, which often hold a condition or an exception in other words than the query's.
+func around(passages []evidence.Passage, answers []answer) (neighbours []evidence.Passage) {
+	const best = 25
+	for _, page := range pagesOf(answers) {
+		for _, p := range passages[:min(len(passages), best)] {
+			neighbours = append(neighbours, page.index.Around(p)...)
+		}
+	}
+	return evidence.Except(evidence.Distinct(neighbours), passages)
+}
+
 // layouts returns the headings of the sources of the best passages.
 func (l *Library) layouts(ctx context.Context, passages []evidence.Passage, answers []answer) (layouts []research.Layout) {
 	const most, mostHeadings = 5, 40

@@ -91,6 +91,9 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 		results.Skipped = unread.Skipped
 	}
 	results.Passages = withWhole(l.rank(ctx, r, answers), answers)
+	if r.Around {
+		results.Around = around(results.Passages, answers)
+	}
 	results.Layouts = l.layouts(ctx, results.Passages, answers)
 	return results, nil
 }

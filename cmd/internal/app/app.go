@@ -10,8 +10,11 @@ import (
 	"strings"
 
 	"dossier/research"
+	"dossier/research/digest"
+	"dossier/research/engine"
+	"dossier/research/gather"
 	"dossier/research/llm"
-	"dossier/research/quotes"
+	"dossier/research/method"
 	"dossier/research/read"
 	"dossier/research/source"
 	"dossier/research/source/folder"
@@ -29,7 +32,7 @@ func Version() string {
 	return cmp.Or(version, "devel")
 }
 
-// QuotesModel is the name of the author that needs no model.
+// QuotesModel is the name of the method that needs no model.
 const QuotesModel = "quotes"
 
 // HasModel reports whether anything asks for a language model.
@@ -42,36 +45,36 @@ type SettingsError struct{ error }
 
 func (e SettingsError) Unwrap() error { return e.error }
 
-// Author returns the configured model's author or, if there is none, the one that quotes. commons may be nil.
-func (s Settings) Author(commons research.Commons, log *slog.Logger) (research.Author, error) {
+// OpenModel returns the client of the configured models, or nil if there are none. commons may be nil.
+func (s Settings) OpenModel(commons research.Commons, log *slog.Logger) (*llm.Client, error) {
 	if !s.HasModel() {
-		return quotes.New(), nil
+		return nil, nil
 	}
 	if s.OpenAIKey == "" && s.OpenAIURL == "" {
 		return nil, SettingsError{errors.New("a model is named but no server: set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own")}
 	}
-	author, err := llm.New(llm.Config{
+	model, err := llm.New(llm.Config{
 		BaseURL: s.OpenAIURL, APIKey: s.OpenAIKey, Model: s.Model, FastModel: s.FastModel, EmbeddingModel: s.EmbeddingModel,
 		Timeout: s.ModelTimeout, ContextTokens: s.ContextTokens, Concurrency: s.ModelConcurrency,
-		PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
+		Prompts: method.Prompts, PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
 		Commons: commons, Log: log,
 	})
 	if err != nil {
 		return nil, SettingsError{err}
 	}
 	if s.dollarCapChosen {
-		if err := s.checkPrices(author); err != nil {
+		if err := s.checkPrices(model); err != nil {
 			return nil, SettingsError{err}
 		}
 	}
-	return author, nil
+	return model, nil
 }
 
 // checkPrices refuses a cap in dollars that would count nothing. A price of 0/0 says that a model is free.
-func (s Settings) checkPrices(author *llm.Author) error {
+func (s Settings) checkPrices(model *llm.Client) error {
 	const advice = "--max-usd or DOSSIER_MAX_USD cannot be kept, because the price of %s is not known: " +
 		"set %s to its dollars per million tokens, such as 2/10 or 0/0, or leave the cap out"
-	writer, fast := author.Models()
+	writer, fast := model.Models()
 	switch {
 	case s.Price == nil && !llm.HasListPrice(writer):
 		return fmt.Errorf(advice, writer, "DOSSIER_PRICE")
@@ -97,8 +100,8 @@ type Sources struct {
 	Folder  *folder.Index // nil without a folder of documents
 }
 
-// OpenSources builds the library, with the author's embeddings if it has any. commons and author may be nil.
-func (s Settings) OpenSources(commons research.Commons, author research.Author, log *slog.Logger) (_ *Sources, err error) {
+// OpenSources builds the library, with the model's embeddings if it has any. commons and model may be nil.
+func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *slog.Logger) (_ *Sources, err error) {
 	src := new(Sources)
 	defer func() {
 		if err != nil {
@@ -131,7 +134,7 @@ func (s Settings) OpenSources(commons research.Commons, author research.Author, 
 	if s.TavilyPrice != nil {
 		config.Prices = map[string]float64{"tavily": float64(*s.TavilyPrice)}
 	}
-	if model, ok := author.(*llm.Author); ok && model.EmbeddingModel() != "" {
+	if model != nil && model.EmbeddingModel() != "" {
 		config.Embedder = model
 	}
 	if src.Library, err = source.New(config); err != nil {
@@ -154,9 +157,9 @@ func (s *Sources) Close() (err error) {
 // An App is an engine with all that it runs on.
 type App struct {
 	*Sources
-	Engine *research.Engine
+	Engine *engine.Engine
 	Store  store.Store
-	Author research.Author
+	Model  *llm.Client // nil if reports are digests
 	Log    *slog.Logger
 
 	settings Settings
@@ -168,8 +171,8 @@ func Open(ctx context.Context, s Settings, log *slog.Logger) (a *App, err error)
 	if a.Store, err = s.Store(ctx, log); err != nil {
 		return nil, err
 	}
-	if a.Author, err = s.Author(a.Store, log); err == nil {
-		a.Sources, err = s.OpenSources(a.Store, a.Author, log)
+	if a.Model, err = s.OpenModel(a.Store, log); err == nil {
+		a.Sources, err = s.OpenSources(a.Store, a.Model, log)
 	}
 	if err != nil {
 		return nil, errors.Join(err, a.Store.Close())
@@ -179,12 +182,15 @@ func Open(ctx context.Context, s Settings, log *slog.Logger) (a *App, err error)
 }
 
 // EngineWith returns an engine like a.Engine that searches another library.
-func (a *App) EngineWith(library research.Library) *research.Engine {
-	config := research.Config{Store: a.Store, Author: a.Author, Library: library, Effort: a.settings.Effort(), Caps: a.settings.Caps(), Log: a.Log}
-	if model, ok := a.Author.(*llm.Author); ok {
-		config.Price = model.Price()
+func (a *App) EngineWith(library research.Library) *engine.Engine {
+	gatherer := gather.New(library)
+	config := engine.Config{Store: a.Store, Method: digest.Method{Gatherer: gatherer}, Caps: a.settings.Caps(), Log: a.Log}
+	if a.Model != nil {
+		prices := method.Prices{Search: a.Library.SearchPrice()}
+		prices.Writer, prices.Fast = a.Model.Prices()
+		config.Method = method.Method{Model: a.Model, Gatherer: gatherer, Overrides: a.settings.Overrides(), Prices: prices}
 	}
-	return research.New(config)
+	return engine.New(config)
 }
 
 // Close releases the sources and the store.

@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"dossier/research/budget"
+
 	"github.com/alecthomas/kong"
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"dossier/research"
 )
 
 // A Grammar is a kong command line that embeds Settings.
@@ -29,7 +29,7 @@ type Grammar interface {
 // .env file of the current folder. An empty variable counts as unset.
 // Every error is the user's, and says how to mend it.
 func Parse(grammar Grammar, args []string, options ...kong.Option) (*kong.Context, error) {
-	caps := research.DefaultCaps
+	caps := budget.DefaultCaps
 	parser, err := kong.New(grammar, append(options, kong.Vars{
 		"max_tokens": fmt.Sprint(caps.Tokens), "max_searches": fmt.Sprint(caps.Searches), "max_time": fmt.Sprint(caps.Time),
 		"max_usd": fmt.Sprint(caps.USD), "before_approval": fmt.Sprint(caps.BeforeApproval), "max_runs": fmt.Sprint(caps.Runs),

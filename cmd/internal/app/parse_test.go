@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"dossier/research/budget"
+
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
-
-	"dossier/research"
 )
 
 // parse reads settings from a .env file, variables and arguments, and from nothing else.
@@ -44,7 +44,7 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	if got := []string{s.Model, s.FastModel, s.Contact}; err != nil || !slices.Equal(got, []string{"flag", "variable", "file"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if s.Caps() != research.DefaultCaps || s.Turns != nil || s.GapRounds == nil {
+	if s.Caps() != budget.DefaultCaps || s.Turns != nil || s.GapRounds == nil {
 		t.Errorf("an empty variable is not unset, or 0 is: %+v", s.LimitSettings)
 	}
 }

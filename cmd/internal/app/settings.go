@@ -18,6 +18,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"dossier/research"
+	"dossier/research/budget"
+	"dossier/research/method"
 )
 
 // Settings are what an operator can set: by flag, by variable, or in a .env file.
@@ -156,14 +158,14 @@ func (p *Price) orZero() research.Price {
 	return research.Price(*p)
 }
 
-// Effort returns the overrides of the depth's values.
-func (s Settings) Effort() research.Effort {
-	return research.Effort{Perspectives: s.Perspectives, Turns: s.Turns, Queries: s.Queries, GapRounds: s.GapRounds}
+// Overrides returns the overrides of the depth's values.
+func (s Settings) Overrides() method.Overrides {
+	return method.Overrides{Perspectives: s.Perspectives, Turns: s.Turns, Queries: s.Queries, GapRounds: s.GapRounds}
 }
 
 // Caps returns the limits on spending.
-func (s Settings) Caps() research.Caps {
-	return research.Caps{
+func (s Settings) Caps() budget.Caps {
+	return budget.Caps{
 		Tokens: s.MaxTokens, Searches: s.MaxSearches, Time: s.MaxTime, USD: float64(s.MaxUSD),
 		BeforeApproval: s.MaxTokensBeforeApproval, PersonDaily: s.DailyTokensPerson, WorkspaceDaily: s.DailyTokensWorkspace, Runs: s.MaxRuns,
 	}

@@ -15,6 +15,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/source/sourcetest"
 	"dossier/store"
 	"dossier/store/storetest"
@@ -62,7 +63,7 @@ func (tr *trial) run(fatal func(boundary string, fruitless int) bool) research.R
 		if finished {
 			break
 		}
-		if run, _ := research.New(research.Config{Store: tr.store}).Run(tr.t.Context(), l.lease.Run); run.Status == research.Done {
+		if run, _ := engine.New(engine.Config{Store: tr.store}).Run(tr.t.Context(), l.lease.Run); run.Status == research.Done {
 			fruitless = 0 // only the thread is left to do, and deaths no longer count
 		}
 		// The lease is ended here, rather than waited out hundreds of times.

@@ -14,6 +14,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -48,7 +49,7 @@ type upgrade struct {
 	*installation
 	fixture
 	store  research.Store
-	engine *research.Engine
+	engine *engine.Engine
 	// stored holds each run's facts as the release wrote them, and before holds the run as it reads today.
 	stored map[string]map[string][]byte
 	before map[string]research.Run
@@ -102,7 +103,7 @@ func newUpgrade(in *installation, f fixture) *upgrade {
 	in.slack.Restore(f.Messages)
 	u := &upgrade{installation: in, fixture: f, stored: map[string]map[string][]byte{}, before: map[string]research.Run{}}
 	u.store = storetest.Open(in.t, in.config)
-	u.engine = research.New(research.Config{Store: u.store})
+	u.engine = engine.New(engine.Config{Store: u.store})
 	for name, recorded := range recordedRuns {
 		if recorded.status != "" {
 			u.stored[name] = u.facts(name)

@@ -13,6 +13,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
 	"dossier/store"
@@ -27,7 +28,7 @@ const brief = sourcetest.Topic + " in five bullets"
 // A recorder uses an installation as a team would, and names the runs that this leaves.
 type recorder struct {
 	*installation
-	engine *research.Engine
+	engine *engine.Engine
 	runs   map[string]string
 }
 
@@ -39,7 +40,7 @@ func TestRecordFixtures(t *testing.T) {
 		r := &recorder{installation: newInstallation(t, *record, cfg), runs: map[string]string{}}
 		r.keepFewPages()
 		r.inTheTerminal()
-		r.engine = research.New(research.Config{Store: storetest.Open(t, cfg)})
+		r.engine = engine.New(engine.Config{Store: storetest.Open(t, cfg)})
 
 		stop := r.serve("--sources", "tavily,docs", "--docs", r.docs)
 		r.report("folder", sandbox.General, brief)

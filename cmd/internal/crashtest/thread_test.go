@@ -10,6 +10,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/source/sourcetest"
 )
 
@@ -115,7 +116,7 @@ func checkQuotes(t *testing.T, store research.Store, web *sourcetest.Server, run
 
 func storedRun(t *testing.T, store research.Store, root sandbox.Message) research.Run {
 	t.Helper()
-	run, err := research.New(research.Config{Store: store}).Run(t.Context(), markOf(root.Metadata).Run)
+	run, err := engine.New(engine.Config{Store: store}).Run(t.Context(), markOf(root.Metadata).Run)
 	must(t, err)
 	return run
 }

@@ -11,7 +11,9 @@ import (
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/cmd/internal/app"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/llm/llmtest"
+	"dossier/research/method"
 	"dossier/research/source/sourcetest"
 )
 
@@ -44,7 +46,7 @@ type worker struct {
 	stop func() // returns once it has ended
 }
 
-func (s services) newEngine(t *testing.T, store research.Store, leaseTTL time.Duration) (_ *research.Engine, _ *app.Sources, key string) {
+func (s services) newEngine(t *testing.T, store research.Store, leaseTTL time.Duration) (_ *engine.Engine, _ *app.Sources, key string) {
 	t.Helper()
 	settings := app.Settings{}
 	settings.OpenAIURL, settings.OpenAIKey, settings.Model = s.model.URL, rand.Text(), "writer"
@@ -54,11 +56,11 @@ func (s services) newEngine(t *testing.T, store research.Store, leaseTTL time.Du
 	must(t, err)
 	sources, err := settings.OpenSources(store, author, nil)
 	must(t, err)
-	config := research.Config{Store: store, Author: author, Library: sources.Library, LeaseTTL: leaseTTL}
+	config := engine.Config{Store: store, Author: author, Library: sources.Library, LeaseTTL: leaseTTL}
 	if !*full {
-		config.Effort = research.Effort{Perspectives: new(2), Turns: new(2), Queries: new(1)}
+		config.Effort = method.Overrides{Perspectives: new(2), Turns: new(2), Queries: new(1)}
 	}
-	return research.New(config), sources, settings.OpenAIKey
+	return engine.New(config), sources, settings.OpenAIKey
 }
 
 // startWorker starts a worker that runs until ctx ends.

@@ -1,0 +1,101 @@
+package amend
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/compose"
+	"dossier/research/evidence"
+	"dossier/research/gather"
+	"dossier/research/stage"
+)
+
+const (
+	maxChanges = 5
+	// patchPassages is how many passages each search for a change brings. Its writer reads them all.
+	patchPassages = 30
+)
+
+// A rewritten section is what one change came to.
+type rewritten struct {
+	section research.Section
+	tally   check.Tally
+	found   []evidence.Passage
+}
+
+// patch adds, rewrites and removes the sections that a message names. Of the others it touches only the summary.
+func (a Amender) patch(ctx context.Context, message string, changes []change) (amendment, error) {
+	// A section is rewritten once, since its writer reads the whole message.
+	changes = lo.Take(lo.UniqBy(changes, func(c change) string { return fmt.Sprint(c.kind == research.Added, c.section, c.title) }), maxChanges)
+	results, err := stage.Each(changes, func(_ int, c change) (rewritten, error) { return a.rewrite(ctx, message, c) })
+	if err != nil {
+		return amendment{}, err
+	}
+	done := amendment{report: a.Run.Report}
+	var removed []check.Claim
+	for i, c := range changes {
+		section := results[i].section
+		done.report.Tally = done.report.Tally.Plus(results[i].tally)
+		done.read = append(done.read, results[i].found...)
+		if c.kind == research.Removed {
+			old, _ := done.report.Section(section.ID)
+			removed = append(removed, old.Claims()...)
+		} else if len(section.Blocks) == 0 {
+			done.patch.Gaps = append(done.patch.Gaps, research.Gap{Kind: research.GapUnanswered, Subject: section.Title})
+			continue
+		}
+		done.report = done.report.With(section, c.section)
+		done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: c.kind, ID: section.ID, Title: section.Title})
+	}
+	done.seen = done.read
+	done.report = withoutOrphans(done.report, removed)
+	return done, nil
+}
+
+// withoutOrphans drops the summary's claims that rest on removed claims alone.
+func withoutOrphans(report research.Report, removed []check.Claim) research.Report {
+	gone := lo.Map(removed, func(c check.Claim, _ int) string { return c.ID })
+	orphans := map[string][]check.Claim{}
+	for _, c := range report.Summary.Claims() {
+		if len(c.RestsOn) > 0 && lo.Every(gone, c.RestsOn) {
+			orphans[c.ID] = nil
+		}
+	}
+	return report.Replaced(orphans)
+}
+
+// rewrite writes one section from all the report's evidence, and from new searches if the change needs them.
+func (a Amender) rewrite(ctx context.Context, message string, c change) (result rewritten, err error) {
+	report := a.Run.Report
+	old, _ := report.Section(c.section)
+	planned := a.planned(old)
+	switch c.kind {
+	case research.Removed:
+		return rewritten{section: research.Section{ID: old.ID, Title: old.Title}}, nil
+	case research.Added:
+		title := check.NewGrounds(nil, message+"\n"+a.Run.Request.Topic).Vet(c.title)
+		planned = compose.NewSection(cmp.Or(title, message), c.description)
+		planned.ID = evidence.Hash(planned.ID, fmt.Sprint(a.Run.PendingExchange()))[:8] // the same one may have been added before
+		c.queries = append(slices.Clip(c.queries), planned.Title+" "+report.Title)
+	}
+	if len(c.queries) > 0 {
+		search := gather.Search{Queries: c.queries, Limit: patchPassages, Vital: true}
+		found, err := a.Sources.OnBehalfOf(ctx, search, message, a.Run.Request.Topic)
+		if err != nil {
+			return result, err
+		}
+		a.Kit.Gaps.Add(found.Gaps...)
+		result.found = evidence.Fitting(found.Passages, a.Effort.Reading)
+	}
+	known := a.Memory.Current(a.Memory.Passages)
+	passages := evidence.Distinct(check.Cited(old.Claims(), known), result.found, check.Cited(report.Claims(), known))
+	writer := a.composer(evidence.Fitting(passages, a.Effort.Notebook))
+	result.section, result.tally, err = writer.Rewrite(ctx, report, planned, message, c.scale)
+	return result, err
+}

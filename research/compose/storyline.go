@@ -1,0 +1,112 @@
+package compose
+
+import (
+	"context"
+	"math"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/stage"
+)
+
+const (
+	// partWords is the length of a part. Parts are written side by side, so it sets the time that writing takes.
+	partWords = 190
+	maxParts  = 30
+	// maxFigures bounds the calculations that a storyline fixes for all writers.
+	maxFigures = 8
+)
+
+// A Storyline is the one decision on what a report says, which all its writers follow. Nobody else sees it, and it is not evidence.
+type Storyline struct {
+	Answer string
+	// Figures are the calculations that decide the matter, with their marks. Code has redone each.
+	Figures []string
+	// Parts are in reading order. Every approved section has at least one.
+	Parts []Part
+}
+
+// A Part is one writer's assignment.
+type Part struct {
+	Section string // a planned section's ID, or research.SummaryID
+	// Title is its section's, and Heading its own. A section's only part has no heading.
+	Title, Heading string
+	Point          string
+	Words          int
+}
+
+// outlining asks for a storyline of about Count parts.
+type outlining struct {
+	Material
+	Count int
+}
+
+var storylineTask = stage.Task[outlining, reportReply]{
+	Name: "storyline", Format: reportFormat, Writer: true,
+	Room:  func(o outlining) int { return stage.RoomFor(o.Language, 220+40*o.Count) },
+	Items: func(o outlining) int { return len(o.Rank) },
+	Keep: func(o outlining, n int) outlining {
+		o.Material = o.best(n)
+		return o
+	},
+	Usable: func(_ outlining, r reportReply) bool { return len(r.Parts) > 0 },
+}
+
+// Storyline has the writer model read the whole notebook, and decide the answer, its figures and the parts.
+// If it cannot, the outline stands in.
+func (c *Composer) Storyline(ctx context.Context) (Storyline, error) {
+	m := c.material
+	count := lo.Clamp(int(math.Round(float64(bodyWords(m.Words))/partWords)), len(m.Sections), max(maxParts, len(m.Sections)))
+	reply, err := storylineTask.Ask(research.Spending(ctx, research.ForDrafts), c.kit, outlining{m, count})
+	if err != nil {
+		return c.OutlineAsStoryline(), c.kit.Gaps.IgnoreSoft(err)
+	}
+	var story Storyline
+	worked := c.grounds.Sound(strings.Join(lo.Take(reply.Figures, maxFigures), "\n\n"))
+	for _, figure := range worked {
+		story.Figures = append(story.Figures, check.Labelled(figure, m.Passages))
+	}
+	story.Answer = c.grounds.With(worked...).Vet(reply.Text)
+	for i, s := range m.Sections {
+		var parts []Part
+		for _, p := range lo.Take(reply.Parts, 2*count) {
+			if p.Section == i+1 {
+				parts = append(parts, Part{Section: s.ID, Title: s.Title, Heading: check.Plain(p.Heading), Point: check.Plain(p.Point)})
+			}
+		}
+		switch len(parts) {
+		case 0:
+			parts = []Part{{Section: s.ID, Title: s.Title, Point: s.Description}}
+		case 1:
+			parts[0].Point = strings.TrimSpace(parts[0].Heading + ". " + parts[0].Point)
+			parts[0].Heading = ""
+		}
+		story.Parts = append(story.Parts, parts...)
+	}
+	return story.sized(m.Words), nil
+}
+
+// OutlineAsStoryline makes each section one part, and leaves the answer to the writers. It takes no time.
+func (c *Composer) OutlineAsStoryline() Storyline {
+	var story Storyline
+	for _, s := range c.material.Sections {
+		story.Parts = append(story.Parts, Part{Section: s.ID, Title: s.Title, Point: s.Description})
+	}
+	return story.sized(c.material.Words)
+}
+
+// sized shares a report's length among the parts. A storyline with few parts had little to say, so they are not padded to fill it.
+func (s Storyline) sized(words int) Storyline {
+	const longestPart = 2 * partWords
+	for i := range s.Parts {
+		s.Parts[i].Words = lo.Clamp(bodyWords(words)/len(s.Parts), 20, max(longestPart, words/maxParts))
+	}
+	return s
+}
+
+func summaryWords(words int) int { return lo.Clamp(words/12, 25, 220) }
+
+func bodyWords(words int) int { return words - summaryWords(words) }

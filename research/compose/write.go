@@ -1,0 +1,221 @@
+package compose
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/judge"
+	"dossier/research/language"
+	"dossier/research/stage"
+)
+
+// writing asks for one part.
+type writing struct {
+	Material
+	Storyline Storyline
+	Part      Part
+	// Existing is the part as it stands, with its marks. If Extend is true, the reply is only
+	// what the notebook adds to it. Otherwise the reply replaces it, as Change says.
+	Existing, Change string
+	Extend           bool
+	// Again is true if the last attempt came back in the wrong language.
+	Again bool
+}
+
+var writeTask = stage.Task[writing, reportReply]{
+	Name: "write", Format: reportFormat, Writer: true,
+	Room:  func(w writing) int { return 200 + stage.RoomFor(w.Language, w.Part.Words) },
+	Items: func(w writing) int { return len(w.Rank) },
+	Keep: func(w writing, n int) writing {
+		w.Material = w.best(n)
+		return w
+	},
+}
+
+// A text is a part's blocks, before or after the check.
+type text struct {
+	blocks        []check.Block
+	tally         check.Tally
+	wrongLanguage bool
+}
+
+func (t text) plus(more text) text {
+	return text{slices.Concat(t.blocks, more.blocks), t.tally.Plus(more.tally), t.wrongLanguage || more.wrongLanguage}
+}
+
+// withoutRepeats drops the claims that say nothing beyond the earlier ones, and counts them as removed.
+func (t text) withoutRepeats(earlier []check.Claim) text {
+	before := len(check.Claims(t.blocks))
+	t.blocks = check.WithoutRepeats(t.blocks, earlier)
+	t.tally.Removed += before - len(check.Claims(t.blocks))
+	return t
+}
+
+func (t text) section(id, title string) research.Section {
+	return research.Section{ID: id, Title: title, Blocks: t.blocks, WrongLanguage: t.wrongLanguage && len(t.blocks) > 0}
+}
+
+// draft has a part written. One in the wrong language is asked for again, once.
+func (c *Composer) draft(ctx context.Context, task writing) (text, error) {
+	const favoured = 40
+	ctx = research.Spending(ctx, research.ForDrafts)
+	part := task.Part
+	task.Material = c.material
+	if part.Section != research.SummaryID {
+		// This changes nothing that is sent, unless the window is small. Each writer then keeps what is nearest to its own part.
+		task.Excerpts = task.Favouring(c.grounds.Nearest(part.Title+" "+part.Heading+" "+part.Point+" "+task.Existing, favoured))
+	}
+	attempt := func() (text, error) {
+		reply, err := writeTask.Ask(ctx, c.kit, task)
+		blocks := check.Parse(reply.Text, task.Passages)
+		// The storyline gives the headings. One from the writer at the top would only repeat it.
+		blocks = lo.DropWhile(blocks, func(b check.Block) bool { return b.Kind == check.Heading })
+		if part.Heading != "" && len(blocks) > 0 {
+			blocks = slices.Insert(blocks, 0, check.Block{Kind: check.Heading, Title: part.Heading})
+		}
+		prose := lo.Reject(check.Claims(blocks), func(c check.Claim, _ int) bool { return c.Kind == check.Listing })
+		wrongLanguage := !language.Fits(strings.Join(check.Texts(prose), " "), task.Language)
+		return text{blocks: check.Identify(blocks, part.Section+part.Heading+task.Existing), wrongLanguage: wrongLanguage}, err
+	}
+	first, err := attempt()
+	if err != nil || !first.wrongLanguage {
+		return first, err
+	}
+	task.Again = true
+	second, err := attempt()
+	if err != nil || len(second.blocks) == 0 {
+		return first, c.kit.Gaps.IgnoreSoft(err)
+	}
+	return second, nil
+}
+
+// check is the only way from a draft to text that people may see.
+func (c *Composer) check(ctx context.Context, draft text, premises []check.Claim) (text, error) {
+	blocks, tally, err := check.Verify(ctx, judge.Judge{Kit: c.kit}, draft.blocks, c.grounds.With(premises...))
+	return text{blocks, tally, draft.wrongLanguage}, err
+}
+
+// Drafts are a report's parts on their way. Each is written when Check or Review first asks for it, and only once.
+type Drafts struct {
+	storyline Storyline
+	parts     []Part // the storyline's, then the summary
+	texts     []func() (text, error)
+	// released holds the sections that people have seen already, from before a crash or a retry. They are not written again.
+	released research.Report
+}
+
+// Write prepares all parts and the summary to be written side by side.
+func (c *Composer) Write(ctx context.Context, story Storyline, released research.Report) *Drafts {
+	d := &Drafts{storyline: story, released: released}
+	summary := Part{Section: research.SummaryID, Words: summaryWords(c.material.Words)}
+	for _, part := range append(slices.Clip(story.Parts), summary) {
+		if _, done := released.Section(part.Section); !done {
+			d.parts = append(d.parts, part)
+			d.texts = append(d.texts, sync.OnceValues(func() (text, error) { return c.draft(ctx, writing{Storyline: story, Part: part}) }))
+		}
+	}
+	return d
+}
+
+// Check checks each part as soon as it is written, and calls release as each section is ready, in the outline's order.
+// It returns the report, which lacks only the review. A part that could not be written is a gap.
+func (c *Composer) Check(ctx context.Context, d *Drafts, release func(research.Report) error) (research.Report, error) {
+	figures := c.grounds.Sound(strings.Join(d.storyline.Figures, "\n\n"))
+	c.kit.Journal.Advance(func(p *research.Progress) {
+		p.Parts = 0
+		p.AllParts = len(d.parts)
+	})
+	var work []func() error
+	checked := make([]func() (text, error), len(d.parts))
+	for i := range d.parts {
+		checked[i] = sync.OnceValues(func() (text, error) {
+			defer c.kit.Journal.Advance(func(p *research.Progress) { p.Parts++ })
+			draft, err := d.texts[i]()
+			if err != nil {
+				return text{}, err
+			}
+			return c.check(ctx, draft, figures)
+		})
+		work = append(work, func() error {
+			_, _ = checked[i]() // assemble deals with the outcome
+			return nil
+		})
+	}
+	var report research.Report
+	work = append(work, func() (err error) {
+		report, err = c.assemble(d, checked, release)
+		return err
+	})
+	err := stage.Together(work...)
+	return report, err
+}
+
+// assemble waits for each section's parts in turn. Its sources get their numbers as it is released, and keep them.
+func (c *Composer) assemble(d *Drafts, checked []func() (text, error), release func(research.Report) error) (research.Report, error) {
+	report := d.released
+	title, sections := c.titles()
+	report.Title = title
+	var unwritten error
+	var unreleased check.Tally // of what came to nothing. A second attempt counts it again, so it is not stored before the end
+	previous := ""
+	for _, s := range append(sections, research.PlannedSection{ID: research.SummaryID}) {
+		if _, done := d.released.Section(s.ID); done {
+			previous = s.ID
+			continue
+		}
+		whole, err := partsOf(s.ID, d.parts, checked)
+		if hard := c.kit.Gaps.IgnoreSoft(err); hard != nil {
+			return report, hard
+		}
+		if s.ID == research.SummaryID { // it restates the body, so it cannot stand without one
+			whole = lo.Ternary(len(report.Sections) > 0, whole.withoutRepeats(nil), text{})
+		} else {
+			whole = whole.withoutRepeats(report.Claims())
+		}
+		if err != nil || s.ID == research.SummaryID && len(whole.blocks) == 0 {
+			unwritten = lo.CoalesceOrEmpty(unwritten, err)
+			c.kit.Gaps.Add(research.Gap{Kind: research.GapUnwritten, Subject: lo.CoalesceOrEmpty(s.Title, s.ID)})
+		} else if len(whole.blocks) == 0 {
+			c.kit.Gaps.Add(research.Gap{Kind: research.GapUnanswered, Subject: s.Title})
+		}
+		if len(whole.blocks) == 0 {
+			unreleased = unreleased.Plus(whole.tally)
+			continue
+		}
+		report = report.With(whole.section(s.ID, s.Title), previous)
+		report.Tally = report.Tally.Plus(whole.tally)
+		report.Sources = report.Sources.With(check.Cited(report.Claims(), c.material.Passages))
+		previous = s.ID
+		if s.ID != research.SummaryID {
+			if err := release(report); err != nil {
+				return report, err
+			}
+		}
+	}
+	report.Tally = report.Tally.Plus(unreleased)
+	if len(report.Sections) == 0 && unwritten != nil {
+		return report, unwritten
+	}
+	return report, nil
+}
+
+// partsOf joins a section's parts. With an error it still returns those that are ready; a hard error comes before a soft one.
+func partsOf(section string, parts []Part, texts []func() (text, error)) (whole text, err error) {
+	for i, part := range parts {
+		if part.Section != section {
+			continue
+		}
+		t, partErr := texts[i]()
+		whole = whole.plus(t)
+		if partErr != nil && (err == nil || stage.IsSoft(err)) {
+			err = partErr
+		}
+	}
+	return whole, err
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+
+	"dossier/research"
+	"dossier/research/journal"
+	"dossier/research/stage"
+)
+
+// slowestShow is the longest wait between attempts to show a run. They never
+// end: a report that Slack's outage kept back is still owed.
+const slowestShow = 30 * time.Second
+
+// A display hands the newest state of a run to its frontend, beside the work and never in its way.
+type display struct {
+	journal  *journal.Journal
+	frontend research.Frontend
+	log      *slog.Logger
+	stale    signal // there is something new to show
+	caughtUp signal // sent each time that all has been shown
+
+	mu             sync.Mutex
+	progress       research.Progress
+	changes, shown int
+}
+
+func newDisplay(j *journal.Journal, frontend research.Frontend, caughtUp signal, log *slog.Logger) *display {
+	d := &display{journal: j, frontend: frontend, log: log, stale: make(signal, 1), caughtUp: caughtUp}
+	d.changed() // the last owner may have died before showing its last change
+	return d
+}
+
+// changed says that the run, as people see it, may be different.
+func (d *display) changed() {
+	d.mu.Lock()
+	d.changes++
+	d.mu.Unlock()
+	d.stale.send()
+}
+
+func (d *display) advance(change func(*research.Progress)) {
+	d.mu.Lock()
+	before := d.progress
+	change(&d.progress)
+	moved := d.progress != before
+	d.mu.Unlock()
+	if moved {
+		d.changed()
+	}
+}
+
+func (d *display) pause(until time.Time) {
+	d.advance(func(p *research.Progress) {
+		if until.After(p.PausedUntil) {
+			p.PausedUntil = until
+		}
+	})
+}
+
+func (d *display) snapshot() research.Run {
+	run := d.journal.Run()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	run.Progress = d.progress
+	return run
+}
+
+func (d *display) upToDate() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.shown == d.changes
+}
+
+// keepShowing shows each change until the ownership ends.
+func (d *display) keepShowing() {
+	ctx := d.journal.Context()
+	var later <-chan time.Time
+	for failures := 0; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-d.stale:
+		case <-later:
+		}
+		later = nil
+		again, err := d.show()
+		if err == nil {
+			failures = 0
+		} else if ctx.Err() == nil {
+			d.log.Warn("cannot show the run yet", "error", err)
+			failures++
+			again = max(again, journal.Backoff(failures, slowestShow))
+		}
+		if again > 0 {
+			later = time.After(again)
+		}
+	}
+}
+
+func (d *display) show() (again time.Duration, err error) {
+	defer stage.Recover(&err)
+	d.mu.Lock()
+	changes := d.changes
+	d.mu.Unlock()
+	if run := d.snapshot(); run.Status != "" {
+		again, err = d.frontend.Show(d.journal.Context(), run, d.journal.Ledger())
+		if again > 0 || err != nil {
+			return again, err
+		}
+	}
+	d.mu.Lock()
+	d.shown = changes
+	d.mu.Unlock()
+	d.caughtUp.send()
+	return 0, nil
+}

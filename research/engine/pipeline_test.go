@@ -1,0 +1,278 @@
+package engine_test
+
+import (
+	"net/http"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"dossier/research"
+	"dossier/research/llm/llmtest"
+	"dossier/research/method"
+	"dossier/research/source/sourcetest"
+)
+
+func TestEachDepthGetsItsInterviewsAndACitedReport(t *testing.T) {
+	for depth, want := range map[research.Depth]struct{ interviews, turns int }{
+		research.Quick: {0, 0}, research.Standard: {4, 3}, research.Deep: {6, 5},
+	} {
+		t.Run(string(depth), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			run := w.report(depth)
+			longest := 0
+			for _, interview := range run.Interviews {
+				longest = max(longest, len(interview.Turns))
+			}
+			if len(run.Interviews) != want.interviews || longest != want.turns {
+				t.Errorf("%d interviews of up to %d turns, want %v", len(run.Interviews), longest, want)
+			}
+			report := run.Report
+			if len(report.Summary.Claims()) == 0 || len(report.Sections) < 3 {
+				t.Errorf("%d summary claims and %d sections", len(report.Summary.Claims()), len(report.Sections))
+			}
+			if kept := report.Tally.Checked - report.Tally.Removed; kept != len(report.Claims()) {
+				t.Errorf("the tally %+v does not account for %d claims", report.Tally, len(report.Claims()))
+			}
+			if run.Usage.Calls != len(w.model.Requests()) {
+				t.Errorf("usage has %d calls, the model had %d", run.Usage.Calls, len(w.model.Requests()))
+			}
+			var body []string
+			for _, s := range report.Sections {
+				body = append(body, strings.Split(strings.TrimSpace(prose(s.Claims())), "\n")...)
+			}
+			if len(slices.Compact(slices.Sorted(slices.Values(body)))) != len(body) {
+				t.Errorf("a sentence stands twice in:\n%s", strings.Join(body, "\n"))
+			}
+		})
+	}
+}
+
+func TestEffortOverridesTheDepth(t *testing.T) {
+	w := newWorld(t, func(w *world) {
+		w.config.Effort = method.Overrides{Perspectives: new(2), Turns: new(1), GapRounds: new(0)}
+	})
+	run := w.report(research.Deep)
+	if answers, grades := len(w.model.Requests("answer")), len(w.model.Requests("grade")); len(run.Interviews) != 2 || answers != 2 || grades != 0 {
+		t.Errorf("%d interviews, %d answers, %d grades; want 2, 2, 0", len(run.Interviews), answers, grades)
+	}
+}
+
+func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
+	w := newWorld(t)
+	id := w.start(research.Request{Topic: sourcetest.Topic})
+	wait := w.driving(id)
+	w.awaitOutline(1)
+	answers := w.await("the interviews", func(r research.Run) bool { return r.Progress.Turns == 4*3 }).Progress.Turns
+	w.send(id, research.Event{Kind: research.EventMessage, Text: "ok but add pricing", By: "ann"})
+	w.send(id, research.Event{Kind: research.EventMessage, Text: "drop part 1", By: "bo"})
+	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
+	run := w.awaitOutline(3)
+	if n := len(w.model.Requests("write", "distil")); n > 0 {
+		t.Fatalf("%d pieces of prose before approval", n)
+	}
+	before, after := run.Outlines[0].Sections, run.Outline().Sections
+	if !reflect.DeepEqual(after[:len(after)-1], before[1:]) || !strings.Contains(strings.ToLower(after[len(after)-1].Title), "pricing") {
+		t.Errorf("both wishes turned\n%v into\n%v", before, after)
+	}
+	w.send(id, research.Event{Kind: research.EventMessage, Text: "ＬＧＴＭ！"})
+	w.wantReport(wait())
+	if now := len(w.model.Requests("answer")); now != answers {
+		t.Errorf("%d interview answers before the revisions and %d after", answers, now)
+	}
+}
+
+func TestSectionsAreReleasedInOrderAndKeepTheirNumbers(t *testing.T) {
+	w := newWorld(t)
+	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick})
+	wait := w.driving(id)
+	opening, hold := w.awaitOutline(1).Outline().Sections[0], make(chan struct{})
+	w.when("write", "Section: "+opening.Title+".", llmtest.Fault{Hold: hold})
+	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
+	if run := w.await("later sections", func(r research.Run) bool { return r.Progress.Parts > 2 }); len(run.Report.Sections) > 0 {
+		t.Errorf("%q came out ahead of the first section", run.Report.Sections[0].Title)
+	}
+	close(hold)
+	final := wait().Report
+	for _, run := range w.face.all() {
+		if n := len(run.Report.Sources); !slices.Equal(run.Report.Sources, final.Sources[:n]) {
+			t.Fatalf("the first %d sources were renumbered", n)
+		}
+	}
+	if final.Sections[0].ID != opening.ID {
+		t.Errorf("the report opens with %q, want %q", final.Sections[0].Title, opening.Title)
+	}
+}
+
+func TestNothingPlantedByTheWriterIsShown(t *testing.T) {
+	w := newWorld(t)
+	figure := regexp.MustCompile(` \d+ `)
+	w.model.Hook(func(r llmtest.Request) llmtest.Fault {
+		if !slices.Contains([]string{"write", "distil", "answer", "repair"}, r.Task) {
+			return llmtest.Fault{}
+		}
+		return llmtest.Fault{Edit: func(reply string) string {
+			return strings.Replace(figure.ReplaceAllString(reply, " 770077 "), "].", "]. Unicorns operate most harbours [S99].", 1)
+		}}
+	})
+	run := w.report(research.Standard)
+	for _, shown := range w.face.all() {
+		text := prose(shown.Report.Claims())
+		for _, interview := range shown.Interviews {
+			for _, turn := range interview.Turns {
+				text += prose(turn.Answer)
+			}
+		}
+		if planted := regexp.MustCompile(`.*(770077|Unicorns).*`).FindString(text); planted != "" {
+			t.Fatalf("shown: %s", planted)
+		}
+	}
+	if run.Report.Tally.Removed == 0 {
+		t.Errorf("the tally %+v owns up to no removal", run.Report.Tally)
+	}
+}
+
+func TestIfTheJudgeFailsNothingPassesAndRetryRepeatsNoDraft(t *testing.T) {
+	w := newWorld(t)
+	w.when("judge", "", llmtest.Fault{Status: http.StatusUnauthorized})
+	id := w.start(research.Request{Topic: sourcetest.Topic, AutoApprove: true})
+	run := w.drive(id)
+	w.wantProblem(run.Problem, research.CauseKey)
+	if len(run.Report.Claims()) > 0 {
+		t.Errorf("unchecked claims came out:\n%s", prose(run.Report.Claims()))
+	}
+	paid := len(w.model.Requests("plan", "answer", "refine", "write"))
+	w.model.Hook(nil)
+	w.send(id, research.Event{Kind: research.EventRetry})
+	w.wantReport(w.drive(id))
+	if now := len(w.model.Requests("plan", "answer", "refine", "write")); now != paid {
+		t.Errorf("the retry paid for %d steps again", now-paid)
+	}
+}
+
+func TestAFailedInterviewIsNamedAndTheRestFinish(t *testing.T) {
+	w := newWorld(t)
+	failing := w.report(research.Standard).Perspectives[1].Name
+	w.when("answer", "Perspective: "+failing, llmtest.Fault{Edit: func(string) string { return "I would rather not." }})
+	if gaps := w.report(research.Standard).Report.Gaps; !slices.Contains(gaps, research.Gap{Kind: research.GapAngle, Subject: failing}) {
+		t.Errorf("the gaps %v do not name %q", gaps, failing)
+	}
+}
+
+func TestAGapIsSearchedForAndNamedIfNotFound(t *testing.T) {
+	w := newWorld(t)
+	w.when("grade", "", llmtest.Fault{Edit: func(string) string {
+		return `{"gaps":[{"topic":"Who founded Tarnwick School?","query":"Tarnwick School founded"},{"topic":"Do quokkas mind?","query":"quokka"}]}`
+	}})
+	run := w.report(research.Quick)
+	if n := strings.Count(prose(run.Report.Claims()), "guild of ropemakers"); n == 0 {
+		t.Errorf("the gap was not filled:\n%s", prose(run.Report.Claims()))
+	}
+	if !slices.Contains(run.Report.Gaps, research.Gap{Kind: research.GapUnanswered, Subject: "Do quokkas mind?"}) {
+		t.Errorf("gaps = %v", run.Report.Gaps)
+	}
+}
+
+func TestNoEvidenceMeansNoReportUntilARetryFindsSome(t *testing.T) {
+	w := newWorld(t)
+	pages := w.web.Pages()
+	w.web.Remove()
+	id := w.start(research.Request{Topic: sourcetest.Topic, AutoApprove: true})
+	run := w.drive(id)
+	w.wantProblem(run.Problem, research.CauseNoEvidence)
+	if !strings.Contains(run.Problem.Detail, sourcetest.Topic) || len(w.model.Requests("write")) > 0 {
+		t.Errorf("it tried %q, and wrote %d times", run.Problem.Detail, len(w.model.Requests("write")))
+	}
+	for _, page := range pages {
+		w.web.Put(page)
+	}
+	w.send(id, research.Event{Kind: research.EventRetry})
+	w.wantReport(w.drive(id))
+}
+
+func TestASectionInTheWrongLanguageIsRedoneOnceThenKeptWithANotice(t *testing.T) {
+	w := newWorld(t)
+	run := w.drive(w.start(research.Request{Topic: sourcetest.Topic, Language: "JA", Depth: research.Quick, AutoApprove: true}))
+	w.wantReport(run)
+	again := slices.DeleteFunc(w.model.Requests("write"), func(r llmtest.Request) bool { return !strings.Contains(r.User, "wrong language") })
+	if run.Language != "ja" || !run.Report.Sections[0].WrongLanguage || 2*len(again) != len(w.model.Requests("write")) {
+		t.Errorf("language %q, notice %v, %d of %d drafts were second tries",
+			run.Language, run.Report.Sections[0].WrongLanguage, len(again), len(w.model.Requests("write")))
+	}
+}
+
+func TestOnlyTheseLinksMeansNoSearch(t *testing.T) {
+	w := newWorld(t)
+	dead := w.web.PageURL("no-such-page")
+	run := w.drive(w.start(research.Request{
+		Topic: "Tidal power. Use only these two links: " + w.web.PageURL("tidal-power") + ", " + dead + ".", AutoApprove: true,
+	}))
+	w.wantReport(run)
+	for _, r := range w.web.Requests() {
+		if r.Provider != "page" {
+			t.Errorf("%s was asked for %q", r.Provider, r.Query)
+		}
+	}
+	named := slices.ContainsFunc(run.Report.Gaps, func(g research.Gap) bool { return g.Kind == research.GapUnreadable && g.Subject == dead })
+	if len(run.Report.Sources) != 1 || !named || !hasGap(run.Report.Gaps, research.GapThin) {
+		t.Errorf("sources %v, gaps %v", run.Report.Sources, run.Report.Gaps)
+	}
+}
+
+func TestRetryReadsALinkThatWasOutOfReach(t *testing.T) {
+	w := newWorld(t)
+	page := w.web.Page("tidal-power")
+	id := w.start(research.Request{Topic: "Tidal power, using only this link: " + w.web.PageURL(page.Name), AutoApprove: true})
+	w.web.Remove(page.Name)
+	w.wantProblem(w.drive(id).Problem, research.CauseUnreadable)
+	w.web.Put(page)
+	w.send(id, research.Event{Kind: research.EventRetry})
+	w.wantReport(w.drive(id))
+}
+
+func TestATitleCannotCarryAnInventedFigure(t *testing.T) {
+	w := newWorld(t)
+	w.when("plan", "", llmtest.Fault{Edit: func(string) string {
+		return `{"language":"en","shape":"article","words":0,"title":"Tidal power is up 8731%","sections":[
+			{"title":"Why tidal costs fell 8731%","about":"The costs of tidal power","research":true},
+			{"title":"Tidal barrages to 2093","about":"How barrages work","research":true},
+			{"title":"8731 lessons","about":"What follows","research":false}]}`
+	}})
+	run := w.drive(w.start(research.Request{Topic: sourcetest.Topic + " to 2093", Depth: research.Quick, AutoApprove: true}))
+	w.wantReport(run)
+	run, _ = w.say(run.ID, "make part 1 shorter")
+	titles := []string{run.Report.Title}
+	for _, s := range run.Report.Sections {
+		titles = append(titles, s.Title)
+	}
+	if want := []string{run.Request.Topic, "The costs of tidal power", "Tidal barrages to 2093", "What follows"}; !slices.Equal(titles, want) {
+		t.Errorf("titles = %q, want %q", titles, want)
+	}
+}
+
+func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
+	w := newWorld(t)
+	w.when("grade", "", llmtest.Fault{Edit: func(string) string {
+		return `{"gaps":[{"topic":"Why did quokkas fall 8731%?","query":"quokka"},{"topic":"Do quokkas mind?","query":"quokka"}]}`
+	}})
+	gaps := w.report(research.Quick).Report.Gaps
+	if !hasGap(gaps, research.GapUnanswered) || slices.ContainsFunc(gaps, func(g research.Gap) bool { return strings.Contains(g.Subject, "8731") }) {
+		t.Errorf("gaps = %v", gaps)
+	}
+}
+
+func TestAnEditCannotPutOneSentenceInAnothersPlace(t *testing.T) {
+	w := newWorld(t)
+	second := regexp.MustCompile(`(?m)^2\. (.*)$`)
+	w.model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
+		if m := second.FindStringSubmatch(r.User); r.Task == "distil" && m != nil {
+			fault.Edit = func(string) string { return `{"text":"","edits":[{"number":1,"text":"` + m[1] + `"}]}` }
+		}
+		return fault
+	})
+	if claims := w.report(research.Quick).Report.Sections[0].Claims(); claims[0].Text == claims[1].Text {
+		t.Errorf("%q stands twice", claims[0].Text)
+	}
+}

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"dossier/research"
+	"dossier/research/budget"
+	"dossier/research/journal"
+	"dossier/research/stage"
+)
+
+// maxAttempts is how many owners in a row may die on a run without storing a step.
+const maxAttempts = 3
+
+// schedule starts the tasks that are wanted, and reports whether any is running or waiting for a slot.
+func (o *owner) schedule() (busy bool) {
+	// A task changes the record before it ends, so if the tasks are looked at first its successor cannot be missed.
+	for name, t := range o.tasks {
+		select {
+		case <-t.done:
+			if t.failed {
+				delete(o.tasks, name)
+			}
+		default:
+			busy = true
+		}
+	}
+	record := o.journal.Record()
+	place := 0
+	for _, t := range o.wanted(record) {
+		if o.tasks[t.name] != nil {
+			continue
+		}
+		busy = true
+		if !o.hasSlot && !record.Stopping { // a stop spends nothing, and so need not queue
+			place = o.engine.queue.enter(o)
+			if place > 0 || !o.mayAttempt() {
+				continue
+			}
+			o.hasSlot = true
+			if !o.beginAttempt(t) {
+				o.recheck.send()
+				break
+			}
+		}
+		o.start(t)
+	}
+	o.display.advance(func(p *research.Progress) { p.Queued = place })
+	if !busy {
+		o.engine.queue.leave(o)
+		o.hasSlot = false
+		o.journal.Spend(func(s *journal.Spending) { s.Attempts = 0 })
+		_ = o.journal.Flush() // an error here ends the ownership
+	}
+	if o.journal.Spending().Attempts == 0 {
+		o.engine.onLastAttempt.CompareAndSwap(o, nil)
+	}
+	return busy
+}
+
+// mayAttempt lets only one run at a time make its last attempt. Runs that died
+// together are taken up together, and the one to blame must not take the rest with it.
+func (o *owner) mayAttempt() bool {
+	return o.journal.Spending().Attempts != maxAttempts-1 || o.engine.onLastAttempt.CompareAndSwap(nil, o)
+}
+
+// beginAttempt counts this owner before it does anything that could kill it, and reports whether to go on.
+func (o *owner) beginAttempt(t *task) bool {
+	spending := o.journal.Spend(func(s *journal.Spending) { s.Attempts++ })
+	if spending.Attempts <= maxAttempts {
+		return o.journal.Flush() == nil
+	}
+	o.log.Error("the run keeps killing its worker")
+	fail := t.fail
+	if fail == nil {
+		fail = o.fail
+	}
+	_ = fail(&research.Problem{Cause: research.CauseCrashed}) // an error here ends the ownership
+	return false
+}
+
+func (o *owner) start(t *task) {
+	ctx, cancel := context.WithCancel(o.journal.Context())
+	t.cancel = cancel
+	t.done = make(chan struct{})
+	o.tasks[t.name] = t
+	assignment := o.assignment(t)
+	go func() {
+		defer o.recheck.send()
+		defer close(t.done)
+		defer cancel()
+		began := time.Now()
+		err := o.run(ctx, t, assignment)
+		if ctx.Err() != nil || t.fail == nil {
+			return
+		}
+		if err == nil {
+			o.log.Info("task done", "task", t.name, "by", t.payer, "took", time.Since(began).Round(time.Millisecond))
+			return
+		}
+		// A Problem's details may quote a topic or a page, which do not belong in a log.
+		if p, known := errors.AsType[*research.Problem](err); known {
+			o.log.Warn("task failed", "task", t.name, "by", t.payer, "cause", p.Cause)
+		} else {
+			o.log.Error("task failed", "task", t.name, "by", t.payer, "error", err)
+		}
+		t.failed = t.fail(research.ProblemOf(err)) == nil // an error here ends the ownership
+	}()
+}
+
+// run does a task under the run's caps and its payer's daily quota.
+func (o *owner) run(ctx context.Context, t *task, a research.Assignment) (err error) {
+	defer stage.Recover(&err)
+	quota := o.meter.OpenQuota(o.engine.config.Store, t.payer, o.log)
+	defer func() {
+		ctx, cancel := outlasting(ctx)
+		defer cancel()
+		quota.Close(ctx)
+	}()
+	account := budget.Account{Meter: o.meter, Quota: quota, Ahead: t.fail == nil, Paused: o.display.pause}
+	limited, cancel := context.WithTimeoutCause(ctx, o.engine.config.Caps.Time, budget.OverCap("time"))
+	defer cancel()
+	return t.do(research.WithAccount(limited, account), a)
+}
+
+// haltTasks ends every task and forgets them, so that what is still wanted starts afresh.
+func (o *owner) haltTasks() {
+	for _, t := range o.tasks {
+		t.cancel()
+	}
+	for _, t := range o.tasks {
+		<-t.done
+	}
+	clear(o.tasks)
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"dossier/research"
+	"dossier/research/journal"
+)
+
+// A task is one stretch of work, with a goroutine of its own. An owner runs each named task once.
+type task struct {
+	name  string
+	payer string
+	// scope keeps an exchange's steps apart from the report's, so that it is not served the report's old searches.
+	scope string
+	do    func(context.Context, research.Assignment) error
+	// fail records do's error. It is nil for work done ahead of need, which is simply done again when it is needed.
+	fail func(*research.Problem) error
+
+	cancel context.CancelFunc
+	done   chan struct{}
+	// failed is set, before done is closed, once a failure is recorded. The task may then be wanted again.
+	failed bool
+}
+
+// wanted says what work a run's state calls for. This is where the engine hands over to the research.Method.
+func (o *owner) wanted(r journal.Record) []*task {
+	method := o.engine.config.Method
+	payer := r.Request.Requester
+	prepare := &task{name: fmt.Sprint("prepare/", len(r.Outlines)), payer: payer, do: method.Prepare}
+	switch {
+	case r.Status == research.Planning:
+		return []*task{{name: fmt.Sprint("plan/", len(r.Outlines)), payer: payer, do: o.plan, fail: o.fail}, prepare}
+	case r.Status == research.Reviewing && !r.Dormant:
+		return []*task{prepare}
+	case r.Status == research.Working && r.Request.Kind == research.KindAsk:
+		return []*task{o.resultTask("ask", payer, method.Answer)}
+	case r.Status == research.Working && r.Request.Kind == research.KindCheck:
+		return []*task{o.resultTask("check", payer, method.Check)}
+	case r.Status == research.Working:
+		return []*task{o.resultTask("write", payer, method.Report)}
+	case (r.Status == research.Done || r.Status == research.Stopped) && r.PendingExchange() >= 0:
+		return []*task{o.exchangeTask(r.PendingExchange(), r.Exchanges[r.PendingExchange()].By)}
+	}
+	return nil
+}
+
+// plan stores the next outline, and moves the run on unless more feedback came meanwhile.
+func (o *owner) plan(ctx context.Context, a research.Assignment) error {
+	plan, err := o.engine.config.Method.Plan(ctx, a)
+	if err != nil {
+		return err
+	}
+	return o.update(func(r *journal.Record) {
+		if plan.Language != "" {
+			r.Language = plan.Language
+		}
+		plan.Outline.Version = len(r.Outlines) + 1
+		r.Outlines = append(r.Outlines, plan.Outline)
+		switch {
+		case len(r.Outlines) <= len(r.Feedback):
+		case r.Request.AutoApprove:
+			r.Status = research.Working
+			r.Approved = time.Now()
+		default:
+			r.Status = research.Reviewing
+		}
+	}, nil)
+}
+
+// resultTask makes a run's first result.
+func (o *owner) resultTask(name, payer string, work func(context.Context, research.Assignment) (research.Outcome, error)) *task {
+	do := func(ctx context.Context, a research.Assignment) error {
+		outcome, err := work(ctx, a)
+		if err != nil {
+			return err
+		}
+		return o.update(func(r *journal.Record) {
+			if outcome.Report != nil {
+				r.Report = *outcome.Report
+			}
+			r.Interviews = outcome.Interviews
+			r.Answer = outcome.Answer
+			r.Verdict = outcome.Verdict
+			conclude(r, o.journal.Spending().Usage)
+		}, &outcome.Memory)
+	}
+	return &task{name: name, payer: payer, do: do, fail: o.fail}
+}
+
+func (o *owner) fail(p *research.Problem) error {
+	return o.update(func(r *journal.Record) {
+		if r.Stopping {
+			conclude(r, o.journal.Spending().Usage)
+			return
+		}
+		r.Status = research.Failed
+		r.Problem = p
+		r.Failures++
+	}, nil)
+}
+
+// exchangeTask deals with one request under a result. Its outcome and its effect on the report are one write.
+func (o *owner) exchangeTask(i int, payer string) *task {
+	settle := func(outcome research.Outcome, problem *research.Problem, memory *research.Memory) error {
+		return o.update(func(r *journal.Record) {
+			spent := o.journal.Spending().Usage
+			if outcome.Report != nil {
+				r.Report = *outcome.Report
+			}
+			exchange := &r.Exchanges[i]
+			exchange.Answer = outcome.Answer
+			exchange.Patch = outcome.Patch
+			exchange.Problem = problem
+			exchange.Usage = spent.Minus(r.Baseline)
+			r.Baseline = spent
+		}, memory)
+	}
+	do := func(ctx context.Context, a research.Assignment) error {
+		outcome, err := o.engine.config.Method.Amend(ctx, a)
+		if err != nil {
+			return err
+		}
+		return settle(outcome, nil, &outcome.Memory)
+	}
+	fail := func(p *research.Problem) error { return settle(research.Outcome{}, p, nil) }
+	name := fmt.Sprint("exchange/", i)
+	return &task{name: name, payer: payer, scope: name + "/", do: do, fail: fail}
+}

@@ -1,0 +1,124 @@
+package figures
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/samber/lo"
+)
+
+// longestFormula is in bytes, and far past what one sentence can explain.
+const longestFormula = 200
+
+var (
+	signs      = strings.NewReplacer("×", "*", "x", "*", "÷", "/", "$", "", "€", "", "£", "", "¥", "", "_", "")
+	thousands  = regexp.MustCompile(`(\d),(\d{3})`)
+	percentage = regexp.MustCompile(`(\d+(?:\.\d+)?) ?%`)
+	operand    = regexp.MustCompile(`(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?`)
+	// Once its operands are taken out, a formula has nothing but these. The library would also run names and calls.
+	operators = regexp.MustCompile(`^[ ()]*[-+*/^][-+*/^ ()]*$`)
+)
+
+// ErrNotArithmetic is the error of a formula that has more than numbers and operators, or no operator.
+var ErrNotArithmetic = errors.New("a formula has only numbers and + - * / ^ ( )")
+
+// A Formula is arithmetic that has been redone.
+type Formula struct {
+	Operands []float64
+	Result   float64
+}
+
+// Evaluate works out a formula as people write it, such as "4 × $20 + 1,500 * 5%".
+func Evaluate(text string) (Formula, error) {
+	text = signs.Replace(normal(text))
+	for thousands.MatchString(text) {
+		text = thousands.ReplaceAllString(text, "$1$2")
+	}
+	text = percentage.ReplaceAllString(text, "($1/100)")
+	if len(text) > longestFormula || !operators.MatchString(operand.ReplaceAllString(text, " ")) {
+		return Formula{}, ErrNotArithmetic
+	}
+	var f Formula
+	// Every operand is rewritten as a floating-point number, so that no product can overflow and wrap round.
+	text = operand.ReplaceAllStringFunc(text, func(written string) string {
+		value, _ := strconv.ParseFloat(written, 64) // one that is out of range is infinite, and refused below
+		f.Operands = append(f.Operands, value)
+		return " " + strconv.FormatFloat(value, 'e', -1, 64) + " "
+	})
+	value, err := expr.Eval(text, nil)
+	result, isNumber := value.(float64)
+	if err != nil || !isNumber || math.IsNaN(result) || math.IsInf(result, 0) {
+		return Formula{}, ErrNotArithmetic
+	}
+	f.Result = result
+	return f, nil
+}
+
+// conversions are the factors between units, which a formula may use without a source.
+var conversions = []float64{24, 30, 31, 52, 60, 100, 168, 360, 365, 365.25, 366, 720, 730, 1e3, 1024, 1440, 3600, 1e4, 86400, 1e6, 1 << 20, 1e8, 1e9, 1 << 30}
+
+// IsCommon reports whether an operand needs no source: it converts a unit, or is a small count.
+func IsCommon(operand float64) bool {
+	const largestCount = 12
+	return slices.Contains(conversions, operand) || operand <= largestCount && operand == math.Trunc(operand)
+}
+
+// forms returns the numbers that a formula may write for one reading of a figure: "2 million" is 2000000 or 2, and 20% is 20 or 0.2.
+func (f figure) forms(a amount) []amount {
+	forms := []amount{a}
+	if f.scale > 0 {
+		forms = append(forms, scaled([]amount{a}, 1/f.scale)...)
+	}
+	if a.unit.measure == percent {
+		forms = append(forms, scaled([]amount{a}, a.unit.size/100)...)
+	}
+	return forms
+}
+
+// HasOperand reports whether the set has a figure of exactly this value, in its own unit or in the base unit of its measure.
+func (s Set) HasOperand(value float64) bool {
+	for _, f := range s {
+		for _, a := range f.readings {
+			isValue := func(form amount) bool { return math.Abs(form.value-value) <= 1e-9*math.Abs(value) }
+			if slices.ContainsFunc(f.forms(a), isValue) || isValue(amount{value: a.value * a.unit.size}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// WithoutResult returns the figures that are not a fair rounding of a formula's result. A sign is for the judge.
+func (s Set) WithoutResult(result float64) Set {
+	return lo.Reject(s, func(f figure, _ int) bool {
+		for _, a := range f.readings {
+			if slices.ContainsFunc(f.forms(a), func(form amount) bool { return f.gives(form, math.Abs(result), true) }) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// States reports whether one of the figures is a fair rounding of a formula's result.
+func (s Set) States(result float64) bool { return len(s.WithoutResult(result)) < len(s) }
+
+// Rounds reports whether an operand is an earlier result, or that result as it would be written in a sentence.
+func Rounds(operand, result float64) bool {
+	return math.Abs(operand-result) <= silentError*math.Abs(result)
+}
+
+// Values returns the likeliest value of each figure.
+func (s Set) Values() []float64 {
+	return lo.Map(s, func(f figure, _ int) float64 { return f.value() })
+}
+
+// WithoutValue returns the figures that do not have this value, whatever their unit.
+func (s Set) WithoutValue(value float64) Set {
+	return lo.Reject(s, func(f figure, _ int) bool { return Set{f}.HasOperand(value) })
+}

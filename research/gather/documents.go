@@ -1,0 +1,154 @@
+package gather
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/stage"
+)
+
+const (
+	// openingPassages is how much of a document is shown if nothing in it matches, since "summarise this" shares no word with it.
+	openingPassages = 3
+	// smallFolder is the most passages, about 50 pages, of a folder that is read whole.
+	smallFolder = 300
+)
+
+// attachmentProvider is the Provider of a source that only the run's frontend can open.
+const attachmentProvider = "attachment"
+
+// CanReread reports whether a source can be fetched again. An attachment never changes, and is not.
+func CanReread(s evidence.Source) bool { return s.Provider != attachmentProvider }
+
+// A document is one that a person gave to the run: a link, which is public, or an attachment, which is private.
+type document struct {
+	research.Results // all its passages, in order; or the gap that says why it has none
+	index            *evidence.Index
+}
+
+// documents holds those that are open, so that each is decoded and indexed once.
+type documents struct {
+	mu    sync.Mutex
+	byRef map[string]func() (document, error)
+}
+
+func newDocuments() *documents { return &documents{byRef: map[string]func() (document, error){}} }
+
+// open reads a document as a stored step.
+func (s *Sources) open(ctx context.Context, ref, name string, read func(context.Context) (evidence.Document, error)) (document, error) {
+	s.documents.mu.Lock()
+	if s.documents.byRef[ref] == nil {
+		s.documents.byRef[ref] = sync.OnceValues(func() (document, error) {
+			whole, err := stage.Step(ctx, s.assignment.Journal, "open", ref, func(ctx context.Context) (research.Results, error) {
+				return contentsOf(ctx, name, read)
+			})
+			return document{whole, evidence.NewIndex(whole.Passages)}, err
+		})
+	}
+	opened := s.documents.byRef[ref]
+	s.documents.mu.Unlock()
+	return opened()
+}
+
+func contentsOf(ctx context.Context, name string, read func(context.Context) (evidence.Document, error)) (research.Results, error) {
+	doc, err := read(ctx)
+	if err != nil {
+		gap := research.Gap{Kind: research.GapUnreadable, Subject: name, Detail: research.ProblemOf(err).Detail}
+		return research.Results{Gaps: []research.Gap{gap}}, ctx.Err()
+	}
+	layout := research.Layout{Title: doc.Source.Title, Headings: doc.Headings()}
+	return research.Results{Passages: doc.Passages(), Layouts: []research.Layout{layout}}, nil
+}
+
+func (s *Sources) openAttachment(ctx context.Context, a research.Attachment) (document, error) {
+	s.assignment.Journal.MarkPrivate()
+	return s.open(ctx, a.Ref, a.Name, func(ctx context.Context) (evidence.Document, error) {
+		doc, err := s.assignment.Open(ctx, a)
+		doc.Source.Private = true
+		doc.Source.Provider = attachmentProvider
+		return doc, err
+	})
+}
+
+// openAll opens the links in people's own words and, if private is true, the attachments. A model's links are never opened.
+func (s *Sources) openAll(ctx context.Context, private bool) ([]document, error) {
+	var opens []func() (document, error)
+	links := research.LinksIn(strings.Join(s.typed(), "\n"))
+	for _, link := range links[max(len(links)-research.MaxLinks, 0):] {
+		opens = append(opens, func() (document, error) {
+			return s.open(ctx, link, link, func(ctx context.Context) (evidence.Document, error) { return s.library.Read(ctx, link) })
+		})
+	}
+	if private {
+		for _, a := range s.assignment.Run.Attachments {
+			opens = append(opens, func() (document, error) { return s.openAttachment(ctx, a) })
+		}
+	}
+	return stage.Each(opens, func(_ int, open func() (document, error)) (document, error) { return open() })
+}
+
+func (s *Sources) searchDocuments(ctx context.Context, q research.Query, private bool) (research.Results, error) {
+	docs, err := s.openAll(ctx, private)
+	if err != nil {
+		return research.Results{}, err
+	}
+	var openings []research.Results
+	var indexes []*evidence.Index
+	for _, doc := range docs {
+		doc.Passages = lo.Take(doc.Passages, openingPassages)
+		openings = append(openings, doc.Results)
+		indexes = append(indexes, doc.index)
+	}
+	found := Merge(openings...)
+	matches := evidence.Spread(evidence.Rank(q.Text+"\n"+q.Focus, 3*q.Limit, indexes...), q.Limit)
+	if len(matches) > 0 {
+		found.Passages = matches
+	}
+	return found, nil
+}
+
+// Whole returns all the passages of what is meant to be read from end to end: each link and attachment
+// that a person gave, and the folder if it is small. Some may be private, so a View must filter them.
+func (s *Sources) Whole(ctx context.Context) (documents [][]evidence.Passage, err error) {
+	docs, err := s.openAll(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, doc := range docs {
+		documents = append(documents, s.assignment.Memory.Current(doc.Passages))
+	}
+	if !s.hasPrivate {
+		return documents, nil
+	}
+	// With no words to match, a folder that is too large to read whole returns nothing.
+	folder, err := s.ask(ctx, research.Query{Private: true, Whole: true, Limit: smallFolder}, false)
+	return append(documents, s.assignment.Memory.Current(folder.Passages)), err
+}
+
+// Conversation returns the start and the end of the thread that a question was asked in, if it came with one.
+func (s *Sources) Conversation(ctx context.Context) ([]evidence.Passage, error) {
+	const lastPassages = 4
+	attachments := s.assignment.Run.Attachments
+	i := slices.IndexFunc(attachments, func(a research.Attachment) bool { return a.Conversation })
+	if i < 0 {
+		return nil, nil
+	}
+	thread, err := s.openAttachment(ctx, attachments[i])
+	all := thread.Passages
+	return evidence.Distinct(lo.Take(all, 1), all[max(len(all)-lastPassages, 0):]), err
+}
+
+// Card returns the shared report that a question was asked under. The rest of that report's run stays closed.
+func (s *Sources) Card(ctx context.Context, card research.Card) (research.Report, error) {
+	report, private, err := s.assignment.Shared(ctx, card)
+	if private {
+		s.assignment.Journal.MarkPrivate()
+	}
+	return report, err
+}

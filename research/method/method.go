@@ -1,0 +1,218 @@
+// Package method is the research.Method that asks a model: read widely, decide once, write side by side.
+// Start at [Method.Report], which names every stage and what it is given.
+package method
+
+import (
+	"context"
+	"strings"
+
+	"dossier/research"
+	"dossier/research/amend"
+	"dossier/research/check"
+	"dossier/research/compose"
+	"dossier/research/evidence"
+	"dossier/research/gather"
+	"dossier/research/investigate"
+	"dossier/research/judge"
+	"dossier/research/stage"
+)
+
+// Prompts are the templates of all the stages, which a research.Model needs.
+var Prompts = []research.Prompts{stage.Prompts, investigate.Prompts, compose.Prompts, judge.Prompts, amend.Prompts}
+
+// A Method researches with a model. Model and Gatherer are required.
+type Method struct {
+	Model     research.Model
+	Gatherer  *gather.Gatherer
+	Overrides Overrides
+	Prices    Prices
+}
+
+var _ research.Method = Method{}
+
+// Accept refuses a budget in dollars that could not be kept.
+func (m Method) Accept(r research.Request) error {
+	if r.BudgetUSD > 0 && !m.Prices.known() {
+		return &research.Problem{Cause: research.CauseNoPrice}
+	}
+	return nil
+}
+
+// Approach implements research.Method.
+func (m Method) Approach(r research.Request) research.Approach {
+	return research.Approach{Sources: m.Gatherer.Names(r)}
+}
+
+// investigator returns the dependencies of an assignment's stages, and how much work it gets.
+func (m Method) investigator(a research.Assignment) (investigate.Investigator, workload) {
+	sources := m.Gatherer.For(a)
+	load := m.workload(a, sources.Mixed())
+	kit := stage.Kit{Model: m.Model, Journal: a.Journal, Gaps: new(stage.Gaps)}
+	return investigate.Investigator{Kit: kit, Sources: sources, Brief: stage.OpeningBrief(a.Run), Effort: load.Effort}, load
+}
+
+// Plan searches for the topic, and for the feedback if there is any, and makes an outline from what comes back.
+func (m Method) Plan(ctx context.Context, a research.Assignment) (research.Plan, error) {
+	in, load := m.investigator(a)
+	run := a.Run
+	run.Feedback = run.Feedback[:len(run.Outlines)] // each gets an outline of its own
+	found, err := investigate.Survey(ctx, in.Sources, run.Request.Topic)
+	if err == nil && len(run.Feedback) > 0 {
+		var more research.Results
+		more, err = in.Sources.Typed(ctx, gather.Search{Optional: true}, run.Feedback[len(run.Feedback)-1].Text, run.Request.Topic)
+		found = gather.Merge(more, found)
+	}
+	if err != nil {
+		return research.Plan{}, err
+	}
+	plan, err := compose.Plan(ctx, in.Kit, compose.Planning{
+		Brief: stage.BriefOf(run), MinSections: load.minSections, MaxSections: load.maxSections, Words: load.words,
+		Passages: found.Passages, Layouts: found.Layouts, Previous: run.Outline(),
+	})
+	plan.Outline.ReadPrivate = a.Journal.ReadPrivate()
+	plan.Outline.Estimate = m.estimate(load, plan.Outline)
+	return plan, err
+}
+
+// Prepare does the research and the storyline ahead of approval, and before there is an outline the interviews.
+// All of it is stored steps, so Report finds it done.
+func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
+	in, load := m.investigator(a)
+	outline := a.Run.Outline()
+	outdated := len(a.Run.Outlines) <= len(a.Run.Feedback) // there is none yet, or feedback is about to replace it
+	if outdated {
+		outline = research.Outline{}
+	}
+	notebook, err := in.Notebook(ctx, outline, a.Run.Attachments)
+	if err != nil || outdated || len(notebook.Excerpts.Passages) == 0 {
+		return err
+	}
+	_, err = storyline(ctx, compose.New(in.Kit, stage.BriefOf(a.Run), outline, notebook.Excerpts, notebook.Findings), load)
+	return err
+}
+
+func storyline(ctx context.Context, writer *compose.Composer, load workload) (compose.Storyline, error) {
+	if !load.storyline {
+		return writer.OutlineAsStoryline(), nil
+	}
+	return writer.Storyline(ctx)
+}
+
+// Report is the method, from an approved outline to a checked report.
+func (m Method) Report(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+	in, load := m.investigator(a)
+	outline := a.Run.Outline()
+
+	// Investigate: the perspectives and the sections question the sources, and keep passages in a notebook.
+	notebook, err := in.Notebook(ctx, outline, a.Run.Attachments)
+	if err != nil {
+		return research.Outcome{}, err
+	}
+	in.Kit.Gaps.Add(notebook.Gaps...)
+	if len(notebook.Excerpts.Passages) == 0 {
+		return research.Outcome{}, in.Sources.NothingFound(notebook.Gaps)
+	}
+
+	// Decide: one call reads the whole notebook, and fixes the answer, its figures and the parts.
+	writer := compose.New(in.Kit, stage.BriefOf(a.Run), outline, notebook.Excerpts, notebook.Findings)
+	story, err := storyline(ctx, writer, load)
+	if err != nil {
+		return research.Outcome{}, err
+	}
+
+	// Write and check every part side by side, releasing sections in order. Beside the check, review the whole.
+	drafts := writer.Write(ctx, story, a.Run.Report)
+	release := func(report research.Report) error {
+		return a.Journal.Release(report, a.Memory.Keeping(report.Claims(), notebook.Excerpts.Passages))
+	}
+	var report research.Report
+	var review compose.Review
+	err = stage.Together(
+		func() (err error) {
+			report, err = writer.Check(ctx, drafts, release)
+			return err
+		},
+		func() (err error) {
+			review, err = writer.ReviewDrafts(ctx, drafts, load.gapRounds > 0)
+			return err
+		})
+	if err != nil {
+		return research.Outcome{}, err
+	}
+	if len(report.Sections) == 0 {
+		return research.Outcome{}, whyEmpty(report, in)
+	}
+
+	// Mend: make the review's edits, and search for what it found missing.
+	a.Journal.Advance(func(p *research.Progress) { p.Finishing = true })
+	mender := mender{in: in, run: a.Run, writer: writer, read: notebook.Excerpts.Passages}
+	report, err = mender.mend(ctx, report, review, load.gapRounds)
+	if err != nil {
+		return research.Outcome{}, err
+	}
+
+	report = finished(report, in.Kit.Gaps.List(), outline, a.Stopping)
+	memory := a.Memory.Keeping(report.Claims(), mender.read)
+	memory.Seen = notebook.Seen.With(mender.read...)
+	return research.Outcome{Report: &report, Interviews: notebook.Interviews, Memory: memory}, nil
+}
+
+func whyEmpty(report research.Report, in investigate.Investigator) error {
+	if report.Tally.Checked > 0 {
+		return &research.Problem{Cause: research.CauseUnverified}
+	}
+	return in.Sources.NothingFound(in.Kit.Gaps.List())
+}
+
+// Answer follows the run's question in hops.
+func (m Method) Answer(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+	in, _ := m.investigator(a)
+	request := a.Run.Request
+	q := investigate.Inquiry{Typed: request.Topic, Question: request.Topic}
+	if request.Card != nil {
+		shared, err := in.Sources.Card(ctx, *request.Card)
+		if err != nil {
+			return research.Outcome{}, err
+		}
+		q.Context = shared.Title
+		q.Known = quotesAsPassages(investigate.NearestClaims(shared, q.Question), shared.Sources)
+	} else {
+		thread, err := in.Sources.Conversation(ctx)
+		if err != nil {
+			return research.Outcome{}, err
+		}
+		for _, p := range thread {
+			q.Context = strings.TrimSpace(q.Context + "\n" + p.Text)
+		}
+	}
+	answer, cited, err := in.Answer(ctx, q)
+	return research.Outcome{Answer: &answer, Memory: a.Memory.Keeping(answer.Claims(), cited)}, err
+}
+
+// quotesAsPassages gives a shared report's quotes, and no more of their passages than its readers can see.
+func quotesAsPassages(claims []check.Claim, sources research.References) (passages []evidence.Passage) {
+	for _, claim := range claims {
+		for _, q := range claim.Quotes {
+			_, source := sources.Find(q.Source)
+			passages = append(passages, evidence.Passage{ID: evidence.Hash(q.Source, q.Text), Source: source, Columns: q.Under, Page: q.Page, Text: q.Text})
+		}
+	}
+	return evidence.Distinct(passages)
+}
+
+// Check rules on the run's claim.
+func (m Method) Check(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+	in, _ := m.investigator(a)
+	verdict, quoted, err := in.Verdict(ctx)
+	return research.Outcome{Verdict: &verdict, Memory: research.Memory{Passages: quoted}}, err
+}
+
+// Amend implements research.Method.
+func (m Method) Amend(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+	in, _ := m.investigator(a)
+	in.Brief = stage.BriefOf(a.Run)
+	if asked := a.Run.Exchanges[a.Run.PendingExchange()].At; !asked.IsZero() {
+		in.Brief.Today = stage.Day(asked)
+	}
+	return amend.Amender{Investigator: in, Run: a.Run, Memory: a.Memory}.Amend(ctx)
+}

@@ -1,0 +1,134 @@
+package method
+
+import (
+	"math"
+	"time"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/investigate"
+)
+
+// Overrides replace the depths' own numbers. A nil field leaves the depth's.
+type Overrides struct {
+	Perspectives, Turns *int
+	Queries             *int // sent to a public provider for each question
+	GapRounds           *int
+}
+
+// Prices are for estimates, and for fitting a report to a cap in dollars. A model's is zero if it is unknown.
+type Prices struct {
+	Writer, Fast research.Price
+	Search       float64 // dollars for one public query
+}
+
+func (p Prices) known() bool { return p.Writer != research.Price{} && p.Fast != research.Price{} }
+
+// A workload is how much of each stage a run gets.
+type workload struct {
+	investigate.Effort
+	minSections, maxSections int
+	words                    int
+	// storyline is false if the outline stands in for one.
+	storyline bool
+	// gapRounds is how many reviews may send questions back to be searched for. There is always one review.
+	gapRounds int
+}
+
+var workloads = map[research.Depth]workload{
+	research.Quick: {
+		Effort:      investigate.Effort{SectionTurns: 1, Queries: 1, Reading: 30_000, Notebook: 45_000},
+		minSections: 5, maxSections: 6, words: 1200, gapRounds: 1,
+	},
+	research.Standard: {
+		Effort:      investigate.Effort{Perspectives: 4, Turns: 3, SectionTurns: 2, Queries: 1, Reading: 26_000, Notebook: 85_000},
+		minSections: 4, maxSections: 6, words: 2200, storyline: true, gapRounds: 1,
+	},
+	research.Deep: {
+		Effort:      investigate.Effort{Perspectives: 6, Turns: 5, SectionTurns: 3, Queries: 1, Reading: 26_000, Notebook: 150_000},
+		minSections: 7, maxSections: 10, words: 4500, storyline: true, gapRounds: 2,
+	},
+}
+
+// workload returns the depth's, with the operator's overrides, cut down to what the assignment may spend.
+// It depends on nothing that changes during a run, since it is among the inputs of stored steps.
+func (m Method) workload(a research.Assignment, mixed bool) workload {
+	w := workloads[a.Run.Request.Depth]
+	if mixed && w.Perspectives == 0 {
+		// Its outline may have seen private text, and then its sections cannot search in public. Interviews can.
+		w.Perspectives = 3
+	}
+	w.Perspectives = lo.FromPtrOr(m.Overrides.Perspectives, w.Perspectives)
+	w.Turns = lo.FromPtrOr(m.Overrides.Turns, max(w.Turns, 1))
+	w.Queries = max(lo.FromPtrOr(m.Overrides.Queries, w.Queries), 1)
+	w.gapRounds = lo.FromPtrOr(m.Overrides.GapRounds, w.gapRounds)
+	if w.Turns == 0 {
+		w.Perspectives = 0
+	}
+	// The forecast is rough, and the last fifth of the caps is a reserve for the check.
+	const room = 0.7
+	for !w.isLeast() {
+		usage := m.forecast(w, w.maxSections, w.words)
+		if float64(usage.Tokens()) <= room*float64(a.Tokens) && usage.USD <= room*a.USD {
+			break
+		}
+		w = w.smaller()
+	}
+	return w
+}
+
+// leastReading is in bytes: a handful of passages.
+const leastReading = 2500
+
+func (w workload) isLeast() bool { return w.Notebook <= leastReading }
+
+// smaller reads a fifth less. Once readings are short, it holds fewer of them, since each costs its instructions and perhaps a search.
+func (w workload) smaller() workload {
+	w.Reading = max(w.Reading*4/5, leastReading)
+	w.Notebook = max(w.Notebook*4/5, leastReading)
+	if w.Reading < 4*leastReading {
+		w.Turns = min(w.Turns, 1)
+		w.SectionTurns = 1
+	}
+	return w
+}
+
+// forecast is a rule of thumb for what a report uses, from start to end.
+func (m Method) forecast(w workload, sections, words int) research.Usage {
+	const (
+		bytesPerToken  = 3.5  // with the passages' labels and headings
+		instructions   = 1200 // tokens, in each call
+		wordsPerPart   = 190
+		writtenPerWord = 3  // tokens: the text with its marks, the storyline and the repairs
+		judgedPerWord  = 20 // tokens of cited passages
+	)
+	readings := w.Perspectives*w.Turns + sections*w.SectionTurns
+	fast := research.Usage{
+		PromptTokens:     readings*(int(float64(w.Reading)/bytesPerToken)+instructions/2) + words*judgedPerWord,
+		CompletionTokens: readings * 150,
+	}
+	// Each part, the summary, the storyline and the review read the whole notebook, and all but the first find it cached.
+	calls := max(words/wordsPerPart, sections) + 3
+	notebook := int(float64(w.Notebook) / bytesPerToken)
+	writer := research.Usage{
+		PromptTokens:     calls * (notebook + 2*instructions),
+		CachedTokens:     lo.Ternary(w.storyline, (calls-1)*notebook, 0),
+		CompletionTokens: words * writtenPerWord,
+	}
+	usage := fast.Plus(writer)
+	usage.USD = m.Prices.Fast.Of(fast) + m.Prices.Writer.Of(writer) + m.Prices.Search*float64(1+readings*w.Queries)
+	return usage
+}
+
+// estimate is for a hosted model that writes about 80 tokens a second.
+func (m Method) estimate(w workload, outline research.Outline) research.Estimate {
+	const secondsPerRound, secondsToDecide, secondsToWrite = 3, 8, 11
+	seconds := max(w.Turns, w.SectionTurns)*secondsPerRound + lo.Ternary(w.storyline, secondsToDecide, 0) + secondsToWrite
+	usage := m.forecast(w, len(outline.Sections), outline.Words)
+	estimate := research.Estimate{Time: time.Duration(seconds) * time.Second, Tokens: usage.Tokens()}
+	if m.Prices.known() {
+		estimate.USD = math.Ceil(usage.USD*100) / 100
+	}
+	return estimate
+}
