@@ -66,6 +66,13 @@ func (d *Doc) Quote(spans ...Span) {
 	}
 }
 
+// Code appends a listing.
+func (d *Doc) Code(text string) {
+	for _, line := range cut([]Span{Text(text)}) {
+		d.rich(&slack.RichTextPreformatted{Type: slack.RTEPreformatted, Elements: line.elements()}, line.weight())
+	}
+}
+
 // Note appends small grey text.
 func (d *Doc) Note(text string) {
 	if text != "" {
@@ -82,12 +89,15 @@ func (d *Doc) Buttons(buttons ...slack.BlockElement) {
 }
 
 // Bullets appends a bulleted list.
-func (d *Doc) Bullets(items ...Line) { d.list(slack.RTEListBullet, items) }
+func (d *Doc) Bullets(items ...Line) { d.list(slack.RTEListBullet, 0, items) }
 
 // Steps appends a numbered list.
-func (d *Doc) Steps(items ...Line) { d.list(slack.RTEListOrdered, items) }
+func (d *Doc) Steps(items ...Line) { d.StepsAfter(0, items...) }
 
-func (d *Doc) list(style slack.RichTextListElementType, items []Line) {
+// StepsAfter appends a numbered list that goes on from so many earlier steps.
+func (d *Doc) StepsAfter(earlier int, items ...Line) { d.list(slack.RTEListOrdered, earlier, items) }
+
+func (d *Doc) list(style slack.RichTextListElementType, earlier int, items []Line) {
 	var list *slack.RichTextList
 	for i, item := range items {
 		parts := cut(item)
@@ -97,7 +107,7 @@ func (d *Doc) list(style slack.RichTextListElementType, items []Line) {
 		if list == nil || d.pieces[len(d.pieces)-1].weight+parts[0].weight() > maxPiece {
 			list = slack.NewRichTextList(style, 0)
 			if style == slack.RTEListOrdered {
-				list.Offset = i
+				list.Offset = earlier + i
 			}
 			d.rich(list, 0)
 		}

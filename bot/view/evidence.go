@@ -48,16 +48,17 @@ func EvidenceModal(run research.Run, ref Ref) slack.ModalViewRequest {
 }
 
 func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exhibit, sources research.References) {
-	bare := func(claims []check.Claim) (exhibits []exhibit) {
+	// A claim's premises are among all those of its result.
+	among := func(all, claims []check.Claim) (exhibits []exhibit) {
 		for _, claim := range claims {
-			exhibits = append(exhibits, exhibit{claim: claim})
+			exhibits = append(exhibits, exhibit{claim: claim, basis: render.Basis(claim, all, run.Language)})
 		}
 		return exhibits
 	}
 	for _, share := range run.Shares {
 		if share.ID == ref.Share {
 			for _, section := range share.Report.All() {
-				exhibits = append(exhibits, bare(check.Standalone(section.Blocks))...)
+				exhibits = append(exhibits, among(share.Report.Claims(), check.Standalone(section.Blocks))...)
 			}
 			return share.Report.Title, exhibits, share.Report.Sources
 		}
@@ -67,14 +68,15 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 	}
 	for _, section := range run.Report.All() {
 		if section.ID == ref.Section {
-			return render.SectionTitle(section, run.Language), bare(check.Standalone(section.Blocks)), run.Report.Sources
+			exhibits = among(run.Report.Claims(), check.Standalone(section.Blocks))
+			return render.SectionTitle(section, run.Language), exhibits, run.Report.Sources
 		}
 	}
 	for _, exchange := range run.Exchanges {
 		switch {
 		case exchange.ID != ref.Exchange:
 		case exchange.Answer != nil:
-			return "", bare(answerClaims(*exchange.Answer)), exchange.Answer.Sources
+			return "", among(nil, answerClaims(*exchange.Answer)), exchange.Answer.Sources
 		case exchange.Patch != nil:
 			for _, change := range exchange.Patch.Claims {
 				exhibits = append(exhibits, v.changed(change))
@@ -83,7 +85,7 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 		}
 	}
 	if run.Answer != nil {
-		return "", bare(answerClaims(*run.Answer)), run.Answer.Sources
+		return "", among(nil, answerClaims(*run.Answer)), run.Answer.Sources
 	}
 	return "", nil, nil
 }

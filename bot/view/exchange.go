@@ -1,6 +1,7 @@
 package view
 
 import (
+	"strings"
 	"time"
 
 	"dossier/bot/blocks"
@@ -99,6 +100,8 @@ type exhibit struct {
 	label string
 	claim check.Claim
 	was   check.Claim
+	// basis is as render.Basis gives it.
+	basis []string
 }
 
 func (v voice) changed(change research.ClaimChange) exhibit {
@@ -111,11 +114,16 @@ func (v voice) changed(change research.ClaimChange) exhibit {
 
 // exhibit shows a sentence that is its own quote only once.
 func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
-	if isQuote(e.claim) {
+	switch {
+	case e.claim.Kind == check.Listing:
 		doc.Heading(e.label)
-	} else {
+		doc.Code(e.claim.Text)
+	case isQuote(e.claim):
+		doc.Heading(e.label)
+	default:
 		doc.Para(append(blocks.Line{blocks.Bold(e.label)}, p.claim(check.Claim{Text: e.claim.Text})...)...)
 	}
+	doc.Note(strings.Join(e.basis, "\n"))
 	p.quotes(doc, e.claim.Quotes)
 	if was := e.was.Text; was != "" {
 		if isQuote(e.was) {

@@ -83,6 +83,9 @@ func (t *thread) plan(doc *blocks.Doc, summary OutlineSummary) {
 	if summary.Removed != "" {
 		doc.Para(blocks.Text(summary.Removed))
 	}
+	if summary.Open != "" {
+		doc.Para(blocks.Text(summary.Open))
+	}
 }
 
 // wishes quotes the latest feedback that the outline at index i honours.

@@ -43,12 +43,17 @@ func (p prose) sentences(claims []check.Claim) (line blocks.Line) {
 }
 
 func (p prose) write(doc *blocks.Doc, text []check.Block) {
-	for _, group := range render.Groups(text) {
+	groups := render.Groups(text)
+	for i, group := range groups {
 		switch first := group[0]; first.Kind {
 		case check.Item:
 			doc.Bullets(p.items(group)...)
 		case check.Step:
-			doc.Steps(p.items(group)...)
+			doc.StepsAfter(render.StepsBefore(groups, i), p.items(group)...)
+		case check.Code:
+			listing := first.Claims[0]
+			doc.Code(listing.Text)
+			doc.Para(append(blocks.Line{p.aside(p.text(render.NotRun))}, p.claim(check.Claim{Quotes: listing.Quotes})...)...)
 		case check.Header:
 			doc.Table(first.Columns, p.rows(group[1:]))
 		default:
@@ -97,6 +102,9 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 			line = append(line, newline, newline)
 		}
 		title := marker(citation.N) + " " + blocks.Clip(render.SourceTitle(citation.Source), 120)
+		if under := citation.Quote.Under; under != "" {
+			line = append(line, p.aside(blocks.Clip(under, 200)), newline)
+		}
 		line = append(line, blocks.Text(citation.Quote.Text+"\n— "), blocks.Link(title, citation.Link()))
 		if details := dotted(page, render.Origin(citation.Source)); details != "" {
 			line = append(line, blocks.Text(" · "+details))
@@ -135,7 +143,7 @@ func leadClaims(r research.Report) []check.Claim {
 	const most = 3
 	for _, section := range r.All() {
 		for _, block := range section.Blocks {
-			if block.Kind != check.Row && len(block.Claims) > 0 {
+			if block.Kind != check.Row && block.Kind != check.Code && len(block.Claims) > 0 {
 				return block.Claims[:min(most, len(block.Claims))]
 			}
 		}

@@ -16,6 +16,8 @@ var (
 	willSearch   = words{En: "Sources: %s", Ja: "情報源: %s"}
 	onlySites    = words{En: "only %s", Ja: "%s に限定"}
 	aboutWords   = words{En: "Estimate: %[1]d words", Ja: "目安: %[2]d字"}
+	assumed      = words{En: "Assumed: %s", Ja: "前提: %s"}
+	wouldHelp    = words{En: "It would help to know: %s", Ja: "確認したい点: %s"}
 	versionLabel = words{En: "Version %d", Ja: "第%d版"}
 )
 
@@ -24,6 +26,8 @@ type OutlineSummary struct {
 	Sections []Planned
 	// Removed names the sections that only the version before had.
 	Removed string
+	// Open has a line each on what the planner assumed, and what it would like to know.
+	Open string
 	// Particulars has a line each on who will be asked, where, and at what cost.
 	Particulars string
 }
@@ -68,6 +72,14 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 		angles = append(angles, render.PerspectiveName(perspective, run.Language))
 	}
 	summary.Removed = v.labelled(dropped, gone)
+	var open []string
+	for _, assumption := range run.Outline().Assumptions {
+		open = append(open, v.text(assumed, assumption))
+	}
+	for _, question := range run.Outline().Questions {
+		open = append(open, v.text(wouldHelp, question))
+	}
+	summary.Open = joined("\n", open...)
 	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run))
 	return summary
 }

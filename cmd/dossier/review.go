@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
@@ -82,8 +83,7 @@ func outlineText(run research.Run) string {
 			lines = append(lines, "    "+section.Description)
 		}
 	}
-	if lines = append(lines, ""); summary.Removed != "" {
-		lines = append(lines, summary.Removed)
-	}
+	lines = append(lines, "")
+	lines = append(lines, lo.Compact([]string{summary.Removed, summary.Open})...)
 	return strings.Join(append(lines, summary.Particulars, ""), "\n")
 }

@@ -30,8 +30,9 @@ var (
 	})
 
 	writtenByModel = phrase.Text{
-		En: "Written by AI with Dossier. Each claim was checked against the quote behind its number; the sources themselves may be wrong.",
-		Ja: "Dossier により AI が執筆しました。各記述は番号の先にある引用と照合していますが、出典自体が誤っている場合があります。",
+		En: "Written by AI with Dossier. Each claim was checked against the quote behind its number; the sources themselves may be wrong. " +
+			"∴ marks the writer's own reasoning, and = a calculation.",
+		Ja: "Dossier により AI が執筆しました。各記述は番号の先にある引用と照合していますが、出典自体が誤っている場合があります。∴ は執筆者の推論、= は計算を示します。",
 	}
 )
 
@@ -55,12 +56,19 @@ type pageSection struct {
 type pageBlock struct {
 	check.Block
 	Cited []pageClaim
+	// Start is the number of a list's first step.
+	Start int
+	// Note goes under a listing, with its citations.
+	Note pageClaim
 }
 
 type pageClaim struct {
 	Text, Unknown string
 	After         string // the space before the next sentence
 	Marks         []pageMark
+	// Sign marks a claim that is not a fact, and reveals its Basis.
+	Sign  string
+	Basis []string
 }
 
 // A pageMark is a source's number, with the quotes that it reveals.
@@ -106,14 +114,27 @@ func HTML(run research.Run) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-func (r result) pageGroups(blocks []check.Block) [][]pageBlock {
-	return each(Groups(blocks), func(group []check.Block) []pageBlock {
-		return each(group, func(b check.Block) pageBlock { return pageBlock{b, each(b.Claims, r.pageClaim)} })
-	})
+func (r result) pageGroups(blocks []check.Block) (page [][]pageBlock) {
+	groups := Groups(blocks)
+	for i, group := range groups {
+		page = append(page, each(group, func(b check.Block) pageBlock {
+			block := pageBlock{Block: b, Cited: each(b.Claims, r.pageClaim), Start: StepsBefore(groups, i) + 1}
+			if b.Kind == check.Code {
+				block.Note = r.pageClaim(check.Claim{Text: NotRun.In(r.lang), Quotes: b.Claims[0].Quotes})
+			}
+			return block
+		}))
+	}
+	return page
 }
 
+var signs = map[check.ClaimKind]string{check.Inference: "∴", check.Calculation: "="}
+
 func (r result) pageClaim(c check.Claim) pageClaim {
-	claim := pageClaim{Text: strings.TrimSpace(c.Text), Unknown: UnknownCell.In(r.lang), After: Space(c.Text)}
+	claim := pageClaim{
+		Text: strings.TrimSpace(c.Text), Unknown: UnknownCell.In(r.lang), After: Space(c.Text),
+		Sign: signs[c.Kind], Basis: Basis(c, r.claims, r.lang),
+	}
 	for _, q := range r.pageQuotes(c.Quotes) {
 		if !slices.ContainsFunc(claim.Marks, func(m pageMark) bool { return m.N == q.N }) {
 			claim.Marks = append(claim.Marks, pageMark{N: q.N})

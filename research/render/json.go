@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"dossier/research"
 	"dossier/research/check"
@@ -66,14 +67,21 @@ type sectionJSON struct {
 }
 
 type claimJSON struct {
-	Text     string      `json:"text"`
-	Evidence []quoteJSON `json:"evidence"`
+	ID       string          `json:"id"`
+	Kind     check.ClaimKind `json:"kind"`
+	Text     string          `json:"text"`
+	Evidence []quoteJSON     `json:"evidence"`
+	RestsOn  []string        `json:"rests_on"`
+	// Formula has a semicolon between several.
+	Formula string   `json:"formula,omitempty"`
+	Assumed []string `json:"assumed,omitempty"`
 }
 
 type quoteJSON struct {
 	Source int    `json:"source"`
 	Quote  string `json:"quote"`
 	Page   int    `json:"page,omitempty"`
+	Under  string `json:"under,omitempty"`
 }
 
 type interviewJSON struct {
@@ -154,10 +162,15 @@ func (r result) askJSON(common commonJSON, a *research.Answer) askJSON {
 	}
 }
 
-func (r result) claimJSON(c check.Claim) claimJSON { return claimJSON{c.Text, r.quotesJSON(c.Quotes)} }
+func (r result) claimJSON(c check.Claim) claimJSON {
+	return claimJSON{
+		ID: c.ID, Kind: c.Kind, Text: c.Text, Evidence: r.quotesJSON(c.Quotes),
+		RestsOn: append([]string{}, c.RestsOn...), Formula: strings.Join(c.Formulas, "; "), Assumed: c.Assumed,
+	}
+}
 
 func (r result) quotesJSON(quotes []check.Quote) []quoteJSON {
-	return each(Evidence(quotes, r.refs), func(c Citation) quoteJSON { return quoteJSON{c.N, c.Quote.Text, c.Quote.Page} })
+	return each(Evidence(quotes, r.refs), func(c Citation) quoteJSON { return quoteJSON{c.N, c.Quote.Text, c.Quote.Page, c.Quote.Under} })
 }
 
 // each maps a slice. The result is never nil.

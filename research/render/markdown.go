@@ -81,10 +81,11 @@ func (m markdown) section(s research.Section) string {
 
 func (m markdown) blocks(blocks []check.Block) string {
 	var parts []string
-	for _, group := range Groups(blocks) {
+	groups := Groups(blocks)
+	for g, group := range groups {
 		var lines []string
 		for i, b := range group {
-			lines = append(lines, m.block(b, i+1))
+			lines = append(lines, m.block(b, StepsBefore(groups, g)+i+1))
 		}
 		parts = append(parts, strings.Join(lines, "\n"))
 	}
@@ -100,6 +101,9 @@ func (m markdown) block(b check.Block, position int) string {
 		return "- " + Join(b.Claims, m.claim)
 	case check.Step:
 		return fmt.Sprintf("%d. %s", position, Join(b.Claims, m.claim))
+	case check.Code:
+		listing := b.Claims[0]
+		return fenced(listing.Text) + "\n\n" + m.claim(check.Claim{Text: NotRun.In(m.lang), Quotes: listing.Quotes})
 	case check.Header:
 		for _, column := range b.Columns {
 			cells = append(cells, escapeProse(column))
@@ -113,6 +117,15 @@ func (m markdown) block(b check.Block, position int) string {
 		return tableRow(cells)
 	}
 	return Join(b.Claims, m.claim)
+}
+
+// fenced puts code between fences that are longer than any run of backticks in it, so that it cannot end them.
+func fenced(code string) string {
+	fence := "```"
+	for strings.Contains(code, fence) {
+		fence += "`"
+	}
+	return fence + "\n" + code + "\n" + fence
 }
 
 func tableRow(cells []string) string {

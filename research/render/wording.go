@@ -138,8 +138,14 @@ func Receipt(run research.Run) string {
 	if r.tally.Checked > 0 {
 		parts = append(parts, TallyText(r.tally, lang))
 	}
+	if kinds := kindCounts(r.claims, lang); kinds != "" {
+		parts = append(parts, kinds)
+	}
 	usage := spent(run)
-	if usage.Tokens() > 0 {
+	if usage.CachedTokens > 0 {
+		cached := phrase.Text{En: "%d%% cached", Ja: "%d%% はキャッシュ"}.In(lang, 100*usage.CachedTokens/usage.Tokens())
+		parts = append(parts, Tokens(usage.Tokens(), lang)+aside(cached, lang))
+	} else if usage.Tokens() > 0 {
 		parts = append(parts, Tokens(usage.Tokens(), lang))
 	}
 	if usage.USD > 0 {
