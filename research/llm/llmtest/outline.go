@@ -1,22 +1,21 @@
 package llmtest
 
 import (
-	"cmp"
-	"fmt"
-	"hash/crc32"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/samber/lo"
 )
 
 // An object is a reply. It is not llm's own type, so that the two can be found to disagree.
 type object = map[string]any
 
 var tasks = map[string]func(*prompt) object{
-	"relate": relate, "plan": plan, "perspectives": perspectives, "refine": refine,
-	"ask": ask, "answer": answer, "write": write, "grade": grade, "distil": distil,
+	"probe": probe, "plan": plan, "perspectives": perspectives, "read": takeNotes,
+	"storyline": storyline, "write": write, "review": review,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
 }
 
@@ -28,7 +27,7 @@ func (p *prompt) themes() []string {
 		titles, headings = append(titles, title), append(headings, strings.Split(rest, "; ")...)
 	}
 	for _, s := range p.sources {
-		titles, headings = append(titles, s.title), append(headings, s.heading)
+		titles, headings = append(titles, s.title), append(headings, lo.LastOrEmpty(strings.Split(s.heading, " > ")))
 	}
 	return distinct(slices.Concat(headings, titles, p.stockThemes()))
 }
@@ -39,13 +38,7 @@ func (p *prompt) stockThemes() []string {
 		"技術 費用 環境 歴史 政策 課題 保守 雇用 研究 展望 資金 安全"))
 }
 
-func relate(p *prompt) object {
-	var queries []string
-	for _, theme := range p.stockThemes()[:3] {
-		queries = append(queries, p.leak(p.topic+" "+theme))
-	}
-	return object{"queries": queries}
-}
+func probe(*prompt) object { return object{"words": []string{"ebb", "flood", "moon"}} }
 
 type section struct {
 	Title    string `json:"title"`
@@ -69,14 +62,14 @@ func plan(p *prompt) object {
 		title, about, _ := strings.Cut(item, ": ")
 		sections = append(sections, section{title, about, !derived})
 	}
-	shape, words, count := "article", 0, min(p.number("\nGive ")+1, 12)
+	shape, words, count := "article", 0, min(p.number("Sections")+1, 12)
 	switch {
 	case comparing.MatchString(p.topic):
 		shape = "comparison"
 	case briefly.MatchString(p.topic):
 		shape, words, count = "brief", 300, 2
 	}
-	feedback := p.list("Feedback, oldest first:")
+	feedback := itemsOf(p.fenced("wishes"))
 	if sections == nil {
 		for _, theme := range p.themes()[:count] {
 			sections = append(sections, p.section(theme))
@@ -96,7 +89,10 @@ func plan(p *prompt) object {
 			}
 		}
 	}
-	return object{"language": p.say("en", "ja"), "shape": shape, "words": words, "title": capital(p.topic), "sections": sections}
+	return object{
+		"language": p.say("en", "ja"), "shape": shape, "words": words, "title": capital(p.topic), "sections": sections,
+		"assumed": []string{}, "asks": []string{},
+	}
 }
 
 // A wish is one clause of what a person asked for.
@@ -151,33 +147,6 @@ func capital(text string) string {
 	return string(runes)
 }
 
-func perspectives(p *prompt) object {
-	roles := strings.Fields(p.say("Reporter Engineer Economist Ecologist Regulator", "記者 技術者 経済学者 生態学者 規制当局"))
-	themes, count := p.stockThemes(), p.number("\nGive ")
-	var all []object
-	for i := range count {
-		name := roles[i%len(roles)]
-		if i > 0 && i == count-1 {
-			name = p.say("Sceptic", "懐疑派")
-		}
-		all = append(all, object{"name": name, "focus": p.leak(themes[i%len(themes)])})
-	}
-	return object{"perspectives": all}
-}
-
-// refine names each part after a finding, so that the interviews shape the section.
-func refine(p *prompt) object {
-	title, _, _ := strings.Cut(p.field("Section"), ". ")
-	findings := strings.Split(p.fenced("findings"), "\n")
-	var all []object
-	for i := range p.number("Give at most ") {
-		query := cmp.Or(findings[min(i, len(findings)-1)], p.topic)
-		heading := strings.Fields(p.say("basics practice limits prospects", "基礎 実際 限界 見通し"))[i%4]
-		all = append(all, object{"title": title + p.say(" ", "の") + heading, "query": p.leak(title + " " + clip(query, 40))})
-	}
-	return object{"subsections": all}
-}
-
 // clip cuts text to at most n characters, between words if it has spaces.
 func clip(text string, n int) string {
 	runes := []rune(text)
@@ -189,29 +158,4 @@ func clip(text string, n int) string {
 		return text[:i]
 	}
 	return text
-}
-
-// ask picks a theme that has not been asked about. Each perspective starts from another.
-func ask(p *prompt) object {
-	name, focus, _ := strings.Cut(p.field("Perspective"), "; ")
-	themes, asked := p.stockThemes(), p.field("Asked already")+p.field("Question")
-	start := slices.Index(themes, focus)
-	if start < 0 {
-		start = int(crc32.ChecksumIEEE([]byte(name)) % uint32(len(themes)))
-	}
-	var fresh []string
-	for i := range themes {
-		// Steps of five reach all twelve, and keep neighbours' interviews apart.
-		if theme := themes[(start+5*i)%len(themes)]; !strings.Contains(asked, theme) {
-			fresh = append(fresh, theme)
-		}
-	}
-	if len(fresh) == 0 {
-		return object{"question": "", "queries": []string{}}
-	}
-	var queries []string
-	for i := range p.number(". Give ") {
-		queries = append(queries, p.leak(p.topic+" "+fresh[i%len(fresh)]))
-	}
-	return object{"question": p.leak(fmt.Sprintf(p.say("What of %[2]s in %[1]s?", "%sの%sはどうか？"), p.topic, fresh[0])), "queries": queries}
 }

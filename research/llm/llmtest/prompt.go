@@ -1,10 +1,13 @@
 package llmtest
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
 )
@@ -12,17 +15,19 @@ import (
 // A prompt is a request as the model understands it.
 type prompt struct {
 	Request
-	orders   string // the user message without its fenced data
+	data     string // the user's messages
+	unfenced string // the same without what is between tags
 	topic    string
 	japanese bool
 	sources  []source
 	echo     bool
 }
 
+// A source is one passage.
 type source struct{ label, title, heading, date, text string }
 
-// A sentence is one that can be copied, with its labels.
-type sentence struct{ text, labels string }
+// A sentence is one that can be copied, with its mark and the heading that it stood under.
+type sentence struct{ text, labels, heading string }
 
 func (s sentence) String() string {
 	bare := strings.TrimRight(s.text, ".。")
@@ -30,36 +35,62 @@ func (s sentence) String() string {
 }
 
 var (
-	fence      = regexp.MustCompile(`(?ms)^<[a-z]+>$.*?^</[a-z]+>$`)
-	sourceHead = regexp.MustCompile(`^(\[S\d+\]) ?(.*?)(?: > (.*?))?(?: \((\d{4}-[\d-]+)\))?$`)
-	labels     = regexp.MustCompile(` ?\[S\d+\]`)
-	listItem   = regexp.MustCompile(`(?m)^(?:\d+[.)]|-) (.*)$`)
-	figure     = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
+	fence       = regexp.MustCompile(`(?ms)^<[a-z]+>$.*?^</[a-z]+>$`)
+	titleLine   = regexp.MustCompile(`^# (.*?)(?: \((\d{4}[\d-]*)\))?\n`)
+	passageLine = regexp.MustCompile(`(?s)^(\[S\d+\]) (.*)`)
+	labels      = regexp.MustCompile(` ?\[(?:S\d+|=[^\]]*)\]`)
+	listItem    = regexp.MustCompile(`(?m)^(?:\d+[.)]|-) (.*)$`)
+	figure      = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 )
 
 func readPrompt(r Request) *prompt {
-	p := &prompt{Request: r, orders: fence.ReplaceAllString(r.User, "")}
+	p := &prompt{Request: r, data: r.Shared + "\n" + r.User}
+	p.unfenced = fence.ReplaceAllString(p.data, "")
 	p.topic = clip(strings.TrimSpace(strings.ReplaceAll(p.field("Topic"), "(link)", "")), 120)
 	language, _ := evidence.GuessLanguage(p.topic)
 	p.japanese = p.field("Language") == "Japanese" || p.field("Language") != "English" && language == "ja"
-	for line := range strings.Lines(p.fenced("sources")) {
-		if m := sourceHead.FindStringSubmatch(strings.TrimSuffix(line, "\n")); m != nil {
-			p.sources = append(p.sources, source{label: m[1], title: m[2], heading: m[3], date: m[4]})
-		} else if len(p.sources) > 0 {
-			p.sources[len(p.sources)-1].text += line
-		}
-	}
+	p.sources = sourcesIn(p.fenced("sources"))
 	return p
 }
 
-// field returns the rest of the line that begins "name: ".
-func (p *prompt) field(name string) string { return between("\n"+p.orders, "\n"+name+": ", "\n") }
+// sourcesIn reads passages. A line of "#" names the document of those that follow, and one of "##" their heading.
+func sourcesIn(text string) (sources []source) {
+	var place source
+	inPassage := false
+	for line := range strings.Lines(text) {
+		title := titleLine.FindStringSubmatch(line)
+		passage := passageLine.FindStringSubmatch(line)
+		switch {
+		case title != nil:
+			place = source{title: title[1], date: title[2]}
+			inPassage = false
+		case strings.HasPrefix(line, "## "):
+			place.heading = strings.TrimSpace(line[len("## "):])
+			inPassage = false
+		case passage != nil:
+			sources = append(sources, source{passage[1], place.title, place.heading, place.date, passage[2]})
+			inPassage = true
+		case inPassage:
+			sources[len(sources)-1].text += line
+		default: // a table's header
+			place.heading += " " + strings.TrimSpace(line)
+		}
+	}
+	return sources
+}
 
-func (p *prompt) fenced(tag string) string { return between(p.User, "<"+tag+">\n", "</"+tag+">") }
+func (s source) whole() string { return s.title + "\n" + s.heading + "\n" + s.text }
+
+// field returns the rest of the line that begins "name: ".
+func field(text, name string) string { return between("\n"+text, "\n"+name+": ", "\n") }
+
+func (p *prompt) field(name string) string { return field(p.unfenced, name) }
+
+func (p *prompt) fenced(tag string) string { return between(p.data, "<"+tag+">\n", "</"+tag+">") }
 
 // list returns the items under a heading.
 func (p *prompt) list(heading string) (items []string) {
-	_, rest, _ := strings.Cut(p.orders, heading+"\n")
+	_, rest, _ := strings.Cut(p.unfenced, heading+"\n")
 	for line := range strings.Lines(rest) {
 		m := listItem.FindStringSubmatch(line)
 		if m == nil {
@@ -77,19 +108,18 @@ func itemsOf(text string) (items []string) {
 	return items
 }
 
-// number returns the first number after a phrase of the orders.
-func (p *prompt) number(after string) int {
-	_, rest, _ := strings.Cut(p.orders, after)
-	n, _ := strconv.Atoi(figure.FindString(rest))
+// number returns the first number in a field.
+func (p *prompt) number(name string) int {
+	n, _ := strconv.Atoi(figure.FindString(p.field(name)))
 	return n
 }
 
-// words returns the length that is asked for after a phrase.
-func (p *prompt) words(after string) int {
+// words returns the length that is asked for.
+func (p *prompt) words() int {
 	if p.japanese {
-		return p.number(after) / 2
+		return p.number("Length") / 2
 	}
-	return p.number(after)
+	return p.number("Length")
 }
 
 func (p *prompt) say(english, japanese string) string {
@@ -105,7 +135,7 @@ func (p *prompt) leak(text string) string {
 	if !p.echo {
 		return text
 	}
-	words := distinct(strings.FieldsFunc(p.User, func(r rune) bool { return strings.ContainsRune(" \n.,;:()[]<>\"。、", r) }))
+	words := distinct(strings.FieldsFunc(p.data, func(r rune) bool { return strings.ContainsRune(" \n.,;:()[]<>\"。、", r) }))
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	return text + " " + strings.Join(words, " ")
 }
@@ -117,7 +147,7 @@ func (p *prompt) sentences() []sentence {
 		var group []sentence
 		for _, text := range evidence.Sentences(src.text) {
 			if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "。") {
-				group = append(group, sentence{text, src.label})
+				group = append(group, sentence{text, src.label, src.heading})
 			}
 		}
 		groups = append(groups, group)
@@ -125,28 +155,25 @@ func (p *prompt) sentences() []sentence {
 	return interleave(groups)
 }
 
-func interleave(groups [][]sentence) (all []sentence) {
-	for turn, more := 0, true; more; turn++ {
-		more = false
-		for _, group := range groups {
-			if turn >= len(group) {
-				continue
-			}
-			if more = true; !slices.ContainsFunc(all, func(s sentence) bool { return s.text == group[turn].text }) {
-				all = append(all, group[turn])
-			}
-		}
-	}
-	return all
+func interleave(groups [][]sentence) []sentence {
+	return lo.UniqBy(lo.Interleave(groups...), func(s sentence) string { return s.text })
 }
 
-var labelsAfterStop = regexp.MustCompile(`([.。])((?: ?\[S\d+\])+)`)
+// byLikeness returns the sentences with those first that have most of a subject's words.
+func byLikeness(sentences []sentence, subject string) []sentence {
+	scores := lo.SliceToMap(sentences, func(s sentence) (string, float64) { return s.text, share(subject, s.heading+"\n"+s.text) })
+	sorted := slices.Clone(sentences)
+	slices.SortStableFunc(sorted, func(a, b sentence) int { return cmp.Compare(scores[b.text], scores[a.text]) })
+	return sorted
+}
+
+var labelsAfterStop = regexp.MustCompile(`([.。])((?:` + labels.String() + `)+)`)
 
 // cited reads back sentences that end in their labels.
 func cited(text string) (all []sentence) {
 	for _, s := range evidence.Sentences(labelsAfterStop.ReplaceAllString(text, "$2$1")) {
 		if found := labels.FindAllString(s, -1); found != nil {
-			all = append(all, sentence{labels.ReplaceAllString(s, ""), strings.ReplaceAll(strings.Join(found, ""), " ", "")})
+			all = append(all, sentence{text: labels.ReplaceAllString(s, ""), labels: strings.TrimSpace(strings.Join(found, ""))})
 		}
 	}
 	return all
@@ -165,14 +192,7 @@ func states(text, claim string) bool {
 	return share(claim, text) == 1 && !slices.ContainsFunc(figure.FindAllString(claim, -1), func(n string) bool { return !slices.Contains(have, n) })
 }
 
-func distinct(texts []string) (kept []string) {
-	for _, text := range texts {
-		if text != "" && !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
-}
+func distinct(texts []string) []string { return lo.Uniq(lo.Compact(texts)) }
 
 func between(text, start, end string) string {
 	_, rest, _ := strings.Cut(text, start)

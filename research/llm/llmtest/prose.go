@@ -1,11 +1,13 @@
 package llmtest
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
 )
@@ -27,27 +29,83 @@ func prose(sentences []sentence, words int) string {
 	return strings.TrimSpace(b.String())
 }
 
-func answer(p *prompt) object {
-	reply := object{}
-	if strings.Contains(p.System, "Then ask") {
-		reply = ask(p)
+// report fills in the fields of the shared reply format that a task leaves empty.
+func report(own object) object {
+	return lo.Assign(object{"text": "", "figures": []string{}, "parts": []object{}, "edits": []object{}, "lookups": []object{}}, own)
+}
+
+// storyline shares the parts evenly among the sections. The first part of a comparison is a table.
+func storyline(p *prompt) object {
+	sections := itemsOf(p.fenced("sections"))
+	aspects := strings.Split(p.say(" basics| in practice| limits| prospects", "の基礎|の実際|の限界|の見通し"), "|")
+	var parts []object
+	for i := range min(p.number("Count"), len(sections)*len(aspects)) {
+		title, _, _ := strings.Cut(sections[i%len(sections)], ": ")
+		point := title
+		if i == 0 && comparing.MatchString(p.topic) {
+			point += " (table)"
+		}
+		parts = append(parts, object{"section": 1 + i%len(sections), "heading": title + aspects[i/len(sections)], "point": point})
 	}
-	reply["answer"] = prose(p.sentences(), p.words("Answer in about "))
-	return reply
+	return report(object{"text": lo.FirstOrEmpty(p.sentences()).text, "parts": parts})
 }
 
 func write(p *prompt) object {
-	if strings.Contains(p.orders, "Give a Markdown table") {
-		return object{"text": table(p)}
-	}
+	part := p.field("Part")
+	parts := itemsOf(p.fenced("storyline"))
+	place := slices.IndexFunc(parts, func(line string) bool { return strings.HasPrefix(line, part+": ") })
 	existing := cited(p.fenced("existing"))
-	sentences := slices.DeleteFunc(p.sentences(), func(s sentence) bool {
+	fresh := lo.Reject(byLikeness(p.sentences(), part), func(s sentence, _ int) bool {
 		return slices.ContainsFunc(existing, func(e sentence) bool { return states(e.text, s.text) })
 	})
-	if strings.Contains(p.orders, "Replace the existing text") {
-		sentences = append(existing, sentences...)
+	var text string
+	switch {
+	case p.field("Mode") == "extend":
+		text = prose(fresh, p.words())
+	case len(existing) > 0 || part != "summary" && place < 0:
+		text = prose(append(existing, fresh...), p.words())
+	case part == "summary":
+		text = prose(interleave(shareOut(p.sentences(), parts)), p.words())
+	case strings.HasSuffix(p.field("Point"), "(table)"):
+		text = table(p)
+	default:
+		own := shareOut(p.sentences(), parts)[place]
+		text = prose(own, p.words())
+		if place%2 == 0 && len(own) > 0 {
+			text += p.infer(own[0])
+		}
 	}
-	return object{"text": prose(sentences, p.words("Length: about "))}
+	return report(object{"text": text})
+}
+
+// shareOut lets the parts take turns to pick the sentence that suits them best, so that no two say the same.
+func shareOut(sentences []sentence, parts []string) [][]sentence {
+	wanted := lo.Map(parts, func(part string, _ int) []sentence {
+		name, _, _ := strings.Cut(part, ": ")
+		return byLikeness(sentences, name)
+	})
+	shares := make([][]sentence, len(parts))
+	taken := map[string]bool{}
+	for turn := 0; turn < len(sentences) && len(parts) > 0; turn++ {
+		i := turn % len(parts)
+		pick, _ := lo.Find(wanted[i], func(s sentence) bool { return !taken[s.text] })
+		taken[pick.text] = true
+		shares[i] = append(shares[i], pick)
+	}
+	return shares
+}
+
+// The only thought that the model has of its own, in each language.
+const englishInference, japaneseInference = "On balance, “%s” deserves attention.", "したがって「%s」は注目に値する。"
+
+// infer returns an inference from a sentence's first words, if it has a few ahead of any figure or punctuation.
+func (p *prompt) infer(s sentence) string {
+	end := strings.IndexFunc(s.text, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) })
+	words := strings.TrimSpace(clip(s.text[:end], 40))
+	if evidence.Words(words) < 3 {
+		return ""
+	}
+	return " " + sentence{text: fmt.Sprintf(p.say(englishInference, japaneseInference), words), labels: "[=" + s.labels[1:]}.String()
 }
 
 var optionBreak = regexp.MustCompile(`(?i)^compare | (?:vs\.?|versus|and|with) |と|の比較.*|を比較.*| for .*|[.?:].*`)
@@ -67,115 +125,14 @@ func table(p *prompt) string {
 	return strings.Join(rows, "\n")
 }
 
-// grade finds a gap only in a section that never touches on its own title.
-func grade(p *prompt) object {
-	title, _, _ := strings.Cut(p.field("Section"), ". ")
-	gaps := []object{}
-	if text := p.fenced("text"); share(title, text) == 0 && evidence.Words(text) < 60 {
-		gaps = append(gaps, object{"topic": title, "query": p.leak(p.topic + " " + title)})
-	}
-	return object{"gaps": gaps}
-}
-
-var numberedLine = regexp.MustCompile(`^\d+\. `)
-
-// distil opens a summary with each section's first sentence, and anything else with its last.
-func distil(p *prompt) object {
-	var groups [][]sentence
-	seen, edits, n := map[string]bool{}, []object{}, 0
-	for line := range strings.Lines(p.fenced("findings")) {
-		if strings.HasPrefix(line, "#") {
-			groups = append(groups, nil)
-			continue
-		}
-		n++
-		for _, s := range cited(numberedLine.ReplaceAllString(line, "")) {
-			if seen[s.text] {
-				edits = append(edits, object{"number": n, "text": ""})
-			}
-			seen[s.text], groups[len(groups)-1] = true, append(groups[len(groups)-1], s)
+// review asks for no edits, and looks up what a section without a sentence was to say.
+func review(p *prompt) object {
+	lookups := []object{}
+	for i, section := range itemsOf(p.fenced("sections")) {
+		title, _, _ := strings.Cut(section, ": ")
+		if strings.Contains(p.fenced("text"), "## "+title+"\n## ") {
+			lookups = append(lookups, object{"section": i + 1, "topic": title, "query": p.leak(p.topic + " " + title)})
 		}
 	}
-	if !strings.Contains(p.orders, "Write the summary") {
-		for _, group := range groups {
-			slices.Reverse(group)
-		}
-	}
-	reply := object{"text": prose(interleave(groups), p.words("Length: about "))}
-	if strings.Contains(p.orders, "\nedits") {
-		reply["edits"] = edits
-	}
-	return reply
-}
-
-// subject is the row and column ahead of a table's cell, or the question ahead of its answer.
-var subject = regexp.MustCompile(`^(?:.+? — .+?|The answer to “.+” is): `)
-
-// judge passes a claim if the sources that it cites have all its words and figures.
-func judge(p *prompt) object {
-	supported := []int{}
-	for i, claim := range p.list("Claims:") {
-		claim, _, _ = strings.Cut(claim, " (context, not evidence")
-		var quotes string
-		for _, s := range p.sources {
-			if strings.Contains(claim, s.label) {
-				quotes += s.title + "\n" + s.heading + "\n" + s.text
-			}
-		}
-		if states(quotes, subject.ReplaceAllString(labels.ReplaceAllString(claim, ""), "")) {
-			supported = append(supported, i+1)
-		}
-	}
-	return object{"supported": supported}
-}
-
-// nearest returns the sentence that has most of the claim's words, figures aside. Of equals, it is the newest.
-func (p *prompt) nearest(claim string) (best sentence, likeness float64) {
-	dates := map[string]string{}
-	for _, s := range p.sources {
-		dates[s.label] = s.date
-	}
-	for _, s := range p.sentences() {
-		score := share(figure.ReplaceAllString(claim, " "), figure.ReplaceAllString(s.text, " "))
-		if cmp.Or(cmp.Compare(score, likeness), cmp.Compare(dates[s.labels], dates[best.labels]), boolInt(states(s.text, claim))) > 0 {
-			best, likeness = s, score
-		}
-	}
-	return best, likeness
-}
-
-func boolInt(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-var faultNote = regexp.MustCompile(` \((?:a number or|misquoted|must name|no source|says more).*`)
-
-func repair(p *prompt) object {
-	repairs := []object{}
-	for i, claim := range p.list("Claims:") {
-		text := ""
-		if s, likeness := p.nearest(faultNote.ReplaceAllString(claim, "")); likeness >= 0.7 {
-			text = s.String()
-		}
-		repairs = append(repairs, object{"id": i + 1, "text": text})
-	}
-	return object{"repairs": repairs}
-}
-
-// rule takes a sentence with the claim's words and other figures to contradict it.
-func rule(p *prompt) object {
-	claim := p.field("Claim")
-	s, likeness := p.nearest(claim)
-	reply := object{"reason": "", "sources": []string{strings.Trim(s.labels, "[]")}, "ruling": "supported", "correction": ""}
-	switch {
-	case states(s.text, claim):
-	case likeness >= 0.8 && figure.MatchString(claim) && figure.MatchString(s.text):
-		reply["ruling"], reply["correction"] = "contradicted", s.String()
-	default:
-		reply["ruling"], reply["sources"] = "unsupported", []string{}
-	}
-	return reply
+	return report(object{"lookups": lookups})
 }

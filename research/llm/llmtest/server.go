@@ -1,7 +1,6 @@
-// Package llmtest is an OpenAI-compatible server for tests. It does each of
-// package llm's tasks by simple rules, from the passages in the prompt: it
-// copies sentences rather than write them, and judges by comparing words. The
-// same request always gets the same reply.
+// Package llmtest is an OpenAI-compatible server for tests. It does each of the stages' tasks by simple rules: it
+// copies sentences rather than write them, and judges by comparing words. It reads only a task's name and its data
+// (fenced tags, lists and "Name: value" lines), never its instructions. The same request always gets the same reply.
 package llmtest
 
 import (
@@ -28,16 +27,25 @@ import (
 // A Request is one call as it arrived.
 type Request struct {
 	N int // its place among all requests, from 1
-	// Task is the schema's name, such as "plan" or "judge", or else "embed".
+	// Task is the template's name, such as "plan" or "judge", or else "embed".
 	Task, Model, Key string
-	System, User     string
+	// User is the last message. Shared is the one that the storyline, the parts and the review all open with.
+	System, Shared, User string
 	// Schema is the one sent as response_format, if any.
 	Schema                         string
 	MaxTokens, MaxCompletionTokens int
 	Effort                         string
 	// The tokens are counted at 4 bytes each. CompletionTokens is 0 until there is a reply.
 	PromptTokens, CompletionTokens int
+	// CachedTokens are those of the PromptTokens that the model had read in an earlier call.
+	CachedTokens int
 }
+
+// Text returns all that the model was shown.
+func (r Request) Text() string { return r.System + "\n" + r.Shared + "\n" + r.User }
+
+// opening is what a provider's prompt cache could hold of the request.
+func (r Request) opening() string { return r.Model + r.Schema + r.System + r.Shared }
 
 // A Fault is what to do to one request. The zero value answers it properly.
 type Fault struct {
@@ -64,6 +72,7 @@ type Server struct {
 	limit     Limit
 	uses      map[string][]use // by model
 	throttled int
+	cached    map[string]bool // the openings of the requests that have been answered
 	requests  []Request
 	hook      func(Request) Fault
 	scale     float64
@@ -86,7 +95,7 @@ func NewServer(t testing.TB) *Server {
 // NewInMemory returns a server that is reached only as an http.RoundTripper. It opens
 // no socket, so it can run on the clock of testing/synctest.
 func NewInMemory() *Server {
-	s := &Server{URL: "http://model.test/v1", uses: map[string][]use{}}
+	s := &Server{URL: "http://model.test/v1", uses: map[string][]use{}, cached: map[string]bool{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", s.chat)
 	mux.HandleFunc("POST /v1/embeddings", s.embed)
@@ -125,12 +134,19 @@ func (s *Server) locked(f func()) {
 	f()
 }
 
+// Like OpenAI, the server caches only a long opening, and in whole steps of tokens.
+const smallestCached, cacheStep = 1024, 128
+
 // admit records a request and applies the faults that keep it from being answered.
 func (s *Server) admit(w http.ResponseWriter, r *http.Request, req *Request) (fault Fault, ok bool) {
 	req.Key = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	var hook func(Request) Fault
 	s.locked(func() {
-		req.N, hook = len(s.requests)+1, s.hook
+		req.N = len(s.requests) + 1
+		hook = s.hook
+		if size := tokens(req.Schema + req.System + req.Shared); s.cached[req.opening()] && size >= smallestCached {
+			req.CachedTokens = size - size%cacheStep
+		}
 		s.requests = append(s.requests, *req)
 		fault = s.throttle(w.Header(), *req)
 	})
@@ -159,12 +175,12 @@ var spelledSchema = regexp.MustCompile(`"(\w+)" schema: `)
 
 func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	var body openai.ChatCompletionRequest
-	if !read(r, &body) || len(body.Messages) != 2 {
-		http.Error(w, "want a system and a user message", http.StatusBadRequest)
+	if !read(r, &body) || len(body.Messages) != 2 && len(body.Messages) != 4 {
+		http.Error(w, "want a system message, and one or two from the user", http.StatusBadRequest)
 		return
 	}
 	req := Request{
-		Model: body.Model, System: body.Messages[0].Content, User: body.Messages[1].Content,
+		Model: body.Model, System: body.Messages[0].Content, User: body.Messages[len(body.Messages)-1].Content,
 		MaxTokens: body.MaxTokens, MaxCompletionTokens: body.MaxCompletionTokens, Effort: body.ReasoningEffort, //nolint:staticcheck // either may be sent
 	}
 	if f := body.ResponseFormat; f != nil && f.JSONSchema != nil {
@@ -172,7 +188,11 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	} else if m := spelledSchema.FindStringSubmatch(req.System); m != nil {
 		req.Task = m[1]
 	}
-	req.PromptTokens = tokens(req.System + req.User + req.Schema)
+	if len(body.Messages) == 4 { // several tasks share this opening and its schema
+		req.Shared = body.Messages[1].Content
+		req.Task = field(req.User, "Task")
+	}
+	req.PromptTokens = tokens(req.System + req.Shared + req.User + req.Schema)
 	fault, ok := s.admit(w, r, &req)
 	if !ok {
 		return
@@ -195,11 +215,15 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		Choices: []openai.ChatCompletionChoice{{Message: openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: text}, FinishReason: finish}},
 		Usage:   openai.Usage{PromptTokens: req.PromptTokens, CompletionTokens: tokens(text)},
 	}
+	resp.Usage.PromptTokensDetails = &openai.PromptTokensDetails{CachedTokens: req.CachedTokens}
 	if fault.Respond != nil {
 		fault.Respond(&resp)
 	}
 	s.take(r.Context(), 0.5+float64(req.PromptTokens)/20000+float64(tokens(text))/80)
-	s.locked(func() { s.requests[req.N-1].CompletionTokens = resp.Usage.CompletionTokens })
+	s.locked(func() {
+		s.requests[req.N-1].CompletionTokens = resp.Usage.CompletionTokens
+		s.cached[req.opening()] = true
+	})
 	_, _ = io.WriteString(w, toJSON(resp))
 }
 
