@@ -152,3 +152,23 @@ func (s *Sources) Card(ctx context.Context, card research.Card) (research.Report
 	}
 	return report, err
 }
+
+// Document returns the whole text of a source that a search found, be it a page, a file or an attachment.
+// Like Reread, it is no stored step.
+func (s *Sources) Document(ctx context.Context, source evidence.Source) (evidence.Document, error) {
+	if CanReread(source) {
+		return s.Reread(ctx, source)
+	}
+	for _, a := range s.assignment.Run.Attachments {
+		opened, err := s.openAttachment(ctx, a)
+		if err != nil {
+			return evidence.Document{}, err
+		}
+		if lo.FirstOrEmpty(opened.Passages).Source == source {
+			doc, err := s.assignment.Open(ctx, a)
+			doc.Source = source
+			return doc, err
+		}
+	}
+	return evidence.Document{}, research.ErrGone
+}

@@ -1,0 +1,182 @@
+package digest
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/evidence"
+	"dossier/research/gather"
+	"dossier/research/stage"
+)
+
+// An amendment is a finished digest that is being changed, and the account of what was done.
+type amendment struct {
+	finder
+	draft
+	patch research.Patch
+}
+
+// Amend refreshes a digest, or follows the instructions in a message. Any other message is a question.
+func (m Method) Amend(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+	exchange := a.Run.Exchanges[a.Run.PendingExchange()]
+	sections := lo.Map(a.Run.Report.Sections, func(s research.Section, _ int) research.PlannedSection {
+		return research.PlannedSection{ID: s.ID, Title: s.Title}
+	})
+	changes := changesIn(exchange.Text, sections)
+	switch {
+	case !exchange.Refresh && (len(changes) == 0 || a.Run.Request.Kind != research.KindResearch):
+		return m.finder(a).answer(ctx, exchange.Text, a.Memory)
+	case a.Run.Report.Version == 0:
+		return research.Outcome{}, &research.Problem{Cause: research.CauseNoReport}
+	}
+
+	// One step holds the result, so that a crash does not have the sources read again.
+	return stage.Step(ctx, a.Journal, "amend", exchange.ID, func(ctx context.Context) (research.Outcome, error) {
+		am := amendment{finder: m.finder(a), draft: draft{a.Run.Report, a.Memory}}
+		if exchange.Refresh {
+			am.refresh(ctx)
+		}
+		for _, c := range changes {
+			if err := am.apply(ctx, c, exchange.Text); err != nil {
+				return research.Outcome{}, err
+			}
+		}
+		if len(am.patch.Sections)+len(am.patch.Claims) > 0 {
+			am.report.Version++
+			am.patch.Version = am.report.Version
+		}
+		return research.Outcome{Report: &am.report, Patch: &am.patch, Memory: am.memory}, ctx.Err()
+	})
+}
+
+func (am *amendment) apply(ctx context.Context, c change, message string) error {
+	if c.verb == add {
+		found, err := am.onSubject(ctx, c.subject, message)
+		am.addGaps(found.Gaps)
+		if len(found.Parts) == 0 {
+			am.addGaps(unanswered(c.subject))
+			return err
+		}
+		p := found.Parts[0]
+		_, quoted := am.report.Section(p.ID)
+		if !quoted {
+			am.see(p)
+			am.change(research.Added, research.Section{ID: p.ID, Title: p.Title, Blocks: am.quote(opening(p.Paragraphs, sectionWords), p.ID)}, c.section)
+			return nil
+		}
+		c = change{verb: lengthen, section: p.ID}
+	}
+	s, exists := am.report.Section(c.section)
+	quoted := check.Cited(s.Claims(), am.memory.Passages)
+	switch {
+	case !exists:
+	case c.verb == drop && len(am.report.Sections) > 1:
+		am.change(research.Removed, research.Section{ID: s.ID, Title: s.Title}, "")
+	case c.verb == shorten:
+		kept := len(opening(quoted, wordsOf(quoted)/2))
+		if kept > 0 && kept < len(s.Blocks) {
+			s.Blocks = s.Blocks[:kept]
+			am.change(research.Changed, s, "")
+		}
+	case c.verb == lengthen && len(quoted) > 0:
+		am.lengthen(ctx, s, quoted)
+	}
+	return nil
+}
+
+// lengthen quotes on from where a section ends.
+func (am *amendment) lengthen(ctx context.Context, s research.Section, quoted []evidence.Passage) {
+	last := quoted[len(quoted)-1]
+	doc, err := am.sources.Document(ctx, last.Source)
+	if err != nil {
+		am.addGaps(unreadable(last.Source, err))
+		return
+	}
+	p, _ := lo.Find(partsOf(doc), func(p part) bool { return p.ID == partID(last.Source, last.Headings) })
+	rest := p.Paragraphs[slices.Index(evidence.IDs(p.Paragraphs), last.ID)+1:]
+	more := opening(evidence.Except(rest, quoted), sectionWords)
+	if len(more) == 0 {
+		am.addGaps(unanswered(s.Title))
+		return
+	}
+	s.Blocks = slices.Concat(s.Blocks, am.quote(more, s.ID))
+	am.change(research.Changed, s, "")
+}
+
+func (am *amendment) change(how research.Change, s research.Section, after string) {
+	am.put(s, after)
+	am.patch.Sections = append(am.patch.Sections, research.SectionChange{Change: how, ID: s.ID, Title: s.Title})
+}
+
+func (am *amendment) addGaps(gaps []research.Gap) {
+	am.patch.Gaps = research.MergeGaps(am.patch.Gaps, gaps)
+}
+
+// refresh reads the quoted sources again. One that is out of reach is a gap, and retracts nothing.
+func (am *amendment) refresh(ctx context.Context) {
+	sources := research.References{}.With(check.Cited(am.report.Claims(), am.memory.Passages))
+	for _, source := range lo.Filter(sources, func(s evidence.Source, _ int) bool { return gather.CanReread(s) }) {
+		doc, err := am.sources.Reread(ctx, source)
+		if err != nil && !errors.Is(err, research.ErrGone) {
+			am.addGaps(unreadable(source, err))
+			continue
+		}
+		parts := partsOf(doc)
+		am.correct(doc, lo.FlatMap(parts, func(p part, _ int) []evidence.Passage { return p.Paragraphs }))
+		for _, p := range parts {
+			am.addNews(p)
+		}
+	}
+}
+
+// correct puts today's wording in the place of each paragraph of a document that was edited, and removes those that are gone.
+func (am *amendment) correct(doc evidence.Document, today []evidence.Passage) {
+	const sameParagraph = 0.6 // the share of its words that an edited paragraph keeps
+	text := doc.Text()
+	for _, claim := range am.report.Claims() {
+		was := lo.FirstOrEmpty(check.Cited([]check.Claim{claim}, am.memory.Passages))
+		stands := slices.Contains(evidence.IDs(today), was.ID)
+		if claim.Text != was.Text { // Older digests quote parts of paragraphs.
+			stands = check.Stands(claim.Text, text)
+		}
+		if was.Source.ID() != doc.Source.ID() || stands {
+			continue
+		}
+		unquoted := evidence.Except(today, check.Cited(am.report.Claims(), am.memory.Passages))
+		now := lo.MaxBy(unquoted, func(a, b evidence.Passage) bool {
+			return evidence.Coverage(claim.Text, a.Text) > evidence.Coverage(claim.Text, b.Text)
+		})
+		done := research.ClaimChange{Change: research.Removed, Before: claim}
+		var successors []check.Claim
+		if evidence.Coverage(claim.Text, now.Text) >= sameParagraph {
+			done.Change = research.Changed
+			done.After = check.Claims(am.quote([]evidence.Passage{now}, ""))[0]
+			done.After.ID = claim.ID
+			successors = append(successors, done.After)
+		}
+		am.report = am.report.Replaced(map[string][]check.Claim{claim.ID: successors})
+		am.patch.Claims = append(am.patch.Claims, done)
+	}
+}
+
+// addNews extends the section that quotes a part, if there is one, with the paragraphs that are new under its heading.
+func (am *amendment) addNews(p part) {
+	s, quoted := am.report.Section(p.ID)
+	if !quoted {
+		return
+	}
+	unquoted := evidence.Except(lo.Take(p.Paragraphs, maxParagraphs), check.Cited(s.Claims(), am.memory.Passages))
+	news := opening(lo.Filter(unquoted, func(q evidence.Passage, _ int) bool { return len(am.memory.Seen.Unseen(q)) > 0 }), sectionWords)
+	am.memory.Seen = am.memory.Seen.With(news...)
+	added := am.quote(news, s.ID)
+	s.Blocks = slices.Concat(s.Blocks, added)
+	am.put(s, "")
+	for _, claim := range check.Claims(added) {
+		am.patch.Claims = append(am.patch.Claims, research.ClaimChange{Change: research.Added, After: claim})
+	}
+}
