@@ -22,7 +22,7 @@ func TestWhoMaySeeSteerAndShare(t *testing.T) {
 	dm := sandbox.DM(alice)
 	runIn := func(channel string, tainted bool) research.Run {
 		place := research.Place{Channel: channel, Private: channel == private || channel == dm}
-		return research.Run{Status: research.Done, Tainted: tainted, Report: research.Report{Version: 1}, Request: research.Request{Requester: alice, Place: place}}
+		return research.Run{Status: research.Done, ReadPrivate: tainted, Report: research.Report{Version: 1}, Request: research.Request{Requester: alice, Place: place}}
 	}
 	madePrivate := runIn(private, false)
 	madePrivate.Request.Place.Private = false

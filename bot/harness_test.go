@@ -19,8 +19,10 @@ import (
 	"dossier/research"
 	"dossier/research/budget"
 	"dossier/research/engine"
+	"dossier/research/gather"
 	"dossier/research/llm"
 	"dossier/research/llm/llmtest"
+	"dossier/research/method"
 	"dossier/research/read"
 	"dossier/research/source"
 	"dossier/research/source/sourcetest"
@@ -99,13 +101,14 @@ func (w *team) boot() {
 	r := &replica{outage: new(atomic.Bool)}
 	shared := flakyStore{storetest.Open(t, w.store), r.outage}
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	author, err := llm.New(llm.Config{BaseURL: w.model.URL, Model: "writer", FastModel: "fast"})
+	model, err := llm.New(llm.Config{Prompts: method.Prompts, BaseURL: w.model.URL, Model: "writer", FastModel: "fast"})
 	must(t, err)
 	reader, err := read.New(read.Config{AllowHosts: []string{"127.0.0.1"}})
 	must(t, err)
 	library, err := source.New(source.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader})
 	must(t, err)
-	r.engine = engine.New(engine.Config{Store: shared, Author: author, Library: library, Caps: w.caps, Log: log, LeaseTTL: 600 * time.Millisecond})
+	m := method.Method{Model: model, Gatherer: gather.New(library)}
+	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Log: log, LeaseTTL: 600 * time.Millisecond})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,
 		Engine: r.engine, Store: shared, Reader: reader, Log: log,

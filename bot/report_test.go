@@ -145,7 +145,7 @@ func TestCancelEndsTheRunAndALateApprovalIsExplained(t *testing.T) {
 func TestStopOffersWhatIsChecked(t *testing.T) {
 	converse(t, func(w *team) {
 		outline := w.outline(alice, general, quickTopic)
-		w.hold("distil")
+		w.hold("review")
 		w.Do(w.Click(alice, outline, view.Approve))
 		section := w.Await(general, has(view.Evidence))
 		root := w.rootOf(outline)

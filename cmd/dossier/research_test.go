@@ -89,11 +89,11 @@ func TestCtrlCLosesNothing(t *testing.T) {
 	p := d.start("research", "--yes", sourcetest.Topic)
 	eventually(t, "the writing to start", func() bool { return len(d.model.Requests("write")) > 0 })
 	id := p.interrupt().exits(exitFailed).runID()
-	paid := len(d.model.Requests("plan", "perspectives", "ask"))
+	paid := len(d.model.Requests("plan", "perspectives", "read", "storyline"))
 
 	d.model.Hook(nil)
 	report := decode[result](d.start("runs", "resume", "--json", id).exits(exitDone))
-	if again := len(d.model.Requests("plan", "perspectives", "ask")) - paid; again > 0 || len(report.Sections) < 3 {
+	if again := len(d.model.Requests("plan", "perspectives", "read", "storyline")) - paid; again > 0 || len(report.Sections) < 3 {
 		t.Errorf("%d calls were paid twice, for %d sections", again, len(report.Sections))
 	}
 }

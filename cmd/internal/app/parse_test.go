@@ -115,7 +115,7 @@ func TestACapInDollarsNeedsEveryModelsPrice(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := s.Author(nil, nil); (err == nil) != (lacking == "") || err != nil && !strings.Contains(err.Error(), lacking) {
+		if _, err := s.OpenModel(nil, nil); (err == nil) != (lacking == "") || err != nil && !strings.Contains(err.Error(), lacking) {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}

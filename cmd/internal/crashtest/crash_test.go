@@ -100,7 +100,7 @@ func (tr *trial) live(l *life) (finished bool) {
 		}
 	}
 	if finished { // so nothing of this worker's was in flight
-		paid := slices.DeleteFunc(slices.Clone(l.steps), func(key string) bool { return key == "step/deal" || path.Base(key) == "search" })
+		paid := slices.DeleteFunc(slices.Clone(l.steps), needsNoModel)
 		if calls := tr.calls(w.key); calls != len(paid) {
 			tr.t.Errorf("the last worker made %d model calls for the %d steps that were missing: %v", calls, len(paid), paid)
 		}
@@ -191,4 +191,9 @@ func TestACrashAtAnyBoundaryLosesAndDoublesNothing(t *testing.T) {
 			t.Logf("run %d: %d steps, %d crashes", round, len(tr.steps), len(tr.crashes))
 		}
 	})
+}
+
+// needsNoModel reports whether a step is a search, or the notebook, which only gathers what other steps paid for.
+func needsNoModel(key string) bool {
+	return slices.Contains([]string{"step/search", "step/notebook"}, path.Dir(key))
 }

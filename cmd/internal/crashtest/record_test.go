@@ -13,6 +13,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
+	"dossier/research/digest"
 	"dossier/research/engine"
 	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
@@ -40,7 +41,7 @@ func TestRecordFixtures(t *testing.T) {
 		r := &recorder{installation: newInstallation(t, *record, cfg), runs: map[string]string{}}
 		r.keepFewPages()
 		r.inTheTerminal()
-		r.engine = engine.New(engine.Config{Store: storetest.Open(t, cfg)})
+		r.engine = engine.New(engine.Config{Store: storetest.Open(t, cfg), Method: digest.Method{}})
 
 		stop := r.serve("--sources", "tavily,docs", "--docs", r.docs)
 		r.report("folder", sandbox.General, brief)
@@ -201,7 +202,7 @@ func (r *recorder) halfWritten() {
 	sections := run.Outline().Sections
 	var held atomic.Bool
 	r.model.Hook(func(request llmtest.Request) llmtest.Fault {
-		last := request.Task == "write" && strings.Contains(request.User, "Section: "+sections[len(sections)-1].Title)
+		last := request.Task == "write" && strings.Contains(request.User, "Part: "+sections[len(sections)-1].Title)
 		held.CompareAndSwap(false, last)
 		return llmtest.Fault{Hang: last}
 	})
@@ -224,7 +225,8 @@ func (r *recorder) leaveEventsUnread() {
 	}
 	r.runs["request unread"] = research.NewID()
 	must(r.t, r.engine.Start(ctx, r.runs["request unread"], research.Request{
-		Kind: research.KindAsk, Topic: sourcetest.Question, Requester: sandbox.Bob, Place: research.Place{Channel: sandbox.Private},
+		Kind: research.KindAsk, Topic: sourcetest.Question, Requester: sandbox.Bob,
+		Frontend: "slack", Place: research.Place{Channel: sandbox.Private},
 	}))
 }
 

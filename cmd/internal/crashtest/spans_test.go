@@ -30,7 +30,7 @@ func (stepSpans) OnStart(parent context.Context, span trace.ReadWriteSpan) {
 	for _, attribute := range span.Attributes() {
 		if attribute.Key == "dossier.step" {
 			l.mu.Lock()
-			l.begun = append(l.begun, "step/"+attribute.Value.AsString())
+			l.begun = append(l.begun, attribute.Value.AsString())
 			l.mu.Unlock()
 		}
 	}

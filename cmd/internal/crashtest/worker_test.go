@@ -12,6 +12,7 @@ import (
 	"dossier/cmd/internal/app"
 	"dossier/research"
 	"dossier/research/engine"
+	"dossier/research/gather"
 	"dossier/research/llm/llmtest"
 	"dossier/research/method"
 	"dossier/research/source/sourcetest"
@@ -52,15 +53,15 @@ func (s services) newEngine(t *testing.T, store research.Store, leaseTTL time.Du
 	settings.OpenAIURL, settings.OpenAIKey, settings.Model = s.model.URL, rand.Text(), "writer"
 	settings.Sources, settings.TavilyURL, settings.TavilyKey = app.List{"tavily"}, s.web.URL, "key"
 	settings.AllowHosts, settings.DataDir = app.List{"127.0.0.1"}, t.TempDir()
-	author, err := settings.Author(store, nil)
+	model, err := settings.OpenModel(store, nil)
 	must(t, err)
-	sources, err := settings.OpenSources(store, author, nil)
+	sources, err := settings.OpenSources(store, model, nil)
 	must(t, err)
-	config := engine.Config{Store: store, Author: author, Library: sources.Library, LeaseTTL: leaseTTL}
+	m := method.Method{Model: model, Gatherer: gather.New(sources.Library)}
 	if !*full {
-		config.Effort = method.Overrides{Perspectives: new(2), Turns: new(2), Queries: new(1)}
+		m.Overrides = method.Overrides{Perspectives: new(2), Turns: new(2), Queries: new(1)}
 	}
-	return engine.New(config), sources, settings.OpenAIKey
+	return engine.New(engine.Config{Store: store, Method: m, LeaseTTL: leaseTTL}), sources, settings.OpenAIKey
 }
 
 // startWorker starts a worker that runs until ctx ends.
