@@ -144,8 +144,9 @@ func TestPatchUpdatesOneSectionAndAttachesANewVersion(t *testing.T) {
 	})
 }
 
-// changeAFigure alters a page so that one of a report's claims goes out of date.
-func (w *team) changeAFigure(run research.Run) (was, now string) {
+// changeAFigure alters a page so that one of a report's claims goes out of date. It returns
+// the old figure, the new sentence, and the heading that the sentence is quoted under.
+func (w *team) changeAFigure(run research.Run) (was, now, heading string) {
 	for _, claim := range run.Report.Sections[0].Claims() {
 		for word := range strings.FieldsSeq(claim.Text) {
 			if word = strings.Trim(word, ".,"); strings.Trim(word, "0123456789%") != "" || len(word) < 2 {
@@ -153,21 +154,21 @@ func (w *team) changeAFigure(run research.Run) (was, now string) {
 			}
 			for _, page := range w.web.Pages() {
 				if changed := strings.Replace(claim.Text, word, "7"+word[1:], 1); changed != claim.Text && w.web.Replace(page.Name, claim.Text, changed) {
-					return word, changed
+					return word, changed, claim.Quotes[0].Under
 				}
 			}
 		}
 	}
 	w.t.Fatal("the report has no figure to change")
-	return "", ""
+	return "", "", ""
 }
 
 func TestChallengeShowsTheQuoteAndMendsTheSentence(t *testing.T) {
 	converse(t, func(w *team) {
 		closing := w.report(general)
-		figure, corrected := w.changeAFigure(w.runOf(closing))
+		figure, corrected, heading := w.changeAFigure(w.runOf(closing))
 		w.Reply(bob, closing, mention+"Where does the "+figure+" come from? I think it is out of date")
-		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(), "Changed: \n"+corrected, "Was: ", figure, "127.0.0.1, 20")
+		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(), "Changed: \n"+heading+"\n"+corrected, "Was: ", figure, "127.0.0.1, 20")
 		w.Await(general, has(view.Evidence), says(corrected), func(m sandbox.Message) bool { return m.Edits > 0 })
 	})
 }
@@ -181,9 +182,9 @@ func TestRefreshSaysOnlyWhatChanged(t *testing.T) {
 		}
 		w.wantCount(1, "versions of the file", general, hasFile(".md"))
 
-		_, corrected := w.changeAFigure(w.runOf(closing))
+		_, corrected, heading := w.changeAFigure(w.runOf(closing))
 		w.Do(w.Click(alice, closing, view.Refresh))
-		w.wantText("the refresh", w.Await(general, says("Refreshed for <@"+alice)).String(), "Changed: \n"+corrected)
+		w.wantText("the refresh", w.Await(general, says("Refreshed for <@"+alice)).String(), "Changed: \n"+heading+"\n"+corrected)
 		w.Await(general, hasFile("-v2.md"))
 		w.wantText("the new file", w.markdown(closing), corrected)
 	})

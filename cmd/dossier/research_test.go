@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"dossier/research/evidence"
 	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
 )
@@ -32,8 +33,12 @@ func TestAFolderAloneGivesADigestWhoseQuotesAreWhatReadShows(t *testing.T) {
 	d := newDesk(t).withDocs()
 	p := d.start("research", "--yes", "--json", "--docs", "docs", sourcetest.Topic).exits(exitDone)
 	report := decode[result](p)
-	if len(report.Claims) < 10 || len(d.web.Requests()) > 0 {
-		t.Fatalf("%d claims, and %d requests to the web:\n%s", len(report.Claims), len(d.web.Requests()), report.Markdown)
+	sentences := 0 // each claim is a paragraph
+	for _, claim := range report.Claims {
+		sentences += len(evidence.Sentences(claim.Text))
+	}
+	if sentences < 10 || len(d.web.Requests()) > 0 {
+		t.Fatalf("%d sentences, and %d requests to the web:\n%s", sentences, len(d.web.Requests()), report.Markdown)
 	}
 	contains(t, p.err.String(), "digest")
 	for _, claim := range report.Claims[:4] {

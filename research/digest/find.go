@@ -204,12 +204,14 @@ func (p part) score(subject, topic string) float64 {
 }
 
 // quoting returns the part cut down to some of its paragraphs, and gives it a title.
-// A heading that has none of the words asked for, such as "Overview", needs its document's title before it.
+// A heading that has none of the words asked for, such as "Overview", needs its document's title before it,
+// unless that title is just what was asked for.
 func (p part) quoting(paragraphs []evidence.Passage, asked string) part {
 	p.Seen = p.Seen.With(lo.Take(p.Paragraphs, maxParagraphs)...)
 	p.Paragraphs = lo.Take(paragraphs, maxParagraphs)
 	p.Title = p.heading()
-	if len(p.Path) > 1 && evidence.Coverage(p.heading(), asked) == 0 && !covers(p.heading(), p.Paragraphs[0].Text) {
+	vague := evidence.Coverage(p.heading(), asked) == 0 && !covers(p.heading(), p.Paragraphs[0].Text)
+	if vague && len(p.Path) > 1 && evidence.Coverage(p.Path[0], asked) < 1 {
 		p.Title = p.Path[0] + ": " + p.heading()
 	}
 	return p
