@@ -19,6 +19,7 @@ import (
 )
 
 type commandLine struct {
+	Reports   reportsCmd   `cmd:"" help:"Write reports, and score them on checklists of what an expert would say."`
 	Support   supportCmd   `cmd:"" help:"Score the check of claims against their evidence."`
 	Multihop  multihopCmd  `cmd:"" help:"Score answers to questions that take several hops."`
 	Retrieval retrievalCmd `cmd:"" help:"Score the ranking, with and without embeddings."`
@@ -31,7 +32,8 @@ type commandLine struct {
 	app.Settings `embed:""`
 }
 
-const description = `Score a model on labelled data. It is configured as for dossier; no source is searched, and no stored run is touched.
+const description = `Score a model on labelled data. It is configured as for dossier; only 'reports' searches the sources,
+and no stored run is touched.
 
 The exit status is 1 if any item failed, and 2 on wrong usage.`
 

@@ -32,16 +32,15 @@ var languageNames = map[string]string{
 // functions are those that templates may call. docs/models.md lists them.
 func functions(structure string) template.FuncMap {
 	return template.FuncMap{
-		"structure":  func() string { return structure },
-		"sources":    sources,
-		"pages":      pages,
-		"line":       line,
-		"lines":      lines,
-		"join":       func(items []string) string { return line(strings.Join(items, "; ")) },
-		"unlabelled": func(text string) string { return label.ReplaceAllString(text, "") },
-		"inc":        func(i int) int { return i + 1 },
-		"language":   func(code string) string { return cmp.Or(languageNames[code], "ISO 639-1 code "+code) },
-		"length":     length,
+		"structure": func() string { return structure },
+		"sources":   sources,
+		"pages":     pages,
+		"line":      line,
+		"lines":     lines,
+		"join":      func(items []string) string { return line(strings.Join(items, "; ")) },
+		"inc":       func(i int) int { return i + 1 },
+		"language":  func(code string) string { return cmp.Or(languageNames[code], "ISO 639-1 code "+code) },
+		"length":    length,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"dossier/research"
@@ -45,8 +46,9 @@ type SettingsError struct{ error }
 
 func (e SettingsError) Unwrap() error { return e.error }
 
-// OpenModel returns the client of the configured models, or nil if there are none. commons may be nil.
-func (s Settings) OpenModel(commons research.Commons, log *slog.Logger) (*llm.Client, error) {
+// OpenModel returns the client of the configured models, or nil if there are none.
+// commons may be nil. more are the prompts of tasks beyond the method's.
+func (s Settings) OpenModel(commons research.Commons, log *slog.Logger, more ...research.Prompts) (*llm.Client, error) {
 	if !s.HasModel() {
 		return nil, nil
 	}
@@ -56,7 +58,7 @@ func (s Settings) OpenModel(commons research.Commons, log *slog.Logger) (*llm.Cl
 	model, err := llm.New(llm.Config{
 		BaseURL: s.OpenAIURL, APIKey: s.OpenAIKey, Model: s.Model, FastModel: s.FastModel, EmbeddingModel: s.EmbeddingModel,
 		Timeout: s.ModelTimeout, ContextTokens: s.ContextTokens, Concurrency: s.ModelConcurrency,
-		Prompts: method.Prompts, PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
+		Prompts: slices.Concat(method.Prompts, more), PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
 		Commons: commons, Log: log,
 	})
 	if err != nil {

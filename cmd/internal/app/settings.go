@@ -34,12 +34,12 @@ type Settings struct {
 	HostSettings   `embed:"" group:"Store and operation"`
 }
 
-// ModelSettings choose the author.
+// ModelSettings choose the models.
 type ModelSettings struct {
 	OpenAIKey        string        `name:"openai-api-key" env:"OPENAI_API_KEY" placeholder:"KEY" help:"The model server's key."`
 	OpenAIURL        string        `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" help:"Any OpenAI-compatible server. Unset: OpenAI."`
 	Model            string        `env:"DOSSIER_MODEL" placeholder:"NAME" help:"The model that writes, or 'quotes' for a digest that needs none."`
-	FastModel        string        `env:"DOSSIER_FAST_MODEL" placeholder:"NAME" help:"The model that plans, interviews and checks. Unset: the writer, if that is set."`
+	FastModel        string        `env:"DOSSIER_FAST_MODEL" placeholder:"NAME" help:"The model that reads and checks. Unset: the writer, if that is set."`
 	EmbeddingModel   string        `env:"DOSSIER_EMBEDDING_MODEL" placeholder:"NAME" help:"Ranks passages beside BM25. On by default with OpenAI; 'none' turns it off."`
 	ModelTimeout     time.Duration `env:"DOSSIER_MODEL_TIMEOUT" placeholder:"DURATION" help:"How long one call may take, such as 90s."`
 	ContextTokens    int           `env:"DOSSIER_CONTEXT_TOKENS" placeholder:"N" help:"The model's window."`
@@ -71,13 +71,13 @@ type SearchSettings struct {
 type LimitSettings struct {
 	Perspectives            *int          `env:"DOSSIER_PERSPECTIVES" placeholder:"N" help:"Interviews per report. Unset: the depth's number, as for the next three."`
 	Turns                   *int          `env:"DOSSIER_TURNS" placeholder:"N" help:"Questions per interview."`
-	Queries                 *int          `env:"DOSSIER_QUERIES" placeholder:"N" help:"Searches per question."`
-	GapRounds               *int          `env:"DOSSIER_GAP_ROUNDS" placeholder:"N" help:"Rounds of follow-up searches per section."`
+	Queries                 *int          `env:"DOSSIER_QUERIES" placeholder:"N" help:"Public searches per question, up to 3."`
+	GapRounds               *int          `env:"DOSSIER_GAP_ROUNDS" placeholder:"N" help:"Reviews that may ask for follow-up searches."`
 	MaxTokens               int           `env:"DOSSIER_MAX_TOKENS" default:"${max_tokens}" help:"Tokens per run."`
 	MaxSearches             int           `env:"DOSSIER_MAX_SEARCHES" default:"${max_searches}" help:"Searches per run."`
 	MaxTime                 time.Duration `env:"DOSSIER_MAX_TIME" default:"${max_time}" help:"Working time per run."`
 	MaxUSD                  Dollars       `name:"max-usd" env:"DOSSIER_MAX_USD" default:"${max_usd}" help:"Dollars per run. Setting it needs the models' prices."`
-	MaxTokensBeforeApproval int           `env:"DOSSIER_MAX_TOKENS_BEFORE_APPROVAL" default:"${before_approval}" help:"Tokens that may go into interviews while an outline waits for approval."`
+	MaxTokensBeforeApproval int           `env:"DOSSIER_MAX_TOKENS_BEFORE_APPROVAL" default:"${before_approval}" help:"Tokens that may go into research while an outline waits for approval."`
 	DailyTokensPerson       int           `env:"DOSSIER_DAILY_TOKENS_PERSON" default:"${person_daily}" help:"Tokens per person and day."`
 	DailyTokensWorkspace    int           `env:"DOSSIER_DAILY_TOKENS_WORKSPACE" default:"${workspace_daily}" help:"Tokens per day, for everybody together."`
 	MaxRuns                 int           `env:"DOSSIER_MAX_RUNS" default:"${max_runs}" help:"Runs at once in each process; the rest queue."`
