@@ -24,7 +24,7 @@ var files embed.FS
 // Prompts are this stage's templates.
 var Prompts = research.Prompts{
 	Files: files,
-	Data:  map[string]any{"plan": Planning{}, "storyline": outlining{}, "write": writing{}, "review": reviewing{}},
+	Data:  map[string]any{"plan": Planning{}, "storyline": outlining{}, "figures": outlining{}, "write": writing{}, "review": reviewing{}},
 }
 
 const (

@@ -9,6 +9,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/figures"
 	"dossier/research/stage"
 )
 
@@ -46,26 +47,47 @@ type outlining struct {
 
 var storylineTask = stage.Task[outlining, reportReply]{
 	Name: "storyline", Format: reportFormat, Writer: true,
-	Room:  func(o outlining) int { return stage.RoomFor(o.Language, 220+40*o.Count) },
-	Items: func(o outlining) int { return len(o.Rank) },
-	Keep: func(o outlining, n int) outlining {
-		o.Material = o.best(n)
-		return o
-	},
+	Room:   func(o outlining) int { return stage.RoomFor(o.Language, 60+40*o.Count) },
+	Items:  func(o outlining) int { return len(o.Rank) },
+	Keep:   outlining.best,
 	Usable: func(_ outlining, r reportReply) bool { return len(r.Parts) > 0 },
 }
 
-// Storyline has the writer model read the whole notebook, and decide the answer, its figures and the parts.
-// If it cannot, the outline stands in.
+var figuresTask = stage.Task[outlining, reportReply]{
+	Name: "figures", Format: reportFormat, Writer: true,
+	Room:  func(o outlining) int { return stage.RoomFor(o.Language, 35*maxFigures) },
+	Items: func(o outlining) int { return len(o.Rank) },
+	Keep:  outlining.best,
+}
+
+func (o outlining) best(n int) outlining {
+	o.Material = o.Material.best(n)
+	return o
+}
+
+// Storyline has the writer model read the whole notebook, and decide the answer and the parts. If it cannot, the outline
+// stands in. The figures are worked out in a call beside that one, since one reply with both would keep people waiting.
 func (c *Composer) Storyline(ctx context.Context) (Storyline, error) {
+	ctx = research.Spending(ctx, research.ForDrafts)
 	m := c.material
 	count := lo.Clamp(int(math.Round(float64(bodyWords(m.Words))/partWords)), len(m.Sections), max(maxParts, len(m.Sections)))
-	reply, err := storylineTask.Ask(research.Spending(ctx, research.ForDrafts), c.kit, outlining{m, count})
+	var reply, arithmetic reportReply
+	err := stage.Together(
+		func() (err error) {
+			reply, err = storylineTask.Ask(ctx, c.kit, outlining{m, count})
+			return c.kit.Gaps.IgnoreSoft(err)
+		},
+		func() (err error) {
+			if m.Shape == research.Comparison || len(figures.Claimed(m.Said())) > 0 {
+				arithmetic, err = figuresTask.Ask(ctx, c.kit, outlining{Material: m})
+			}
+			return c.kit.Gaps.IgnoreSoft(err)
+		})
 	if err != nil {
-		return c.OutlineAsStoryline(), c.kit.Gaps.IgnoreSoft(err)
+		return Storyline{}, err
 	}
 	var story Storyline
-	worked := c.grounds.Sound(strings.Join(lo.Take(reply.Figures, maxFigures), "\n\n"))
+	worked := c.grounds.Sound(strings.Join(lo.Take(arithmetic.Figures, maxFigures), "\n\n"))
 	for _, figure := range worked {
 		story.Figures = append(story.Figures, check.Labelled(figure, m.Passages))
 	}
@@ -81,7 +103,6 @@ func (c *Composer) Storyline(ctx context.Context) (Storyline, error) {
 		case 0:
 			parts = []Part{{Section: s.ID, Title: s.Title, Point: s.Description}}
 		case 1:
-			parts[0].Point = strings.TrimSpace(parts[0].Heading + ". " + parts[0].Point)
 			parts[0].Heading = ""
 		}
 		story.Parts = append(story.Parts, parts...)

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -164,7 +165,8 @@ func readWords(text, language string) (value float64, rest string) {
 		if !isNumber && rest == text {
 			n, isNumber = lexicon().numbers[language+":"+word]
 		}
-		switch scale := lexicon().scales[word]; {
+		scale := cmp.Or(lexicon().scales[word], lexicon().scales[strings.TrimSuffix(word, "s")]) // "two millions"
+		switch {
 		case isNumber && n < room && (word != "second" || rest == text):
 			group, room = group+n, 0
 			if n >= 20 {

@@ -18,9 +18,9 @@ type casting struct {
 
 type cast struct {
 	Perspectives []struct {
-		Name     string   `json:"name"`
-		Question string   `json:"question" jsonschema:"at most 14 words"`
-		Queries  []string `json:"queries"`
+		Name     string `json:"name"`
+		Question string `json:"question" jsonschema:"at most 11 words"`
+		Query    string `json:"query"`
 	} `json:"perspectives"`
 }
 
@@ -49,7 +49,7 @@ func (in Investigator) interviewers(ctx context.Context) (readers []*reader, err
 		perspective := research.Perspective{Name: check.Plain(p.Name), Focus: check.Plain(p.Question)}
 		readers = append(readers, &reader{
 			role: perspective.Name, perspective: &perspective, view: in.Sources.Public(), shares: true,
-			question: Question{perspective.Focus, p.Queries}, turnsLeft: in.Effort.Turns,
+			question: Question{perspective.Focus, []string{p.Query}}, turnsLeft: in.Effort.Turns,
 		})
 	}
 	if in.Sources.Mixed() {

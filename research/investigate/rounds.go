@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// rankingQueries is how many queries a reader gives. All rank the pages in hand, and only the first few go to a provider.
+	// rankingQueries is how many queries a reader gives. All rank the pages in hand, and one or two that those do not meet go to a provider.
 	rankingQueries = 3
 	// relevanceFloor is the share of the best score below which a passage is about something else.
 	relevanceFloor = 0.25
@@ -23,8 +23,8 @@ const (
 	withNeighbours = 14
 	// mostKept is what a reader may keep of one reading. One that reads a document whole may keep twice as much.
 	mostKept = 14
-	// The pages in hand spare a paid search if this many unread passages each have this share of its words.
-	enoughMatches, closeMatch = 6, 0.75
+	// The pages in hand spare a paid search if this many passages each have this share of its words.
+	enoughMatches, closeMatch = 2, 0.75
 )
 
 // A Question is something to find out, with the searches that should find it.
@@ -138,11 +138,8 @@ func (in Investigator) search(ctx context.Context, r *reader, common *shelf) err
 	all := r.question.queries(rankingQueries)
 	search := gather.Search{Queries: all, Limit: surveyPassages, Around: true, Optional: true}
 	if !r.view.IsPrivate() { // private sources cost nothing
-		pages := common.pagesFor(r)
 		search.Focus = strings.Join(all, "\n")
-		search.Queries = lo.Reject(r.question.queries(in.Effort.Queries), func(query string, _ int) bool {
-			return covers(r.unread(evidence.PassagesOf(pages.Search(query, 5*enoughMatches)), common), query)
-		})
+		search.Queries = lo.Take(unmet(all, common.pagesFor(r)), in.Effort.Queries)
 	}
 	found, err := r.view.Search(ctx, search)
 	in.Kit.Gaps.Add(found.Gaps...)
@@ -151,9 +148,12 @@ func (in Investigator) search(ctx context.Context, r *reader, common *shelf) err
 	return err
 }
 
-func covers(passages []evidence.Passage, query string) bool {
-	isClose := func(p evidence.Passage) bool { return evidence.Coverage(query, p.Context()+"\n"+p.Text) >= closeMatch }
-	return lo.CountBy(passages, isClose) >= enoughMatches
+// unmet returns the queries that the pages in hand do not meet already, which alone are worth paying a provider for.
+func unmet(queries []string, pages *evidence.Pool) []string {
+	return lo.Filter(queries, func(query string, _ int) bool {
+		isClose := func(h evidence.Hit) bool { return evidence.Coverage(query, h.Context()+"\n"+h.Text) >= closeMatch }
+		return lo.CountBy(pages.Search(query, 10*enoughMatches), isClose) < enoughMatches
+	})
 }
 
 func (r *reader) unread(passages []evidence.Passage, common *shelf) []evidence.Passage {
@@ -192,7 +192,7 @@ type reading struct {
 
 type notes struct {
 	Keep     []int    `json:"keep"`
-	Answer   string   `json:"answer" jsonschema:"at most 20 words"`
+	Answer   string   `json:"answer" jsonschema:"at most 16 words"`
 	Question string   `json:"question" jsonschema:"at most 14 words"`
 	Queries  []string `json:"queries"`
 }

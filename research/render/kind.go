@@ -13,7 +13,7 @@ import (
 )
 
 // NotRun goes under a listing.
-var NotRun = phrase.Text{En: "Not run: try it on a copy first.", Ja: "未実行です。まず検証環境でお試しください。"}
+var NotRun = phrase.Text{En: "Not run.", Ja: "未実行。"}
 
 var (
 	kindLabels = map[check.ClaimKind]phrase.Text{

@@ -15,7 +15,7 @@ type object = map[string]any
 
 var tasks = map[string]func(*prompt) object{
 	"probe": probe, "plan": plan, "perspectives": perspectives, "read": takeNotes,
-	"storyline": storyline, "write": write, "review": review,
+	"storyline": storyline, "figures": func(*prompt) object { return report(object{}) }, "write": write, "review": review,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
 }
 

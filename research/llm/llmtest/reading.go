@@ -23,6 +23,8 @@ func perspectives(p *prompt) object {
 	var all []object
 	for i := range count {
 		perspective := p.ask(themes[i%len(themes)])
+		perspective["query"] = p.leak(p.topic + " " + themes[i%len(themes)])
+		delete(perspective, "queries")
 		perspective["name"] = roles[i%len(roles)]
 		if i > 0 && i == count-1 {
 			perspective["name"] = p.say("Sceptic", "懐疑派")
