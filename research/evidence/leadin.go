@@ -104,3 +104,35 @@ func tableAt(blocks []Block, start int) (body, end int) {
 func joinLines(lines ...string) string {
 	return strings.Clone(strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" }), "\n"))
 }
+
+// An outline follows the indentation of a listing, to find the keys or declarations that enclose a line.
+type outline struct {
+	read    int // bytes
+	lines   []string
+	indents []int
+}
+
+// around returns the lines that enclose the one at an offset, outermost first. Offsets must not go back.
+func (o *outline) around(code string, offset int) []string {
+	const maxLines = 6
+	for o.read <= offset && o.read < len(code) {
+		line, _, _ := strings.Cut(code[o.read:], "\n")
+		o.read += len(line) + 1
+		text := strings.TrimLeft(line, " \t")
+		if text == "" {
+			continue
+		}
+		indent := 2 * (len(line) - len(text))
+		if strings.HasPrefix(text, "- ") { // In YAML an item may be level with its key.
+			indent++
+		}
+		depth, _ := slices.BinarySearch(o.indents, indent)
+		o.indents = append(o.indents[:depth], indent)
+		if len(text) > longCaption || strings.Trim(text, "{[ ") == "" {
+			text = ""
+		}
+		o.lines = append(o.lines[:depth], text)
+	}
+	end := max(len(o.lines)-1, 0)
+	return o.lines[max(0, end-maxLines):end]
+}

@@ -52,6 +52,8 @@ func (d Document) Passages() []Passage {
 		switch b.Kind {
 		case Heading:
 			c.enter(b.Level, c.copy(block))
+		case Notice:
+			c.enter(i-len(d.Blocks), c.copy(block)) // It is outside every heading, and inside the notices before it.
 		case Row:
 			c.addRow(i, block)
 		default:
@@ -173,6 +175,7 @@ func (c *cutter) addText(i int, block span) {
 	if len(c.leadIns) < c.depth && c.columns != "" {
 		c.flush()
 	}
+	var nesting outline
 	for _, piece := range divide(c.text, block) {
 		if !c.add(piece, b.Kind) {
 			continue
@@ -182,6 +185,9 @@ func (c *cutter) addText(i int, block span) {
 			if at >= 0 {
 				lines = append(lines, leadIn(c.blocks[at]))
 			}
+		}
+		if b.Kind == Code {
+			lines = append(lines, nesting.around(c.text[block.start:block.end], piece.start-block.start)...)
 		}
 		c.columns = joinLines(lines...)
 		c.depth = len(c.leadIns)

@@ -46,6 +46,8 @@ const (
 	Item    Kind = "item"
 	Row     Kind = "row" // a table row, with " | " between its cells
 	Code    Kind = "code"
+	// A Notice is a page header or a watermark, such as "Superseded", that holds for all the text after it.
+	Notice Kind = "notice"
 )
 
 // The levels of a Row.
@@ -90,7 +92,7 @@ type Passage struct {
 	Source   Source   `json:"source"`
 	Headings []string `json:"headings,omitempty"` // the path to it, outermost first
 	// Columns is what the text must be read under, one to a line: a table's caption, unit
-	// and header rows, or the sentences that introduce a list which began in an earlier passage.
+	// and header rows, the sentences that introduce a list, or the lines that enclose a part of a listing.
 	Columns  string `json:"columns,omitempty"`
 	Kind     Kind   `json:"kind,omitempty"`
 	Page     int    `json:"page,omitempty"`

@@ -1,8 +1,8 @@
 package read
 
 import (
-	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -20,9 +20,10 @@ type flattener struct {
 	line   []byte // the inline text of the block in progress
 	place  place
 
-	ends     int  // the Ends of the next block
-	prose    bool // line has text that is not a link to a section
-	contents int  // how many of the last blocks are nothing but links to sections
+	number   string // waits to be put before the text of a list item
+	ends     int    // the Ends of the next block
+	prose    bool   // line has text that is not a link to a section
+	contents int    // how many of the last blocks are nothing but links to sections
 }
 
 // A place is what the enclosing elements say about text.
@@ -32,7 +33,7 @@ type place struct {
 	terms       int  // how many definitions enclose it
 	lists       int  // how many list items enclose it
 	sectionLink bool // within a link to a section
-	raised      bool // within a superscript
+	inScript    bool // within a superscript or a subscript
 	admonition  bool // within a "Note" or "Tip", whose label starts no section
 }
 
@@ -61,7 +62,7 @@ func (f *flattener) children(n *html.Node) {
 func (f *flattener) walk(n *html.Node) {
 	if n.Type == html.TextNode {
 		f.line = append(f.line, n.Data...)
-		f.prose = f.prose || !f.place.sectionLink && strings.Trim(n.Data, " \t\n.0123456789") != ""
+		f.prose = f.prose || !f.place.sectionLink && strings.Trim(n.Data, " \t\n.0123456789"+gap) != ""
 		return
 	}
 	outer := f.place
@@ -74,7 +75,12 @@ func (f *flattener) walk(n *html.Node) {
 		f.place.sectionLink = strings.Contains(attr(n, "href"), "#")
 		f.children(n)
 	case atom.Sup:
-		f.superscript(n)
+		f.script(n, raise)
+	case atom.Sub:
+		f.script(n, lower)
+	case atom.Ol:
+		f.flush()
+		f.numberedList(n)
 	case atom.Pre:
 		f.flush()
 		f.emit(evidence.Block{Kind: evidence.Code, Text: listing(rawText(n))})
@@ -103,7 +109,7 @@ func (f *flattener) walk(n *html.Node) {
 		f.children(n)
 		f.flush()
 	case atom.P, atom.Div, atom.Section, atom.Article, atom.Main, atom.Aside, atom.Header, atom.Footer, atom.Blockquote,
-		atom.Ul, atom.Ol, atom.Dt, atom.Dd, atom.Figure, atom.Figcaption, atom.Caption, atom.Tr, atom.Td, atom.Th,
+		atom.Ul, atom.Dt, atom.Dd, atom.Figure, atom.Figcaption, atom.Caption, atom.Tr, atom.Td, atom.Th,
 		atom.Address, atom.Center, atom.Details, atom.Summary, atom.Fieldset, atom.Form, atom.Hr:
 		f.flush()
 		f.place.admonition = outer.admonition || slices.Contains([]string{"note", "tip", "important", "caution", "warning"}, attr(n, "class"))
@@ -119,33 +125,59 @@ func (f *flattener) lineBreak() {
 	tail := string(f.line[max(0, len(f.line)-200):])
 	trimmed := strings.TrimSpace(tail)
 	blankLine := strings.Contains(tail[len(strings.TrimRight(tail, " \t\n\v")):], "\v")
-	if f.place.kind != evidence.Heading && (blankLine || endsSentence(trimmed)) {
+	hasBox := strings.Contains(tail, checkBox(true)) || strings.Contains(tail, checkBox(false))
+	if f.place.kind != evidence.Heading && (blankLine || endsSentence(trimmed) || hasBox) {
 		f.flush()
 	} else {
 		f.line = append(f.line, "\v\n"...) // white space to squeeze, and the mark of a break to the next call
 	}
 }
 
-// superscript keeps 10<sup>6</sup> from reading as 106, and drops footnote marks.
-func (f *flattener) superscript(n *html.Node) {
-	if f.place.raised {
+// script marks raised or lowered text, and drops the marks that link to footnotes.
+func (f *flattener) script(n *html.Node, mark string) {
+	if f.place.inScript {
+		f.line = append(f.line, '^')
 		f.children(n)
 		return
 	}
-	f.place.raised = true
-	for d := range n.Descendants() {
-		if d.DataAtom == atom.A && strings.Contains(attr(d, "href"), "#") {
-			return
-		}
-	}
-	if f.place.sectionLink {
+	f.place.inScript = true
+	isLink := f.place.sectionLink || slices.ContainsFunc(findAll(n, "a"), func(a *html.Node) bool { return strings.Contains(attr(a, "href"), "#") })
+	if isLink && mark == raise {
+		f.line = append(f.line, gap...)
 		return
 	}
-	before := f.line[max(0, len(f.line)-1):]
-	if bytes.ContainsAny(before, "0123456789") && strings.ContainsRune("0123456789-−+", firstRune(rawText(n))) {
-		f.line = append(f.line, '^')
-	}
+	f.line = append(f.line, mark...)
 	f.children(n)
+	f.line = append(f.line, endScript...)
+}
+
+// numberedList writes each item with the number that a browser shows, since the text may refer to it.
+func (f *flattener) numberedList(list *html.Node) {
+	number, err := strconv.Atoi(attr(list, "start"))
+	step := 1
+	if err != nil {
+		number = 1
+	}
+	if hasAttr(list, "reversed") {
+		step = -1
+		if err != nil {
+			number = len(elements(list))
+		}
+	}
+	style := map[string]string{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}[attr(list, "type")]
+	for n := range list.ChildNodes() {
+		if n.DataAtom == atom.Li {
+			if value, err := strconv.Atoi(attr(n, "value")); err == nil {
+				number = value
+			}
+			f.flush()
+			f.number = numeral(number, style) + ". "
+			number += step
+		}
+		f.walk(n)
+		f.number = ""
+	}
+	f.flush()
 }
 
 // definitions reads a definition list.
@@ -225,11 +257,17 @@ func hasText(n *html.Node, size int) bool {
 
 // flush ends the block in progress.
 func (f *flattener) flush() {
-	text, prose := squeeze(string(f.line)), f.prose
-	f.line, f.prose = f.line[:0], false
+	text := plain(string(f.line))
+	prose := f.prose
+	f.line = f.line[:0]
+	f.prose = false
 	if text == "" {
 		return
 	}
+	if f.place.kind == evidence.Item {
+		text = f.number + text
+	}
+	f.number = ""
 	b := evidence.Block{Kind: f.place.kind, Level: f.place.level, Text: text}
 	if !prose && b.Kind == evidence.Item && strings.Trim(text, " .0123456789") != "" {
 		b.Ends = f.ends

@@ -1,218 +1,340 @@
 package read
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"encoding/xml"
-	"errors"
-	"io"
 	"io/fs"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/net/html"
 
 	"dossier/research/evidence"
 )
 
-// maxUnzippedBytes bounds one part of a DOCX file. Word writes about 50 KB of XML for a page.
-const maxUnzippedBytes = 128 << 20
-
-const errLocked reason = "it is protected by a password; save a copy without one"
-
-// A wordValue is an element whose meaning is its val attribute.
-type wordValue struct {
-	Val string `xml:"val,attr"`
-}
-
-// wordFormat is the formatting of a paragraph or a style, as far as it shows structure.
-type wordFormat struct {
-	Style   wordValue  `xml:"pStyle"`
-	Outline *wordValue `xml:"outlineLvl"`
-	List    wordValue  `xml:"numPr>numId"`
-}
-
-type wordStyle struct {
-	ID     string     `xml:"styleId,attr"`
-	Name   wordValue  `xml:"name"`
-	Format wordFormat `xml:"pPr"`
-}
-
-func readDOCX(data []byte) (doc evidence.Document, err error) {
-	if bytes.HasPrefix(data, []byte("\xD0\xCF\x11\xE0")) { // the container of both
-		return doc, reason("it is protected by a password, or is an old .doc file; save it as a plain .docx")
-	}
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+func readDOCX(data []byte) (evidence.Document, error) {
+	file, err := openOffice(data)
 	if err != nil {
-		return doc, errDamaged
+		return evidence.Document{}, err
 	}
-	var styles struct {
-		All []wordStyle `xml:"style"`
-	}
-	var core struct {
-		Title    string `xml:"title"`
-		Modified string `xml:"modified"`
-	}
-	// The text can be read without these two.
-	_ = readPart(archive, "word/styles.xml", func(d *xml.Decoder) error { return d.Decode(&styles) })
-	_ = readPart(archive, "docProps/core.xml", func(d *xml.Decoder) error { return d.Decode(&core) })
-	body := wordBody{styles: map[string]wordStyle{}}
-	for _, style := range styles.All {
-		body.styles[style.ID] = style
-	}
-	mains, _ := fs.Glob(archive, "word/document*.xml") // Word for the web writes document2.xml
+	mains, _ := fs.Glob(file.archive, "word/document*.xml") // Word for the web writes document2.xml.
 	if len(mains) == 0 {
-		return doc, errDamaged
+		return evidence.Document{}, errDamaged
 	}
-	for _, name := range []string{mains[0], "word/footnotes.xml", "word/endnotes.xml"} {
-		if err := readPart(archive, name, body.read); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			why, _ := errors.AsType[reason](err)
-			return doc, cmp.Or(why, errDamaged)
+	w := wordReader{file: file, links: file.links(mains[0]), styles: map[string]*html.Node{}, lists: wordLists(file.tree("word/numbering.xml"))}
+	for _, style := range findAll(file.tree("word/styles.xml"), "style") {
+		w.styles[attr(style, "styleId")] = style
+	}
+	body := w.part(mains[0])
+	var margins []string
+	for _, id := range slices.Sorted(maps.Keys(w.links)) {
+		if w.links[id].kind == "header" || w.links[id].kind == "footer" {
+			for _, b := range w.part(w.links[id].target) {
+				margins = append(margins, b.Text)
+			}
 		}
 	}
-	doc.Source = evidence.Source{Title: cmp.Or(body.title, squeeze(core.Title)), Date: dateIn(core.Modified)}
-	doc.Blocks = body.blocks
-	return doc, nil
+	notes := slices.Concat(w.part("word/footnotes.xml"), w.part("word/endnotes.xml"))
+	notices, others := marginBlocks(margins)
+	notes = append(notes, others...)
+	if len(notes) > 0 && len(body) > 0 {
+		notes[0].Ends = 1 // They belong to no section.
+	}
+	doc, err := file.document(slices.Concat(notices, body, notes))
+	doc.Source.Title = cmp.Or(w.title, doc.Source.Title)
+	return doc, err
 }
 
-func readPart(archive *zip.Reader, name string, read func(*xml.Decoder) error) error {
-	part, err := archive.Open(name)
-	if err != nil {
-		return err
-	}
-	defer part.Close()
-	// The archive reader fails on a part that is longer than it declares.
-	if info, err := part.Stat(); err != nil || info.Size() < 0 || info.Size() > maxUnzippedBytes {
-		return reason("it unpacks to more than 128 MB; split it into smaller files")
-	}
-	return read(xml.NewDecoder(part))
-}
-
-// A wordBody gathers the blocks of a document.
-type wordBody struct {
-	styles map[string]wordStyle
-	blocks []evidence.Block
+// A wordReader reads the parts of a Word file.
+type wordReader struct {
+	file   *officeFile
+	links  map[string]link
+	styles map[string]*html.Node
+	lists  map[string]*wordList
 	title  string
+	size   int // of the text so far
 
-	text   strings.Builder // of the paragraph, or in a table of the cell
-	format wordFormat
-	hidden bool // the run is
-	tables int  // how many are open; an inner one is read as its cell's text
-	rows   int
-	cells  []string
-	span   int
+	// floating holds the text boxes and charts that are anchored in the paragraph or table being read. They follow it.
+	floating []evidence.Block
+	// inPageNumber is true within a field that shows a page's number, which is different on each page.
+	inPageNumber bool
 }
 
-func (w *wordBody) read(d *xml.Decoder) error {
-	for {
-		token, err := d.Token()
+// part reads a part one paragraph or table row at a time, so that a long document is never a whole tree.
+func (w *wordReader) part(name string) (blocks []evidence.Block) {
+	var table *grid
+	w.file.stream(name, func(d *xml.Decoder, token xml.Token) error {
 		switch t := token.(type) {
-		case xml.StartElement:
-			err = w.start(d, t)
 		case xml.EndElement:
-			w.end(t.Name.Local)
+			if t.Name.Local == "tbl" && table != nil {
+				blocks = append(table.end(), w.takeFloating()...)
+				table = nil
+			}
+		case xml.StartElement:
+			switch t.Name.Local {
+			case "tbl":
+				table = &grid{blocks: blocks}
+			case "del", "moveFrom", "Fallback":
+				return d.Skip()
+			case "p", "tr":
+				n, err := treeFrom(d, t)
+				if err != nil {
+					return err
+				}
+				if table != nil {
+					w.addRow(table, n)
+				} else {
+					blocks = append(add(blocks, w.paragraph(n)), w.takeFloating()...)
+				}
+			}
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+		if w.size > maxTextBytes || len(blocks) > maxRows {
+			return errTooMuchText
 		}
-	}
+		return nil
+	})
+	return blocks
 }
 
-func (w *wordBody) start(d *xml.Decoder, e xml.StartElement) (err error) {
-	var value wordValue
-	switch e.Name.Local {
-	case "del", "moveFrom", "rt", "Fallback", "rPrChange": // removed text, ruby readings, and second copies
-		return d.Skip()
-	case "pPr":
-		return d.DecodeElement(&w.format, &e)
-	case "r":
-		w.hidden = false
-	case "vanish", "strike", "dstrike":
-		err = d.DecodeElement(&value, &e)
-		w.hidden = w.hidden || value.Val != "0" && value.Val != "false"
-	case "vertAlign":
-		err = d.DecodeElement(&value, &e)
-		if last := lastRune(w.text.String()); value.Val == "superscript" && '0' <= last && last <= '9' {
-			w.text.WriteByte(raised)
-		}
-	case "t":
-		var text string
-		if err = d.DecodeElement(&text, &e); !w.hidden {
-			w.text.WriteString(text)
-		}
-	case "tab":
-		w.text.WriteByte(' ')
-	case "br", "cr", "txbxContent":
-		w.text.WriteByte('\n')
-	case "noBreakHyphen":
-		w.text.WriteByte('-')
-	case "tbl":
-		if w.tables++; w.tables == 1 {
-			w.rows = 0
-		}
-	case "gridSpan":
-		if err = d.DecodeElement(&value, &e); w.tables == 1 {
-			w.span, _ = strconv.Atoi(value.Val)
-		}
-	}
-	return err
+func (w *wordReader) takeFloating() []evidence.Block {
+	blocks := w.floating
+	w.floating = nil
+	return blocks
 }
 
-// raised marks a superscript after a digit until the text that follows is known. XML cannot hold it.
-const raised = '\x01'
-
-var exponent = lazyRegexp(`\x01([-−\d])`)
-
-// take returns the text gathered so far, and starts anew.
-func (w *wordBody) take() string {
-	defer w.text.Reset()
-	return squeeze(exponent().ReplaceAllString(w.text.String(), "^$1"))
+// content reads the paragraphs and tables within a cell or a text box.
+func (w *wordReader) content(parent *html.Node) (blocks []evidence.Block) {
+	for _, n := range elements(parent) {
+		switch n.Data {
+		case "p":
+			blocks = add(blocks, w.paragraph(n))
+		case "tbl":
+			var table grid
+			for _, row := range within(n, "tr") {
+				w.addRow(&table, row)
+			}
+			blocks = append(blocks, table.end()...)
+		case "sdt", "sdtContent", "customXml", "ins":
+			blocks = append(blocks, w.content(n)...)
+		}
+	}
+	return blocks
 }
 
-func (w *wordBody) end(name string) {
-	switch {
-	case name == "tbl":
-		w.tables--
-	case name == "p" && w.tables == 0:
-		w.paragraph(w.take())
-		w.format = wordFormat{}
-	case name == "p":
-		w.text.WriteByte(' ')
-		w.format = wordFormat{}
-	case name == "tc" && w.tables == 1:
-		w.cells = append(append(w.cells, w.take()), make([]string, min(max(w.span, 1), maxSpan)-1)...)
-		w.span = 0
-	case name == "tr" && w.tables == 1:
-		w.blocks = add(w.blocks, rowBlock(w.cells, w.rows == 0))
-		w.cells = nil
-		w.rows++
+// within returns the children of a name, also where a content control encloses them.
+func within(parent *html.Node, name string) (found []*html.Node) {
+	for _, n := range elements(parent) {
+		if n.Data == name {
+			found = append(found, n)
+		} else if n.Data == "sdt" || n.Data == "sdtContent" || n.Data == "customXml" {
+			found = append(found, within(n, name)...)
+		}
 	}
+	return found
 }
 
-func (w *wordBody) paragraph(text string) {
-	style := w.styles[w.format.Style.Val]
-	// A style's ID is in the author's language, but the names of the built-in ones are English.
-	name := strings.ToLower(cmp.Or(style.Name.Val, w.format.Style.Val))
-	level, _ := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(name, "heading")))
-	if !strings.HasPrefix(name, "heading") {
-		level = 0
-	}
-	if outline := cmp.Or(w.format.Outline, style.Format.Outline); outline != nil {
-		depth, _ := strconv.Atoi(outline.Val)
-		level = (depth + 1) % 10 // 9 is body text
-	}
-	b := evidence.Block{Text: text}
-	switch list := cmp.Or(w.format.List.Val, style.Format.List.Val); {
-	case strings.HasPrefix(name, "toc"):
+func (w *wordReader) addRow(table *grid, row *html.Node) {
+	if child(row, "trPr", "del") != nil {
 		return
-	case name == "title":
-		w.title = cmp.Or(w.title, text)
-		b.Kind, b.Level = evidence.Heading, 1
-	case level > 0:
-		b.Kind, b.Level = evidence.Heading, min(level, 6)
-	case list != "" && list != "0":
-		b.Kind = evidence.Item
 	}
-	w.blocks = add(w.blocks, b)
+	if isOn(child(row, "trPr", "tblHeader")) && !table.started && table.headers == len(table.opening) {
+		table.headers++
+	}
+	late, _ := strconv.Atoi(attrAt(row, "val", "trPr", "gridBefore"))
+	cells := make([]cell, min(max(late, 0), maxSpan))
+	continues := func(merge *html.Node) bool { return merge != nil && attr(merge, "val") != "restart" }
+	for _, n := range within(row, "tc") {
+		across, _ := strconv.Atoi(attrAt(n, "val", "tcPr", "gridSpan"))
+		cells = append(cells, spanning(cell{
+			text:      cellText(w.content(n)),
+			fromAbove: continues(child(n, "tcPr", "vMerge")),
+			fromLeft:  continues(child(n, "tcPr", "hMerge")),
+		}, across)...)
+	}
+	w.size += len(cells)
+	table.add(cells)
+}
+
+// cellText puts the blocks within a cell on one line. The rows of an inner table are parted by semicolons.
+func cellText(blocks []evidence.Block) string {
+	var text strings.Builder
+	for i, b := range blocks {
+		if i > 0 && b.Kind == evidence.Row {
+			text.WriteByte(';')
+		}
+		text.WriteString(" " + b.Text)
+	}
+	return squeeze(text.String())
+}
+
+// property returns a paragraph's or a run's own setting at a path, or else the one from the first of the styles that has it.
+func (w *wordReader) property(n *html.Node, styles []string, path ...string) *html.Node {
+	const maxInheritance = 10
+	found := child(n, path...)
+	for _, id := range styles {
+		style := w.styles[id]
+		for i := 0; found == nil && style != nil && i < maxInheritance; i++ {
+			found = child(style, path...)
+			style = w.styles[attrAt(style, "val", "basedOn")]
+		}
+	}
+	return found
+}
+
+func (w *wordReader) paragraph(p *html.Node) evidence.Block {
+	styleID := attrAt(p, "val", "pPr", "pStyle")
+	setting := func(path ...string) string { return attrAt(w.property(p, []string{styleID}, path...), "val") }
+	var text strings.Builder
+	w.inline(&text, p, styleID)
+	b := evidence.Block{Text: plain(text.String())}
+	w.size += len(b.Text)
+
+	listID := setting("pPr", "numPr", "numId")
+	if listID != "" && listID != "0" && child(p, "pPr", "rPr", "del") == nil {
+		b.Kind = evidence.Item
+		b.Level = listLevel(setting("pPr", "numPr", "ilvl"))
+		if w.lists[listID] != nil {
+			label := w.lists[listID].next(b.Level)
+			if b.Text != "" {
+				b.Text = squeeze(label + " " + b.Text)
+			}
+		}
+	}
+	// A style's ID is in the author's language, but the names of the built-in ones are English.
+	name := strings.ToLower(cmp.Or(attrAt(w.styles[styleID], "val", "name"), styleID))
+	level := 0
+	if strings.HasPrefix(name, "heading") {
+		level, _ = strconv.Atoi(strings.TrimSpace(name[len("heading"):]))
+	}
+	if depth, err := strconv.Atoi(setting("pPr", "outlineLvl")); err == nil {
+		level = (depth + 1) % 10 // 9 is body text.
+	}
+	if name == "title" {
+		w.title = cmp.Or(w.title, b.Text)
+		level = 1
+	}
+	if strings.HasPrefix(name, "toc") {
+		return evidence.Block{}
+	}
+	if level > 0 {
+		b.Kind = evidence.Heading
+		b.Level = min(level, 6)
+	}
+	return b
+}
+
+// inline writes the text within a paragraph.
+func (w *wordReader) inline(text *strings.Builder, parent *html.Node, styleID string) {
+	for n := range parent.ChildNodes() {
+		switch n.Data {
+		case "pPr", "rPr", "rt", "Fallback", "sdtPr": // settings, ruby readings and second copies
+		case "del", "moveFrom", "footnoteReference", "endnoteReference", "softHyphen":
+			text.WriteString(gap)
+		case "t":
+			if !w.inPageNumber {
+				text.WriteString(w.runStyle(parent, styleID).apply(rawText(n)))
+			}
+		case "sym":
+			style := w.runStyle(parent, styleID)
+			style.font = attr(n, "font")
+			code, _ := strconv.ParseUint(attr(n, "char"), 16, 16)
+			symbol := style.apply(string(rune(code)))
+			if code == 0 || strings.ContainsFunc(symbol, isSymbolCode) {
+				symbol = unknownSymbol
+			}
+			text.WriteString(symbol)
+		case "tab", "ptab":
+			text.WriteByte(' ')
+		case "br", "cr":
+			text.WriteByte('\n')
+		case "noBreakHyphen":
+			text.WriteString(w.runStyle(parent, styleID).apply("-"))
+		case "oMath", "oMathPara":
+			text.WriteString(gap + formula(n) + gap)
+		case "fldChar":
+			w.inPageNumber = w.inPageNumber && attr(n, "fldCharType") != "end"
+			text.WriteString(formValue(child(n, "ffData")))
+		case "instrText":
+			w.inPageNumber = w.inPageNumber || isPageField(rawText(n))
+		case "fldSimple":
+			if !isPageField(attr(n, "instr")) {
+				w.inline(text, n, styleID)
+			}
+		case "sdt":
+			if child(n, "sdtPr", "checkbox") != nil {
+				text.WriteString(checkBox(isOn(child(n, "sdtPr", "checkbox", "checked"))))
+			} else if !isOn(child(n, "sdtPr", "showingPlcHdr")) { // A prompt is not an answer.
+				w.inline(text, n, styleID)
+			}
+		case "txbxContent":
+			boxed := w.content(n)
+			w.floating = append(w.floating, boxed...)
+		case "chart":
+			w.floating = append(w.floating, w.file.chartBlocks(w.links[attr(n, "r:id")].target)...)
+		case "textpath": // a watermark
+			w.floating = add(w.floating, evidence.Block{Text: squeeze(attr(n, "string"))})
+		case "OLEObject":
+			if strings.HasPrefix(attr(n, "ProgID"), "Equation") {
+				text.WriteString(unknownFormula)
+			}
+		case "drawing", "pict", "object":
+			text.WriteString(gap)
+			w.inline(text, n, styleID)
+		case "docPr": // A picture that is all of a paragraph in a cell is an icon.
+			if isIcon(n) {
+				text.WriteString(cmp.Or(clip(attr(n, "descr"), maxRepeatedCell), attr(n, "title"), unknownIcon))
+			}
+		default:
+			w.inline(text, n, styleID)
+		}
+	}
+}
+
+// isIcon is true of the description of a picture that stands in a cell with no words.
+func isIcon(description *html.Node) bool {
+	for n := range description.Ancestors() {
+		if n.Data == "tc" {
+			return len(findAll(description.Parent, "pic")) > 0 && len(findAll(n, "t")) == 0
+		}
+	}
+	return false
+}
+
+func isPageField(instruction string) bool {
+	name, _, _ := strings.Cut(strings.TrimSpace(instruction), " ")
+	return name == "PAGE" || name == "NUMPAGES"
+}
+
+// formValue returns what a check box or a drop-down list of an older form shows. field may be nil.
+func formValue(field *html.Node) string {
+	box := child(field, "checkBox")
+	if box != nil {
+		return checkBox(isOn(cmp.Or(child(box, "checked"), child(box, "default"))))
+	}
+	list := child(field, "ddList")
+	entries := findAll(list, "listEntry")
+	chosen, _ := strconv.Atoi(cmp.Or(attrAt(list, "val", "result"), attrAt(list, "val", "default")))
+	if chosen < 0 || chosen >= len(entries) {
+		return ""
+	}
+	return gap + attr(entries[chosen], "val") + gap
+}
+
+func (w *wordReader) runStyle(run *html.Node, paragraphStyle string) runStyle {
+	styles := []string{attrAt(run, "val", "rPr", "rStyle"), paragraphStyle}
+	setting := func(name string) *html.Node { return w.property(run, styles, "rPr", name) }
+	style := runStyle{
+		dropped: isOn(setting("vanish")) || isOn(setting("strike")) || isOn(setting("dstrike")),
+		script:  scripts[attrAt(setting("vertAlign"), "val")],
+		font:    attrAt(setting("rFonts"), "ascii"),
+	}
+	// Text may also be raised by hand. The position is in half points.
+	const minRaise = 5
+	position, _ := strconv.Atoi(attrAt(child(run, "rPr", "position"), "val"))
+	if position >= minRaise {
+		style.script = raise
+	}
+	return style
 }

@@ -146,6 +146,10 @@ func formatOfType(contentType, path string) format {
 		return formatPDF
 	case "application/vnd.openxmlformats-officedocument.wordprocessingml.document":
 		return formatDOCX
+	case "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet":
+		return formatXLSX
+	case "application/vnd.openxmlformats-officedocument.presentationml.presentation":
+		return formatPPTX
 	case "text/markdown", "text/x-markdown":
 		return formatMarkdown
 	case "text/csv", "text/tab-separated-values", "application/csv":

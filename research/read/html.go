@@ -28,6 +28,7 @@ func readHTML(text string) (evidence.Document, error) {
 		return evidence.Document{}, err
 	}
 	page := survey(root)
+	spellOut(root)
 	prune(root, isClutter)
 	doc := evidence.Document{Source: evidence.Source{Title: page.title(), Date: page.date()}}
 	if body := page.wholeText(root); body != nil {

@@ -10,7 +10,7 @@ const maxMarkup = 1000
 
 // unmark removes inline Markdown from a line, and reports whether all its words were links.
 func unmark(line string) (text string, onlyLinks bool) {
-	const special = "[*`\\"
+	const special = "[*`\\~<"
 	if !strings.ContainsAny(line, special) {
 		return line, false
 	}
@@ -26,7 +26,11 @@ func unmark(line string) (text string, onlyLinks bool) {
 		i := strings.IndexAny(line, special)
 		if i < 0 {
 			write(line)
-			return strings.TrimSpace(out.String()), links && !words
+			text = out.String()
+			if strings.Contains(text, gap) || strings.Contains(text, endScript) {
+				text = plain(text)
+			}
+			return strings.TrimSpace(text), links && !words
 		}
 		before := line[:i]
 		line = line[i:]
@@ -37,6 +41,8 @@ func unmark(line string) (text string, onlyLinks bool) {
 			if footnote := strings.Trim(label, `\[]0123456789`) == "" && strings.Contains(label, "["); !image && !footnote {
 				label, _ = unmark(label)
 				out.WriteString(label)
+			} else {
+				out.WriteString(gap)
 			}
 			line, links = line[size:], true
 			continue
@@ -56,10 +62,16 @@ func unmark(line string) (text string, onlyLinks bool) {
 			} else {
 				write("`")
 			}
+		case '~', '<':
+			var marks string
+			marks, size = markupAt(near, lastRune(out.String()))
+			write(marks)
 		case '*':
 			size = len(line) - len(strings.TrimLeft(line, "*"))
 			mark := line[:size]
 			switch {
+			case unicode.IsDigit(lastRune(out.String())) && unicode.IsDigit(firstRune(line[size:])):
+				write(mark)
 			case mark == emphasis:
 				emphasis = ""
 			case emphasis == "" && opensEmphasis(lastRune(out.String()), mark, near[min(size, len(near)):]):
@@ -72,6 +84,32 @@ func unmark(line string) (text string, onlyLinks bool) {
 		}
 		line = line[size:]
 	}
+}
+
+// inlineMarkup is what encloses text that is left out, raised or lowered.
+var inlineMarkup = []struct{ open, close, mark string }{
+	{"~~", "~~", gap}, {"<!--", "-->", gap}, {"<del>", "</del>", gap}, {"<s>", "</s>", gap},
+	{"<sup>", "</sup>", raise}, {"<sub>", "</sub>", lower},
+}
+
+// markupAt returns what stands for the start of s, and how many bytes that covers. It is the first byte if there is no markup.
+func markupAt(s string, before rune) (text string, size int) {
+	for _, m := range inlineMarkup {
+		rest, opens := strings.CutPrefix(s, m.open)
+		if !opens {
+			continue
+		}
+		inside, _, closes := strings.Cut(rest, m.close)
+		if !closes || m.open == "~~" && (unicode.IsDigit(before) || strings.TrimSpace(inside) != inside) {
+			break
+		}
+		size = len(m.open) + len(inside) + len(m.close)
+		if m.mark == gap || strings.Contains(inside, "](") {
+			return gap, size
+		}
+		return m.mark + inside + endScript, size
+	}
+	return s[:1], 1
 }
 
 // opensEmphasis tells *words* from arithmetic such as 2*3*4 and 2 ** 8.

@@ -40,7 +40,7 @@ func TestAWordFileIsReadAsItIsShown(t *testing.T) {
 		"word/footnotes.xml": `<footnotes><footnote><p><r><t>At spring tide.</t></r></p></footnote></footnotes>`,
 	})))
 	wantSource(t, doc, "Plan", "2024-05-03")
-	wantBlocks(t, doc, "heading2: 概要", "It holds 10^6 tonnes.", "item: Gates", "row1: Site |  | MW", "row: Rance |  | 240", "At spring tide.")
+	wantBlocks(t, doc, "heading2: 概要", "It holds 10^6 tonnes.", "item: Gates", "row1: Site | Site | MW", "row: Rance |  | 240", "At spring tide.")
 }
 
 func TestAWordFileThatUnpacksTooLargeIsRefusedUnread(t *testing.T) {
@@ -113,5 +113,37 @@ func TestPDF(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantBlocks(t, doc, "Tides turn.")
+	})
+}
+
+const linkNamespace = `xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"`
+
+// deck writes a presentation whose second slide has the given shapes, after a hidden one.
+func deck(t *testing.T, shapes string) []byte {
+	t.Helper()
+	return docx(t, map[string]string{
+		"ppt/presentation.xml":            `<p ` + linkNamespace + `><sldIdLst><sldId id="256" r:id="b"/><sldId id="257" r:id="a"/></sldIdLst></p>`,
+		"ppt/_rels/presentation.xml.rels": `<r><r Id="a" Target="slides/1.xml"/><r Id="b" Target="/ppt/slides/2.xml"/></r>`,
+		"ppt/slides/1.xml":                `<sld><cSld><spTree>` + shapes + `</spTree></cSld></sld>`,
+		"ppt/slides/2.xml":                `<sld show="0"><cSld><spTree><sp><txBody><p><r><t>Unshown</t></r></p></txBody></sp></spTree></cSld></sld>`,
+		"ppt/slides/_rels/1.xml.rels":     `<r><r Id="n" Type="x/notesSlide" Target="../notes.xml"/><r Id="c" Target="../chart.xml"/></r>`,
+		"ppt/notes.xml":                   `<notes><cSld><spTree><sp><txBody><p><r><t>Say so.</t></r></p></txBody></sp></spTree></cSld></notes>`,
+		"ppt/chart.xml": `<c><chart><ser><tx><pt idx="0"><v>Share</v></pt></tx><cat><pt idx="0"><v>North</v></pt></cat>
+			<val><formatCode>0%</formatCode><pt idx="0"><v>0.4</v></pt></val></ser></chart></c>`,
+	})
+}
+
+// workbookOf writes a workbook whose second sheet has the given content, after a hidden one.
+// Its styles from 1 on are a percentage, a date, a sum of money and struck-out text.
+func workbookOf(t *testing.T, sheet, sharedStrings string) []byte {
+	t.Helper()
+	return docx(t, map[string]string{
+		"xl/workbook.xml":            `<w ` + linkNamespace + `><sheets><sheet name="Old" state="hidden" r:id="a"/><sheet name="Rents" r:id="a"/></sheets></w>`,
+		"xl/_rels/workbook.xml.rels": `<r><r Id="a" Target="sheet.xml"/></r>`,
+		"xl/sheet.xml":               `<worksheet>` + sheet + `</worksheet>`,
+		"xl/sharedStrings.xml":       `<sst>` + sharedStrings + `</sst>`,
+		"xl/styles.xml": `<s><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0;(&quot;$&quot;#,##0)"/></numFmts>
+			<fonts><font/><font><strike/></font></fonts>
+			<cellXfs><xf/><xf numFmtId="10"/><xf numFmtId="14"/><xf numFmtId="164"/><xf fontId="1"/></cellXfs></s>`,
 	})
 }

@@ -86,7 +86,7 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 	}
 	doc, err := r.parse(ctx, got.format, got.body, got.contentType)
 	endTurn()
-	if err == nil && got.format != formatPDF && got.format != formatDOCX {
+	if err == nil && !got.format.isBinary() {
 		err = wall(doc)
 	}
 	if err != nil {

@@ -147,17 +147,6 @@ func extract(worker pdfium.Pdfium, data []byte) (doc evidence.Document, err erro
 	if count.PageCount > maxPDFPages {
 		return doc, errPDFPages
 	}
-	pages, size := make([]string, count.PageCount), 0
-	for i := range pages {
-		page, err := worker.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: i}}})
-		if err != nil {
-			return doc, errDamaged
-		}
-		pages[i] = page.Text
-		if size += len(page.Text); size > maxTextBytes {
-			return doc, tooLarge(maxTextBytes)
-		}
-	}
 	meta := func(tag string) string {
 		if text, err := worker.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: file.Document, Tag: tag}); err == nil {
 			return squeeze(text.Value)
@@ -169,8 +158,44 @@ func extract(worker pdfium.Pdfium, data []byte) (doc evidence.Document, err erro
 		noteHeadings(headings, outline.Bookmarks, 1)
 	}
 	doc.Source = evidence.Source{Title: meta("Title"), Date: pdfDate(meta("CreationDate"))}
+	if _, err := worker.FPDF_CloseDocument(&requests.FPDF_CloseDocument{Document: file.Document}); err != nil {
+		return doc, errDamaged
+	}
+	pages, err := readPages(newSandbox(worker), data, count.PageCount)
+	if err != nil {
+		return doc, err
+	}
 	doc.Blocks, err = pageBlocks(pages, headings)
 	return doc, err
+}
+
+// readPages opens the file within the sandbox. Nothing is freed, since a worker's memory goes with it after one file.
+func readPages(s *sandbox, data []byte, count int) ([]pdfPage, error) {
+	address := s.allocate(len(data))
+	copy(s.bytes(address, len(data)), data)
+	document := s.handle("FPDF_LoadMemDocument", address, uint64(len(data)), 0)
+	var form uint64
+	if s.integer("FPDF_GetFormType", document) != 0 {
+		// The form's environment is its version and a list of callbacks, which reading does not need.
+		environment := s.allocate(bufferSize)
+		clear(s.bytes(environment, bufferSize))
+		s.bytes(environment, 1)[0] = 1
+		form = s.handle("FPDFDOC_InitFormFillEnvironment", document, environment)
+	}
+	pages := make([]pdfPage, count)
+	size := 0
+	for i := range pages {
+		drawn, err := readPage(s, document, form, i)
+		if err != nil {
+			return nil, err
+		}
+		pages[i] = pageOf(drawn)
+		size += len(drawn.glyphs) + 8*len(pages[i].fragments)
+		if size > maxTextBytes {
+			return nil, errTooMuchText
+		}
+	}
+	return pages, nil
 }
 
 func noteHeadings(levels map[string]int, bookmarks []responses.GetBookmarksBookmark, level int) {

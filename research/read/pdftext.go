@@ -5,15 +5,17 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
 	"dossier/research/evidence"
 )
 
 var (
 	pdfDay       = lazyRegexp(`^(?:D:)?(\d{4})(\d\d)(\d\d)`)
-	pageNumber   = lazyRegexp(`(?i)^[-–— ]*(page )?\d{1,4}( ?(/|of) ?\d{1,4})?[-–— ]*$`)
 	contentsLine = lazyRegexp(`(?:[.・·] ?){5,} ?\d+$`)
+	// A footnote starts with its mark, which may be raised.
+	footnoteStart = lazyRegexp(`^(\d{1,3}|[*†‡])(?:[\x01 ).]|$)`)
+	raisedRun     = lazyRegexp(`(?:\x02[^\x04]*\x04)+`)
+	// What takes an exponent in ordinary writing: ten, two, a variable, a bracket or a unit of length.
+	exponentBase = lazyRegexp(`(?:^|[^\pL\d.,])(?:10|2|[a-zA-Z]|[kcm]m|ft|in)$|\d(?:[kcm]?m|ft|in)$`)
 )
 
 func pdfDate(stamp string) string {
@@ -23,21 +25,25 @@ func pdfDate(stamp string) string {
 	return ""
 }
 
-// pageBlocks turns the text of a PDF's pages into blocks that know their page.
-func pageBlocks(pages []string, headings map[string]int) (blocks []evidence.Block, err error) {
-	lines := make([][]string, len(pages))
-	for i, page := range pages {
-		for line := range strings.Lines(page) {
-			// squeeze also drops the mark that PDFium leaves where it rejoined a hyphenated word.
-			if line = squeeze(plainGlyphs(line)); line != "" && !contentsLine().MatchString(line) {
-				lines[i] = append(lines[i], line)
-			}
-		}
+// pageBlocks turns a PDF's pages into blocks that know their page.
+func pageBlocks(pages []pdfPage, headings map[string]int) ([]evidence.Block, error) {
+	margins := dropMargins(pages)
+	for _, page := range pages {
+		margins = append(margins, squeeze(page.slanted))
 	}
-	dropMargins(lines)
-	letters, unknown := 0, 0
-	for i := range lines {
-		page := unwrap(lines[i], headings)
+	// A lone page has no running lines, but its header is still set apart.
+	if len(pages) == 1 && edgeOf(pages[0], -1).apart && !endsSentence(edgeOf(pages[0], -1).text) {
+		margins = append(margins, edgeOf(pages[0], -1).text)
+	}
+	blocks, _ := marginBlocks(margins)
+	arranger := layout{headings: headings}
+	var header []evidence.Block // of the last table
+	letters := 0
+	unknown := 0
+	for i, source := range pages {
+		source.fragments = withoutContents(source.fragments)
+		dropFootnoteMarks(source.fragments)
+		page := arranger.page(source)
 		for j := range page {
 			page[j].Page = i + 1
 			for _, r := range page[j].Text {
@@ -48,56 +54,109 @@ func pageBlocks(pages []string, headings map[string]int) (blocks []evidence.Bloc
 				}
 			}
 		}
-		if len(blocks) > 0 && len(page) > 0 {
-			page = finishSentence(&blocks[len(blocks)-1], page)
+		notes := takeFootnotes(&blocks)
+		if len(blocks) > 0 && len(page) > 0 && blocks[len(blocks)-1].Kind == evidence.Row {
+			page = continueTable(header, page)
+			rows := slices.IndexFunc(append(page, evidence.Block{}), func(b evidence.Block) bool { return b.Kind != evidence.Row })
+			page = slices.Insert(page, rows, notes...)
+		} else {
+			if len(blocks) > 0 && len(page) > 0 {
+				page = finishSentence(&blocks[len(blocks)-1], page)
+			}
+			blocks = append(blocks, notes...)
+		}
+		for j, b := range page {
+			if b.Kind == evidence.Row && b.Level == evidence.FirstRow || isHeaderRow(b) && (j == 0 || !isHeaderRow(page[j-1])) {
+				header = nil
+			}
+			if isHeaderRow(b) {
+				header = append(header, b)
+			}
 		}
 		blocks = append(blocks, page...)
 	}
 	switch {
 	case unknown > letters:
 		return nil, errPDFFonts
-	case letters < 2*len(pages): // a scanner may leave a stamp or a stray mark
+	case letters < 2*len(pages): // A scanner may leave a stamp or a stray mark.
 		return nil, errScanned
 	}
 	return blocks, nil
 }
 
-// plainGlyphs replaces ligatures, and the radicals that some fonts give for kanji, with the letters that people type.
-func plainGlyphs(line string) string {
-	var out strings.Builder
-	for _, r := range line {
-		if '\uFB00' <= r && r <= '\uFB06' || '\u2F00' <= r && r <= '\u2FD5' {
-			out.WriteString(norm.NFKC.String(string(r)))
-		} else {
-			out.WriteRune(r)
-		}
+// takeFootnotes removes the notes at the end of blocks, which would part a table or a sentence from its rest on the next page.
+func takeFootnotes(blocks *[]evidence.Block) []evidence.Block {
+	const maxNotes = 10
+	all := *blocks
+	end := len(all)
+	for end > max(0, len(all)-maxNotes) && all[end-1].Kind == evidence.Prose && footnoteStart().MatchString(all[end-1].Text) {
+		end--
 	}
-	return out.String()
+	*blocks = all[:end]
+	return slices.Clone(all[end:])
 }
 
-// dropMargins removes page numbers, and the headers and footers that most pages share.
-func dropMargins(pages [][]string) {
-	// A running line is the same on each page, but for the page's number at either end.
-	pattern := func(line string) string { return strings.Trim(line, "0123456789 ") }
-	seen := map[string]int{}
-	for _, lines := range pages {
-		if len(lines) > 2 {
-			seen[pattern(lines[0])]++
-			seen[pattern(lines[len(lines)-1])]++
+func isHeaderRow(b evidence.Block) bool {
+	return b.Kind == evidence.Row && b.Level == evidence.HeaderRow
+}
+
+// continueTable joins the rows at the top of a page to the table that ended the page before, which has the given header.
+func continueTable(header, page []evidence.Block) []evidence.Block {
+	if len(header) == 0 || page[0].Kind != evidence.Row {
+		return page
+	}
+	sameText := func(a, b evidence.Block) bool { return a.Text == b.Text }
+	if len(page) > len(header) && slices.EqualFunc(header, page[:len(header)], sameText) {
+		return page[len(header):]
+	}
+	// A row of words above figures is a new table's header. Any other row was only taken for one.
+	hasFigures := func(b evidence.Block) bool {
+		return slices.ContainsFunc(cellsOf(strings.Split(b.Text, " | ")), isFigure)
+	}
+	isNew := len(page) > 1 && !hasFigures(page[0]) && hasFigures(page[1])
+	if !isNew && strings.Count(page[0].Text, "|") == strings.Count(header[len(header)-1].Text, "|") {
+		page[0].Level = evidence.BodyRow
+	}
+	return page
+}
+
+// withoutContents drops the lines of a table of contents or an index, which lead to a page's number with dots.
+func withoutContents(fragments band) (kept []fragment) {
+	for _, line := range fragments.lines() {
+		text := line.text()
+		hasDots := strings.Contains(text, "...") || strings.Contains(text, ". . .") || strings.ContainsAny(text, "・·")
+		if !hasDots || !contentsLine().MatchString(text) {
+			kept = append(kept, line...)
 		}
 	}
-	isMargin := func(line string) bool {
-		n := seen[pattern(line)]
-		return pageNumber().MatchString(line) || n >= 3 && n*2 > len(pages) && pattern(line) != "" && len(line) < maxWrap
-	}
-	for i, lines := range pages {
-		if len(lines) > 0 && isMargin(lines[0]) {
-			lines = lines[1:]
+	return kept
+}
+
+// dropFootnoteMarks removes the raised marks that a note further down the page starts with. One that may be an exponent stays.
+func dropFootnoteMarks(fragments band) {
+	unmarked := strings.NewReplacer(raise, "", endScript, "")
+	for i, f := range fragments {
+		if !strings.Contains(f.text, raise) {
+			continue
 		}
-		if len(lines) > 0 && isMargin(lines[len(lines)-1]) {
-			lines = lines[:len(lines)-1]
+		text := ""
+		done := 0
+		for _, at := range raisedRun().FindAllStringIndex(f.text, -1) {
+			mark := unmarked.Replace(f.text[at[0]:at[1]])
+			hasNote := slices.ContainsFunc(fragments, func(note fragment) bool {
+				if note.base <= f.base || !strings.HasPrefix(note.text, mark) {
+					return false
+				}
+				start := footnoteStart().FindStringSubmatch(note.text)
+				isRaised := strings.HasPrefix(note.text, mark+gap)
+				return start != nil && start[1] == mark && (note.size < 0.95*f.size || isRaised)
+			})
+			if hasNote && !exponentBase().MatchString(f.text[:at[0]]) {
+				text += f.text[done:at[0]] + gap
+				done = at[1]
+			}
 		}
-		pages[i] = lines
+		fragments[i].text = text + f.text[done:]
 	}
 }
 
@@ -105,7 +164,7 @@ func dropMargins(pages [][]string) {
 func finishSentence(last *evidence.Block, page []evidence.Block) []evidence.Block {
 	next := &page[0]
 	goesOn := unicode.IsLower(firstRune(next.Text)) || unspaced(firstRune(next.Text)) && unspaced(lastRune(last.Text))
-	if !goesOn || last.Page != next.Page-1 || last.Kind == evidence.Heading || next.Kind != evidence.Prose ||
+	if !goesOn || last.Page != next.Page-1 || last.Kind == evidence.Heading || last.Kind == evidence.Notice || next.Kind != evidence.Prose ||
 		endsSentence(last.Text) || columns(last.Text) < minWrap {
 		return page
 	}

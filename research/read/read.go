@@ -97,47 +97,6 @@ func (r *Reader) Close() error {
 	return r.pdf.close()
 }
 
-// A format is a way of reading bytes.
-type format int
-
-const (
-	formatUnknown format = iota
-	formatHTML
-	formatMarkdown
-	formatText
-	formatCSV
-	formatPDF
-	formatDOCX
-)
-
-func formatOfName(name string) format {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".html", ".htm", ".xhtml":
-		return formatHTML
-	case ".md", ".markdown":
-		return formatMarkdown
-	case ".txt", ".text", ".rst":
-		return formatText
-	case ".csv", ".tsv":
-		return formatCSV
-	case ".pdf":
-		return formatPDF
-	case ".docx":
-		return formatDOCX
-	}
-	return formatUnknown
-}
-
-func (f format) maxBytes() int {
-	if f == formatPDF || f == formatDOCX || f == formatUnknown {
-		return MaxFileBytes
-	}
-	return maxTextBytes
-}
-
-// Supported reports whether File reads files with this name's extension.
-func Supported(name string) bool { return formatOfName(name) != formatUnknown }
-
 // File reads a file in the format that its name's extension gives. The
 // document's URL is name. Errors hold a *research.Problem.
 func (r *Reader) File(ctx context.Context, name string, data []byte) (doc evidence.Document, err error) {
@@ -195,6 +154,10 @@ func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType s
 		doc, err = r.pdf.read(ctx, data)
 	case f == formatDOCX:
 		doc, err = readDOCX(data)
+	case f == formatXLSX:
+		doc, err = readXLSX(data)
+	case f == formatPPTX:
+		doc, err = readPPTX(data)
 	default:
 		doc, err = parseText(f, data, contentType)
 	}
@@ -204,24 +167,10 @@ func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType s
 	if err != nil {
 		return evidence.Document{}, err
 	}
-	doc.Source.Title = titleOf(doc)
+	headArticles(doc.Blocks)
+	doc.Source.Title = titleOf(doc, f)
 	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date)
 	return doc, nil
-}
-
-func parseText(f format, data []byte, contentType string) (evidence.Document, error) {
-	text, err := decode(data, contentType, f == formatHTML)
-	switch {
-	case err != nil:
-		return evidence.Document{}, err
-	case f == formatHTML:
-		return readHTML(text)
-	case f == formatMarkdown:
-		return readMarkdown(text)
-	case f == formatCSV:
-		return readCSV(text)
-	}
-	return evidence.Document{Blocks: unwrap(strings.Split(text, "\n"), nil)}, nil
 }
 
 // ErrNotTried comes with a Problem that is no fault of the page or file. Do not remember it as unreadable.
@@ -233,11 +182,12 @@ type reason string
 func (r reason) Error() string { return string(r) }
 
 const (
-	errFormat  reason = "its format is not supported; use HTML, PDF, DOCX, Markdown, text or CSV"
-	errNoText  reason = "it has no text"
-	errDamaged reason = "it is damaged, or is not in the format that its name says; save it again"
-	errSlow    reason = "it took too long to read"
-	errNested  reason = "its markup is nested too deeply"
+	errFormat      reason = "its format is not supported; use HTML, PDF, DOCX, XLSX, PPTX, Markdown, text or CSV"
+	errNoText      reason = "it has no text"
+	errDamaged     reason = "it is damaged, or is not in the format that its name says; save it again"
+	errSlow        reason = "it took too long to read"
+	errTooMuchText reason = "it holds too much text; split it into smaller files"
+	errNested      reason = "its markup is nested too deeply"
 )
 
 func tooLarge(limit int) reason {

@@ -127,7 +127,7 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		"lying.html":    {"<meta charset=utf-8><p>" + shiftJIS, errGarbled},
 		"quote.csv":     {"a,b\n1,\"2\n3,4\n5,6\n", "line 2 opens a quotation mark"},
 		"unclosed.html": {unclosedTags(400) + strings.Repeat("<p>a", 20000), errNested},
-		"sheet.xlsx":    {"PK", errFormat},
+		"sheet.xls":     {"PK", errFormat},
 		"empty.md":      {" \n", errNoText},
 		"fake.pdf":      {"<p>Hello", errDamaged},
 		"fake.docx":     {"Hello", errDamaged},
@@ -199,8 +199,8 @@ func TestTablesReadTheSameFromAnySpreadsheet(t *testing.T) {
 	wantBlocks(t, mustRead(t, "titled.csv", "Tidal plants,\n,\nSite,MW\nRance,240\n"), "Tidal plants", "row1: Site | MW", "row: Rance | 240")
 }
 
-func TestTheLowerOfTwoHeaderRowsNamesTheColumns(t *testing.T) {
-	wantBlocks(t, mustRead(t, "a.csv", "Place,,Output\nSite,Land,MW\nRance,France,240\n"), "Place Output", "row1: Site | Land | MW", "row: Rance | France | 240")
+func TestBothOfTwoHeaderRowsNameTheColumns(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.csv", "Place,,Output\nSite,Land,MW\nRance,France,240\n"), "row1: Place | Place | Output", "row1: Site | Land | MW", "row: Rance | France | 240")
 }
 
 func TestMarkdownThatWouldSwellIsStillRead(t *testing.T) {

@@ -10,13 +10,6 @@ import (
 	"dossier/research/evidence"
 )
 
-const (
-	// maxSpan is more columns than a real cell spans.
-	maxSpan = 30
-	// maxRepeatedCell bounds, in bytes, a cell that is copied into each row that it spans.
-	maxRepeatedCell = 100
-)
-
 // table writes a table of data as rows, and one that only lays out the page as ordinary text.
 func (f *flattener) table(n *html.Node) {
 	rows := rowsOf(n)
@@ -32,42 +25,28 @@ func (f *flattener) table(n *html.Node) {
 		f.flush()
 		return
 	}
-	for child := range n.ChildNodes() {
-		if child.DataAtom == atom.Caption {
-			f.emit(evidence.Block{Text: inlineText(child)})
-		}
+	caption := child(n, "caption")
+	if caption != nil {
+		f.emit(evidence.Block{Text: inlineText(caption)})
 	}
-	type span struct {
-		text string
-		rows int
+	var g spanGrid
+	for g.headers < len(rows) && isHeader(rows[g.headers]) && (g.headers == 0 || len(rows[g.headers]) > 1) {
+		g.headers++
 	}
-	var above [maxSpan]span // by column: a cell that reaches down from an earlier row
-	for i, row := range rows {
-		var cells []string
-		fill := func() {
-			for len(cells) < maxSpan && above[len(cells)].rows > 0 {
-				above[len(cells)].rows--
-				cells = append(cells, above[len(cells)].text)
+	for _, row := range rows {
+		for _, source := range row {
+			c := spanCell{text: inlineText(source)}
+			c.across, _ = strconv.Atoi(attr(source, "colspan"))
+			c.down, _ = strconv.Atoi(attr(source, "rowspan"))
+			if attr(source, "rowspan") == "0" {
+				c.down = len(rows)
 			}
+			g.place(c)
 		}
-		for _, cell := range row {
-			fill()
-			text := inlineText(cell)
-			across, _ := strconv.Atoi(attr(cell, "colspan"))
-			down, _ := strconv.Atoi(attr(cell, "rowspan"))
-			for range min(max(across, 1), maxSpan) {
-				if len(cells) < maxSpan {
-					above[len(cells)] = span{rows: down - 1}
-					if len(text) <= maxRepeatedCell {
-						above[len(cells)].text = text
-					}
-				}
-				cells = append(cells, text)
-				text = ""
-			}
-		}
-		fill()
-		f.emit(rowBlock(cells, i == 0 && hasHeader(rows)))
+		g.endRow()
+	}
+	for _, b := range g.end() {
+		f.emit(b)
 	}
 }
 
@@ -92,13 +71,12 @@ func rowsOf(n *html.Node) (rows [][]*html.Node) {
 	return rows
 }
 
-// hasHeader is true if the first row is all header cells, but perhaps for an empty corner.
-func hasHeader(rows [][]*html.Node) bool {
-	if len(rows) == 0 {
-		return false
-	}
-	for i, cell := range rows[0] {
-		corner := i == 0 && !hasText(cell, 1) && !hasAttr(cell, "rowspan")
+func hasHeader(rows [][]*html.Node) bool { return len(rows) > 0 && isHeader(rows[0]) }
+
+// isHeader is true if a row is all header cells, but perhaps for an empty corner.
+func isHeader(row []*html.Node) bool {
+	for i, cell := range row {
+		corner := i == 0 && len(row) > 1 && !hasText(cell, 1)
 		if cell.DataAtom != atom.Th && cell.Parent.Parent.DataAtom != atom.Thead && !corner {
 			return false
 		}
@@ -108,7 +86,8 @@ func hasHeader(rows [][]*html.Node) bool {
 
 func isData(rows [][]*html.Node) bool {
 	const layoutCell = 1000 // bytes; with no header, a cell this long is a column of the page
-	columns, header := 0, hasHeader(rows)
+	columns := 0
+	header := hasHeader(rows)
 	for _, row := range rows {
 		columns = max(columns, len(row))
 		for _, cell := range row {

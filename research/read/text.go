@@ -33,16 +33,19 @@ func lineBlocks(text string, markdown bool) []evidence.Block {
 	for text != "" {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
-		if line = strings.TrimSpace(line); hasControl(line) {
+		line = strings.TrimSpace(line)
+		if needsSqueeze(line) {
 			line = squeeze(line)
 		}
 		before := len(blocks)
 		switch {
 		case line == "":
-		case markdown && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")) && !strings.Contains(line[3:], line[:3]):
+		case markdown && isFence(line):
 			var code string
 			code, text = cutFence(text, line[:3])
 			blocks = add(blocks, evidence.Block{Kind: evidence.Code, Text: listing(code)})
+		case markdown && strings.HasPrefix(line, "<!--") && !strings.Contains(line, "-->"):
+			_, text, _ = strings.Cut(text, "-->")
 		case isRule(line) || line[0] == '|' && strings.Trim(line, "|-: ") == "" && strings.Contains(line, "-"):
 			if follows {
 				underline(&blocks[before-1], line)
@@ -60,9 +63,14 @@ func isMarkdown(text string) bool {
 		strings.Contains(text, "\n## ") || strings.Contains(text, "](http") || strings.Contains(text, "](/") || strings.Contains(text, "```")
 }
 
-func hasControl(line string) bool {
+// needsSqueeze is true of a line with a control character, or with a digit before a character that may be a superscript or a fraction.
+func needsSqueeze(line string) bool {
 	for i := range len(line) {
-		if c := line[i]; c < ' ' || c == 0x7F || c == 0xC2 && i+1 < len(line) && line[i+1] < 0xA0 {
+		c := line[i]
+		if c < ' ' || c == 0x7F || c == 0xC2 && i+1 < len(line) && line[i+1] < 0xA0 {
+			return true
+		}
+		if (c == 0xC2 || c == 0xE2) && i > 0 && '0' <= line[i-1] && line[i-1] <= '9' {
 			return true
 		}
 	}
@@ -85,7 +93,7 @@ func cutFence(text, fence string) (code, rest string) {
 func underline(b *evidence.Block, rule string) {
 	switch short := b.Kind == evidence.Prose && len(b.Text) < 150 && !endsSentence(b.Text); {
 	case b.Kind == evidence.Row && rule[0] == '|':
-		b.Level = 1
+		b.Level = evidence.HeaderRow
 	case short && rule[0] == '=':
 		b.Kind, b.Level = evidence.Heading, 1
 	case short && rule[0] == '-':
@@ -107,7 +115,7 @@ func lineBlock(line, marks string, markdown bool) evidence.Block {
 		for i, cell := range cells {
 			cells[i], _ = unmark(strings.TrimSpace(cell))
 		}
-		return rowBlock(cells, false)
+		return rowBlock(cells, evidence.BodyRow)
 	}
 	if markdown {
 		var onlyLinks bool

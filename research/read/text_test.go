@@ -71,14 +71,15 @@ func FuzzParsers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input string) {
 		docs := []evidence.Document{Text(evidence.Source{}, input)}
-		for _, format := range []format{formatHTML, formatMarkdown, formatText, formatCSV} {
+		for _, format := range []format{formatHTML, formatMarkdown, formatText, formatCSV, formatMDX, formatAsciiDoc, formatNotebook, formatCode} {
 			doc, _ := parseText(format, []byte(input), "")
 			docs = append(docs, doc)
 		}
 		word, _ := readDOCX(docx(t, map[string]string{"word/document.xml": input}))
-		pages, _ := pageBlocks(strings.Split(input, "\f"), map[string]int{"A": 1})
+		slides, _ := readPPTX(deck(t, input))
+		sheet, _ := readXLSX(workbookOf(t, input, ""))
 		rulesIn(input)
-		for i, doc := range append(docs, word, evidence.Document{Blocks: pages}) {
+		for i, doc := range append(docs, word, slides, sheet) {
 			for _, b := range doc.Blocks {
 				if strings.TrimSpace(b.Text) == "" || !utf8.ValidString(b.Text) || strings.ContainsAny(b.Text, "\x00\x1b\r") ||
 					b.Kind != evidence.Code && strings.Contains(b.Text, "\n") || b.Kind == evidence.Heading && b.Level < 1 {

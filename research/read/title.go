@@ -1,6 +1,10 @@
 package read
 
-import "dossier/research/evidence"
+import (
+	"slices"
+
+	"dossier/research/evidence"
+)
 
 // junkTitle matches what programs put in a title that the author left empty:
 // a placeholder, or the name or address of the file that was printed.
@@ -11,10 +15,11 @@ var junkTitle = lazyRegexp(`(?i)^[(\["]?(untitled|no title|unknown|title|none|nu
 	`|\.(docx?|pdf|dvi|tex|indd|pptx?|xlsx?|html?|od[tsp]|rtf|tmp)\W?$`)
 
 // titleOf returns the title that a document declares, or else its opening heading, or else "".
-func titleOf(doc evidence.Document) string {
+func titleOf(doc evidence.Document, f format) string {
 	titles := []string{doc.Source.Title}
-	if doc.Blocks[0].Kind == evidence.Heading {
-		titles = append(titles, doc.Blocks[0].Text)
+	first := slices.IndexFunc(doc.Blocks, func(b evidence.Block) bool { return b.Kind != evidence.Notice })
+	if f != formatXLSX && first >= 0 && doc.Blocks[first].Kind == evidence.Heading { // A sheet's name is not its workbook's.
+		titles = append(titles, doc.Blocks[first].Text)
 	}
 	for _, title := range titles {
 		if title != "" && !junkTitle().MatchString(title) {

@@ -32,6 +32,9 @@ func unwrap(raw []string, known map[string]int) (blocks []evidence.Block) {
 			continue
 		}
 		wrapped := text.Len() > 0 && wraps(lines, widths, i-1)
+		if wrapped && endsSentence(lines[i-1]) && isArticle(line) {
+			wrapped = false
+		}
 		heading, level := headingAt(lines, i, known, wrapped && !endsSentence(lines[i-1]))
 		if level > 0 {
 			flush()
@@ -66,6 +69,10 @@ func wraps(lines []string, widths []int, i int) bool {
 	for _, w := range widths[max(0, i-1):min(len(widths), i+3)] {
 		margin = max(margin, w)
 	}
+	// Japanese in narrow columns fills each line to the same length.
+	if widths[i] >= minWrap/2 && widths[i]+2 >= margin && margin < minWrap && unspaced(lastRune(line)) && unspaced(firstRune(next)) {
+		return !endsSentence(line) && !strings.Contains(line, " ") && strings.ContainsAny(line+next, "、。")
+	}
 	nextWord, _, _ := strings.Cut(next, " ")
 	reach := widths[i]
 	if !unspaced(firstRune(next)) {
@@ -88,6 +95,9 @@ func isTabular(line string) bool {
 // headingAt returns line i's words and level if it is a heading, and else level 0.
 func headingAt(lines []string, i int, known map[string]int, midSentence bool) (string, int) {
 	line := lines[i]
+	if isArticleCaption(lines, i) {
+		return line, 6
+	}
 	if level := known[headingKey(line)]; level > 0 && !endsSentence(line) && (!midSentence || unicode.IsDigit(firstRune(line))) {
 		return line, level
 	}
@@ -108,6 +118,36 @@ func headingAt(lines []string, i int, known map[string]int, midSentence bool) (s
 		return "", 0
 	}
 	return line, numberedHeading(line)
+}
+
+var (
+	articleStart   = lazyRegexp(`^第[\d０-９一二三四五六七八九十百千]+条(の[\d０-９一二三四五六七八九十]+)*( |[(（]|$)`)
+	articleCaption = lazyRegexp(`^[(（][^。()（）]+[)）]$`)
+)
+
+// isArticle is true of the first line of an article of a Japanese statute or contract.
+func isArticle(line string) bool {
+	return strings.HasPrefix(line, "第") && articleStart().MatchString(line)
+}
+
+// isArticleCaption is true of the words in brackets that stand above such an article, and name it.
+func isArticleCaption(lines []string, i int) bool {
+	next := i + 1
+	if next < len(lines) && lines[next] == "" {
+		next++
+	}
+	return next < len(lines) && isArticle(lines[next]) && articleCaption().MatchString(lines[i])
+}
+
+// headArticles makes headings of the captions of articles, in the formats that have them as paragraphs.
+func headArticles(blocks []evidence.Block) {
+	for i := 1; i < len(blocks); i++ {
+		above := &blocks[i-1]
+		if above.Kind == evidence.Prose && isArticle(blocks[i].Text) && articleCaption().MatchString(above.Text) {
+			above.Kind = evidence.Heading
+			above.Level = 6
+		}
+	}
 }
 
 // headingKey is a heading less its number, which a PDF's bookmarks often leave out.
@@ -155,12 +195,15 @@ func numberedHeading(line string) int {
 // cutBullet returns a list item without its bullet. A number stays, since it may be a figure.
 func cutBullet(line string) (item string, ok bool) {
 	switch first := firstRune(line); first {
-	case '•', '・', '●', '◦', '▪', '○', '\uF0B7':
+	case '•', '・', '●', '◦', '▪', '○', '\uF0B7', '\uF0A7':
 		return strings.TrimSpace(line[len(string(first)):]), true
 	case '-', '*', '+':
 		if unicode.IsSpace(firstRune(line[1:])) {
 			return strings.TrimSpace(line[1:]), true
 		}
+	}
+	if strings.HasPrefix(line, "[x]") || strings.HasPrefix(line, "[ ]") || strings.ContainsRune("☐☑☒□■✓✗", firstRune(line)) {
+		return line, true
 	}
 	number := strings.TrimPrefix(line, "(")
 	rest := strings.TrimLeft(number, "0123456789")

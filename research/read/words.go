@@ -5,31 +5,56 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"dossier/research/evidence"
 )
 
-// squeeze puts text on one line with single spaces, and drops invisible
-// characters. A line break within Japanese or Chinese leaves no space.
+// squeeze puts text on one line with single spaces, and drops invisible characters. A line break
+// within Japanese or Chinese leaves no space. Digits never meet where a control character is dropped,
+// nor where a small or raised digit follows a number: 10⁶ becomes 10^6, and 1½ becomes 1 ½.
 func squeeze(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	var last rune
-	space, wrap := false, false
-	for _, r := range text {
+	var space, wrap, exponent bool
+	for i, r := range text {
+		usual := ""
 		if r <= ' ' || r > '~' {
-			if unicode.IsSpace(r) {
-				space, wrap = true, wrap || r == '\n'
+			switch {
+			case unicode.IsSpace(r):
+				space = true
+				wrap = wrap || r == '\n'
 				continue
-			}
-			if invisible(r) {
+			case invisible(r):
+				space = space || unicode.IsControl(r) && joinsNumber(out.String(), text[i+utf8.RuneLen(r):])
 				continue
+			case r >= '\u2E80':
+				usual = usualForm(r)
+			case isSuperscript(r) && !space && (exponent || unicode.IsDigit(last)):
+				if !exponent {
+					out.WriteByte('^')
+				}
+				out.WriteString(norm.NFKC.String(string(r)))
+				exponent = true
+				continue
+			case unicode.Is(unicode.No, r) && !isSuperscript(r) && unicode.IsDigit(last):
+				space = true
 			}
 		}
-		if joined := wrap && unspaced(last) && unspaced(r); space && last != 0 && !joined {
+		joined := wrap && unspaced(last) && unspaced(r)
+		if space && last != 0 && !joined || exponent && unicode.IsDigit(r) {
 			out.WriteByte(' ')
 		}
-		out.WriteRune(r)
-		last, space, wrap = r, false, false
+		if usual != "" {
+			out.WriteString(usual)
+		} else {
+			out.WriteRune(r)
+		}
+		last = r
+		space = false
+		wrap = false
+		exponent = false
 	}
 	return out.String()
 }
@@ -46,12 +71,16 @@ func unspaced(r rune) bool {
 
 // listing cleans code, and keeps its lines and their indentation.
 func listing(code string) string {
-	code = strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && invisible(r) {
-			return -1
+	var out strings.Builder
+	out.Grow(len(code))
+	for i, r := range code {
+		if r == '\n' || r == '\t' || !invisible(r) {
+			out.WriteRune(r)
+		} else if unicode.IsControl(r) && joinsNumber(out.String(), code[i+utf8.RuneLen(r):]) {
+			out.WriteByte(' ')
 		}
-		return r
-	}, code)
+	}
+	code = out.String()
 	return strings.TrimLeft(strings.TrimRightFunc(code, unicode.IsSpace), "\n")
 }
 
@@ -65,18 +94,6 @@ func shorten(title string) string {
 		}
 	}
 	return title
-}
-
-// rowBlock joins a table row's cells. Its Text is empty if they all are.
-func rowBlock(cells []string, header bool) evidence.Block {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	row := evidence.Block{Kind: evidence.Row, Text: strings.TrimSpace(strings.Join(cells, " | "))}
-	if header {
-		row.Level = 1
-	}
-	return row
 }
 
 // add appends a block unless it is empty.

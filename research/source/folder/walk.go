@@ -26,8 +26,8 @@ func (f file) isDocument() bool { return f.problem == "" && f.skipped == "" }
 // otherDocuments are formats that people would expect to be searched, and so
 // are named. Images, archives and the like are only counted.
 var otherDocuments = []string{
-	".doc", ".docm", ".rtf", ".odt", ".pages", ".xls", ".xlsx", ".xlsm", ".ods", ".numbers",
-	".ppt", ".pptx", ".odp", ".epub", ".eml", ".msg", ".mht", ".mhtml",
+	".doc", ".rtf", ".odt", ".pages", ".xls", ".ods", ".numbers",
+	".ppt", ".odp", ".epub", ".eml", ".msg", ".mht", ".mhtml",
 }
 
 // walk visits the folder's entries until visit returns false. It leaves out the hidden
