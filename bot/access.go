@@ -40,7 +40,9 @@ var (
 		En: "The report or its privacy changed while you were sharing it, so I did not. Press Share again.",
 		Ja: "共有の操作中にレポートまたは公開範囲が変わったため、共有していません。もう一度「共有」を押してください。"}
 	requesterDeletes = denial{En: "Only the person who asked for this can delete it.", Ja: "削除できるのは依頼者だけです。"}
-	deleted          = denial{En: "That has been deleted.", Ja: "この調査は削除されています。"}
+	deleted          = denial{
+		En: "That has been deleted, or my store has lost it. Ask again to start afresh.",
+		Ja: "この調査は削除されているか、保存先から失われています。必要ならもう一度依頼してください。"}
 )
 
 // access holds the rules on who may do what, and where. Each method returns nil, a denial, or the error of a lookup.

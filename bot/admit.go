@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"dossier/bot/api"
 	"dossier/bot/blocks"
@@ -42,28 +43,38 @@ var (
 	startedApart = phrase.Text{En: "The report gets a thread of its own in %s.", Ja: "レポートは %s の新しいスレッドで作成します。"}
 )
 
+// admitPatience is how long an event may wait on a failing Slack before its sender is told.
+const admitPatience = 3 * time.Second
+
 // Admit implements research.Face. It runs after the acknowledgement, so it has time to ask Slack who the sender is.
+// A request is admitted only once Slack has taken its first post.
 func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
 	b.threads.Observe(run.ID, *event)
 	if event.By == "" { // It comes from the operator, or from the bot itself.
 		return true, nil
 	}
 	var err error
+	posted := true
 	language := run.Language
 	if event.Kind == research.EventStart {
 		language = cmp.Or(event.Request.Language, languageOf(event.Request.Topic))
 		err = b.admitStart(ctx, event.Request)
+		if err == nil {
+			posted, err = b.threads.Begin(ctx, research.Run{ID: run.ID, Request: *event.Request, Language: language, Created: event.At})
+		}
 	} else {
 		err = b.admitAction(ctx, run, event)
 	}
-	denied, isDenial := errors.AsType[denial](err)
 	switch {
-	case isDenial:
-		b.log.Info("refused", "run", run.ID, "action", event.Kind, "by", event.By, "reason", denied.En)
-		b.tell(ctx, run, event, say(language, phrase.Text(denied)))
+	case errors.As(err, new(denial)) || api.Refusal(err) != "" || errors.Is(err, research.ErrFull):
+		b.log.Info("refused", "run", run.ID, "action", event.Kind, "by", event.By, "reason", err)
+		b.tell(ctx, run, event, api.ContentOf(b.notifier.reason(err, language)))
 		return false, nil
 	case err != nil:
+		b.tellOfDelay(ctx, run, event, err, language)
 		return false, err
+	case !posted:
+		return false, nil
 	case event.Kind == research.EventShare:
 		b.tell(ctx, run, event, say(language, sharing, blocks.Channel(event.Channel)))
 	case event.Kind == research.EventMessage && event.Text == "" && len(event.Attachments) > 0 && !run.Approved.IsZero():
@@ -201,6 +212,19 @@ func (b *Bot) admitShare(ctx context.Context, run research.Run, event *research.
 func (b *Bot) tell(ctx context.Context, run research.Run, event *research.Event, n api.Content) {
 	if b.notifier.firstAnswer(ctx, run.ID+"/"+event.ID+"/"+event.By) {
 		b.notifier.send(ctx, b.sender(ctx, run, event), n)
+	}
+}
+
+// tellOfDelay tells an event's sender, once, that it has been held up for a while by Slack's errors.
+func (b *Bot) tellOfDelay(ctx context.Context, run research.Run, event *research.Event, cause error, language string) {
+	if time.Since(event.At) < admitPatience || errors.As(cause, new(*research.Problem)) { // Slack's errors are no Problems.
+		return
+	}
+	// Unlike firstAnswer, this says nothing if the store fails, since the event is offered again and again.
+	times, err := b.store.Add(ctx, "slack/delayed/"+run.ID+"/"+event.ID, 1, time.Hour)
+	if err == nil && times == 1 {
+		to := b.sender(ctx, run, event)
+		b.notifier.send(ctx, to, say(language, view.SlackFailing, blocks.Channel(to.Channel)))
 	}
 }
 

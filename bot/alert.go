@@ -23,7 +23,7 @@ func (b *Bot) Alert(ctx context.Context, run research.Run, records research.Ledg
 	if problem.Cause == research.CauseFull {
 		text += " " + waitsForRoom.In(run.Language)
 	}
-	notice := noticeOf(blocks.Line{blocks.Text(text)})
+	notice := api.ContentOf(blocks.Line{blocks.Text(text)})
 	place := run.Request.Place
 	root := cmp.Or(place.Thread, thread.RootIn(records))
 	if root == "" {
@@ -32,6 +32,6 @@ func (b *Bot) Alert(ctx context.Context, run research.Run, records research.Ledg
 	}
 	_, err := b.slack.Post(ctx, place.Channel, root, notice, api.Tag{Run: run.ID, Post: "alert/" + string(problem.Cause)})
 	if err != nil && ctx.Err() == nil {
-		b.log.Warn("cannot deliver a notice", "run", run.ID, "error", err)
+		b.notifier.send(ctx, b.notifier.requester(ctx, run.ID, run.Request), notice)
 	}
 }

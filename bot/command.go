@@ -26,7 +26,7 @@ func (b *Bot) onCommand(ctx context.Context, command slack.SlashCommand) receipt
 		err = b.start(ctx, research.NewID("command", command.TriggerID), request, to)
 	}
 	if err != nil {
-		return receipt{payload: noticeOf(b.notifier.reason(err, languageOf(text))).Ephemeral()}
+		return receipt{payload: api.ContentOf(b.notifier.reason(err, languageOf(text))).Ephemeral()}
 	}
 	return receipt{}
 }

@@ -145,15 +145,10 @@ func (d *directory) members(ctx context.Context, channel string) ([]string, erro
 	return members, err
 }
 
-// channelsOf returns the set of channels that a person is in.
-func (d *directory) channelsOf(ctx context.Context, user string) (map[string]bool, error) {
-	channels, err := api.AllPages(func(cursor string) ([]slack.Channel, string, error) {
-		return d.slack.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
+// channelsOf returns the channels that a person is in, or with no user the bot.
+func channelsOf(ctx context.Context, client *api.Client, user string) ([]slack.Channel, error) {
+	return api.AllPages(func(cursor string) ([]slack.Channel, string, error) {
+		return client.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
 			UserID: user, Cursor: cursor, Limit: 999, Types: []string{"public_channel", "private_channel"}})
 	})
-	in := make(map[string]bool, len(channels))
-	for _, c := range channels {
-		in[c.ID] = true
-	}
-	return in, err
 }

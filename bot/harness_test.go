@@ -228,7 +228,12 @@ func idOf(m sandbox.Message) string {
 // runOf returns the stored run that a message's buttons belong to.
 func (w *team) runOf(m sandbox.Message) research.Run {
 	w.t.Helper()
-	run, err := w.engine.Run(w.t.Context(), idOf(m))
+	var run research.Run
+	var err error
+	w.eventually("the run to be admitted, which follows its first post", func() bool {
+		run, err = w.engine.Run(w.t.Context(), idOf(m))
+		return !errors.Is(err, research.ErrNotFound)
+	})
 	must(w.t, err)
 	return run
 }

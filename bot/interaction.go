@@ -57,6 +57,7 @@ func (b *Bot) onInteraction(ctx context.Context, in *interaction) receipt {
 func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockAction) receipt {
 	ref := view.ParseRef(action.Value)
 	to := recipient{User: in.User.ID, Channel: in.Channel.ID, Thread: cmp.Or(in.Container.ThreadTs, in.Message.Thread)}
+	language := languageOf(action.Text.Text)
 	var err error
 	switch action.ActionID {
 	case view.Search:
@@ -64,13 +65,13 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 	case view.Like:
 		return receipt{then: func(ctx context.Context) { b.like(ctx, to, ref.Run) }}
 	case view.Revise, view.Dislike, view.Share, view.Evidence, view.Queries:
-		return receipt{then: func(ctx context.Context) {
-			b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return b.modal(ctx, action.ActionID, to.User, ref) })
-		}}
+		return b.afterwards(to, language, func(ctx context.Context) error {
+			return b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return b.modal(ctx, action.ActionID, to.User, ref) })
+		})
 	case view.Previous, view.Next:
-		return receipt{then: func(ctx context.Context) {
-			b.updateModal(ctx, in.View.ID, b.modal(ctx, in.View.CallbackID, to.User, ref))
-		}}
+		return b.afterwards(to, language, func(ctx context.Context) error {
+			return b.updateModal(ctx, in.View.ID, b.modal(ctx, in.View.CallbackID, to.User, ref))
+		})
 	case view.Deepen:
 		err = b.deepen(ctx, ref.Run, to)
 	default:
@@ -80,10 +81,16 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 			err = b.engine.Send(ctx, ref.Run, event)
 		}
 	}
-	if err == nil {
-		return receipt{}
-	}
-	return receipt{then: func(ctx context.Context) { b.notifier.explain(ctx, to, err, languageOf(action.Text.Text)) }}
+	return b.afterwards(to, language, func(context.Context) error { return err })
+}
+
+// afterwards does something after the acknowledgement, and explains to a person if that fails.
+func (b *Bot) afterwards(to recipient, language string, do func(context.Context) error) receipt {
+	return receipt{then: func(ctx context.Context) {
+		if err := do(ctx); err != nil {
+			b.notifier.explain(ctx, to, err, language)
+		}
+	}}
 }
 
 // deepen starts a report on a question. Its ID is the question's own, so a second click starts nothing.
@@ -109,9 +116,9 @@ func (b *Bot) onCheckShortcut(ctx context.Context, in *interaction) receipt {
 	if err := b.notifier.keepRequester(ctx, ref.Run, to); err != nil {
 		modal = view.NoticeModal(language, b.notifier.reason(err, language))
 	}
-	return receipt{then: func(ctx context.Context) {
-		b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return modal })
-	}}
+	return b.afterwards(to, language, func(ctx context.Context) error {
+		return b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return modal })
+	})
 }
 
 func (b *Bot) onSubmission(ctx context.Context, in *interaction) receipt {

@@ -32,11 +32,15 @@ func (l *library) list(ctx context.Context, who person, query string, length int
 	if who.Outsider {
 		return found, notAMember
 	}
-	channels, err := l.directory.channelsOf(ctx, who.ID)
+	channels, err := channelsOf(ctx, l.directory.slack, who.ID)
 	if err != nil {
 		return found, err
 	}
-	in := func(channel string) bool { return channels[channel] }
+	joined := map[string]bool{}
+	for _, c := range channels {
+		joined[c.ID] = true
+	}
+	in := func(channel string) bool { return joined[channel] }
 	entries, err := l.engine.Find(ctx, query, func(e research.Entry) bool {
 		own := e.Requester == who.ID
 		switch {

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -17,33 +18,31 @@ import (
 const triggerPatience = time.Second
 
 // openModal opens what build returns. If that is slow, it opens a blank first and fills it in.
-func (b *Bot) openModal(ctx context.Context, trigger string, build func() slack.ModalViewRequest) {
-	open := func(modal slack.ModalViewRequest) (id string) {
-		opened, err := b.slack.OpenViewContext(ctx, trigger, modal)
-		if err != nil {
-			b.log.Warn("cannot open a modal", "error", err)
-			return ""
-		}
-		return opened.ID
-	}
-	blank := make(chan string, 1)
-	slow := time.AfterFunc(triggerPatience, func() { blank <- open(view.NoticeModal("", blocks.Line{blocks.Text("⏳")})) })
+func (b *Bot) openModal(ctx context.Context, trigger string, build func() slack.ModalViewRequest) error {
+	var blank *slack.ViewResponse
+	opened := make(chan error, 1)
+	slow := time.AfterFunc(triggerPatience, func() {
+		var err error
+		blank, err = b.slack.OpenViewContext(ctx, trigger, view.NoticeModal("", blocks.Line{blocks.Text("⏳")}))
+		opened <- err
+	})
 	modal := build()
 	if slow.Stop() {
-		open(modal)
-		return
+		_, err := b.slack.OpenViewContext(ctx, trigger, modal)
+		return err
 	}
-	id := <-blank
-	if id != "" {
-		b.updateModal(ctx, id, modal)
+	if err := <-opened; err != nil {
+		return err
 	}
+	return b.updateModal(ctx, blank.ID, modal)
 }
 
-func (b *Bot) updateModal(ctx context.Context, id string, modal slack.ModalViewRequest) {
+func (b *Bot) updateModal(ctx context.Context, id string, modal slack.ModalViewRequest) error {
 	_, err := b.slack.UpdateViewContext(ctx, modal, "", "", id)
-	if err != nil && api.Refusal(err) != "not_found" { // A modal that was closed meanwhile is not found.
-		b.log.Warn("cannot update a modal", "error", err)
+	if api.Refusal(err) == "not_found" { // It was closed meanwhile.
+		return nil
 	}
+	return err
 }
 
 // modal returns one of a run's modals, or one that says why this person cannot have it.
@@ -99,7 +98,8 @@ func (b *Bot) publishHome(ctx context.Context, user, query string) {
 	if err == nil {
 		_, err = b.slack.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: user, View: view.Home(found)})
 	}
-	if err != nil && ctx.Err() == nil {
-		b.log.Warn("cannot publish a Home tab", "error", err)
+	// The tab is published each time that it is opened, so one notice in a while is enough.
+	if err != nil && !errors.As(err, new(denial)) && b.notifier.firstAnswer(ctx, "home/"+user) {
+		b.notifier.explain(ctx, recipient{User: user}, err, who.Language)
 	}
 }

@@ -7,16 +7,23 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/slack-go/slack"
+
 	"dossier/bot/api"
 	"dossier/bot/blocks"
+	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/phrase"
 	"dossier/research/render"
 )
 
-// responseLife is how long Slack honours a response URL.
-const responseLife = 30 * time.Minute
+const (
+	// responseLife is how long Slack honours a response URL.
+	responseLife = 30 * time.Minute
+	// attentionSpan is how long after a request its sender is taken to be still looking at the channel.
+	attentionSpan = 10 * time.Second
+)
 
 // A notifier sends notices: messages for one person's eyes.
 type notifier struct {
@@ -32,6 +39,8 @@ type recipient struct {
 	Thread  string `json:"thread,omitempty"`
 	// ResponseURL reaches them even where the bot is not a member.
 	ResponseURL string `json:"response_url,omitempty"`
+	// away means that they may have stopped looking, and would miss a message that Slack does not keep.
+	away bool
 }
 
 func requesterKey(run string) string { return "slack/listener/" + run }
@@ -55,14 +64,8 @@ func (n *notifier) requester(ctx context.Context, run string, request research.R
 	return recipient{User: request.Requester, Channel: request.Place.Channel, Thread: request.Place.Thread}
 }
 
-func noticeOf(line blocks.Line) api.Content {
-	var doc blocks.Doc
-	doc.Para(line...)
-	return api.Content{Text: blocks.Clip(line.String(), 300), Blocks: doc.Messages()[0]}
-}
-
 func say(language string, text phrase.Text, spans ...blocks.Span) api.Content {
-	return noticeOf(view.Say(language, text, spans...))
+	return api.ContentOf(view.Say(language, text, spans...))
 }
 
 // reason words an error for a person, and logs it if the fault is ours.
@@ -74,6 +77,11 @@ func (n *notifier) reason(err error, language string) blocks.Line {
 	if isDenial {
 		return view.Say(language, phrase.Text(denied))
 	}
+	answer, fromSlack := errors.AsType[slack.SlackErrorResponse](err)
+	if fromSlack {
+		n.log.Warn("Slack refused a call", "error", err)
+		return view.Refused(language, answer.Err, view.NotDone)
+	}
 	problem := research.ProblemOf(err)
 	if problem.Cause == research.CauseStore || problem.Cause == research.CauseInternal {
 		n.log.Warn("cannot serve a request", "error", err)
@@ -83,20 +91,49 @@ func (n *notifier) reason(err error, language string) blocks.Line {
 
 // explain tells one person what went wrong, and what to do next.
 func (n *notifier) explain(ctx context.Context, to recipient, err error, language string) {
-	n.send(ctx, to, noticeOf(n.reason(err, language)))
+	n.send(ctx, to, api.ContentOf(n.reason(err, language)))
 }
 
-// send tells one person something. Nothing depends on their hearing it, so a failure is only logged.
+// send tells one person something, by the first route that Slack accepts. If it accepts none, that is logged.
 func (n *notifier) send(ctx context.Context, to recipient, notice api.Content) {
-	var err error
+	direct := func(content api.Content) error {
+		_, err := n.slack.Post(ctx, to.User, "", content, api.Tag{})
+		return err
+	}
+	var routes []func() error
+	if to.away {
+		routes = append(routes, func() error { return direct(notice) })
+	}
 	if to.ResponseURL != "" {
-		err = n.slack.Respond(ctx, to.ResponseURL, notice)
-	} else {
-		err = n.slack.PostEphemeralTo(ctx, to.User, to.Channel, to.Thread, notice)
+		routes = append(routes, func() error { return n.slack.Respond(ctx, to.ResponseURL, notice) })
 	}
-	if err != nil && ctx.Err() == nil {
-		n.log.Warn("cannot deliver a notice", "error", err)
+	if to.Channel != "" {
+		routes = append(routes, func() error { return n.slack.PostEphemeralTo(ctx, to.User, to.Channel, to.Thread, notice) })
 	}
+	routes = append(routes, func() error { return direct(api.Content{Text: blocks.Words(notice.Blocks)}) })
+	var failures error
+	for _, route := range routes {
+		err := route()
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		failures = errors.Join(failures, err)
+	}
+	n.log.Warn("cannot deliver a notice", "to", to.User, "error", failures)
+}
+
+// sendAbout delivers a notice from the reconciler. It never goes into the thread, which may be what is wrong.
+func (n *notifier) sendAbout(ctx context.Context, run research.Run, notice thread.Notice) {
+	if !n.firstAnswer(ctx, run.ID+"/"+notice.ID) {
+		return
+	}
+	to := n.requester(ctx, run.ID, run.Request)
+	if to.User != notice.User {
+		to = recipient{User: notice.User, Channel: run.Request.Place.Channel}
+	}
+	to.Thread = ""
+	to.away = time.Since(run.Created) > attentionSpan
+	n.send(ctx, to, api.ContentOf(notice.Line))
 }
 
 // firstAnswer reports whether this is the first time that an action is answered, however often Slack delivers it.

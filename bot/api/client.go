@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -157,28 +156,6 @@ func (c *Client) sendOnce(request *http.Request, limitName string) (*http.Respon
 	defer l.mu.Unlock()
 	l.pausedUntil = time.Now().Add(max(wait, time.Until(l.pausedUntil)))
 	return nil, Later(wait)
-}
-
-// passingErrors are the codes after which a call may have taken effect, or may if it is made again.
-var passingErrors = []string{
-	"internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited", "rate_limited", "team_added_to_org",
-}
-
-// Refusal returns the code with which Slack definitely declined a call, or "" for any other outcome.
-func Refusal(err error) string {
-	refused, ok := errors.AsType[slack.SlackErrorResponse](err)
-	if !ok || slices.Contains(passingErrors, refused.Err) {
-		return ""
-	}
-	return refused.Err
-}
-
-// UnlessRefused returns nil in place of a refusal, for a call that there is no point in making again.
-func UnlessRefused(err error) error {
-	if Refusal(err) != "" {
-		return nil
-	}
-	return err
 }
 
 // Sleep reports whether d passed before ctx ended.

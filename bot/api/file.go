@@ -3,7 +3,10 @@ package api
 import (
 	"bytes"
 	"context"
+	"errors"
+	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/slack-go/slack"
 )
@@ -15,6 +18,10 @@ func (c *Client) SendFile(ctx context.Context, name string, data []byte) (string
 		return "", err
 	}
 	err = c.UploadToURL(ctx, slack.UploadToURLParameters{UploadURL: target.UploadURL, Filename: name, Reader: bytes.NewReader(data)})
+	status, answered := errors.AsType[slack.StatusCodeError](err)
+	if answered && status.Code < http.StatusInternalServerError && status.Code != http.StatusRequestTimeout {
+		err = slack.SlackErrorResponse{Err: "http_" + strconv.Itoa(status.Code)} // This step refuses with a status, and has no codes.
+	}
 	return target.FileID, err
 }
 

@@ -69,6 +69,14 @@ type Content struct {
 	Blocks []slack.Block
 }
 
+// ContentOf returns a message of one short paragraph.
+func ContentOf(line blocks.Line) Content {
+	var doc blocks.Doc
+	doc.Para(line...)
+	message := doc.Messages()[0]
+	return Content{Text: blocks.Clip(blocks.Words(message), 300), Blocks: message}
+}
+
 // form returns the arguments that every write of a message has. Previews are off, or Slack would fetch any address in it.
 func (c Content) form(channel string) url.Values {
 	body, _ := json.Marshal(append([]slack.Block{}, c.Blocks...)) // slack-go's own types always encode.
@@ -93,9 +101,11 @@ func PostLimit(channel string) string { return "chat.postMessage " + channel }
 func (c *Client) Post(ctx context.Context, channel, thread string, content Content, tag Tag) (Message, error) {
 	form := content.form(channel)
 	form.Set("thread_ts", thread)
-	payload, _ := json.Marshal(tag) // Strings always encode.
-	// Slack drops the metadata if its type holds a dot.
-	form.Set("metadata", `{"event_type":"dossier_post","event_payload":`+string(payload)+`}`)
+	if tag != (Tag{}) {
+		payload, _ := json.Marshal(tag) // Strings always encode.
+		// Slack drops the metadata if its type holds a dot.
+		form.Set("metadata", `{"event_type":"dossier_post","event_payload":`+string(payload)+`}`)
+	}
 	reply, err := c.call(ctx, "chat.postMessage", PostLimit(channel), form)
 	reply.Message.TS = reply.TS
 	return reply.Message, err

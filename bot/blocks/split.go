@@ -64,11 +64,7 @@ func cut(line Line) (lines []Line) {
 		for rest, more := span.Text, true; more; more = rest != "" {
 			span.Text = rest
 			if len(rest) > maxText {
-				span.Text = head(rest, maxText)
-				space := strings.LastIndexByte(span.Text, ' ')
-				if len(span.Text) < len(rest) && space > len(span.Text)/2 {
-					span.Text = span.Text[:space+1]
-				}
+				span.Text = headOfWords(rest, maxText)
 			}
 			rest = rest[len(span.Text):]
 			weight += span.weight()
@@ -80,4 +76,14 @@ func cut(line Line) (lines []Line) {
 		}
 	}
 	return lines
+}
+
+// headOfWords is like head, but ends after a space if there is one in its second half.
+func headOfWords(text string, limit int) string {
+	start := head(text, limit)
+	space := strings.LastIndexByte(start, ' ')
+	if len(start) < len(text) && space > len(start)/2 {
+		return start[:space+1]
+	}
+	return start
 }

@@ -114,6 +114,18 @@ func (b Blocks) Action(id string) *Node {
 	return nil
 }
 
+func (b Blocks) hasRichText() bool {
+	return slices.ContainsFunc(b.Nodes, func(n *Node) bool { return n != nil && n.Type == "rich_text" })
+}
+
+// size counts the characters of the blocks' text and addresses.
+func (b Blocks) size() (size int) {
+	for _, n := range b.All() {
+		size += utf8.RuneCountInString(n.Literal + n.URL)
+	}
+	return size
+}
+
 // The most blocks that a message and a view can have.
 const (
 	messageBlocks = 50

@@ -48,6 +48,10 @@ type Channel struct {
 	IM      bool     `json:"is_im"`
 	With    string   `json:"user,omitempty"` // the person, in a DM
 	Members []string `json:"-"`
+	// Nothing can be written in an Archived channel. The bot cannot post in a ReadOnly one, or reply in one with NoThreads.
+	Archived  bool `json:"is_archived"`
+	ReadOnly  bool `json:"-"`
+	NoThreads bool `json:"-"`
 }
 
 func (c *Channel) has(user string) bool { return slices.Contains(c.Members, user) }
@@ -145,6 +149,22 @@ func (s *Slack) joined(id string) (*Channel, error) {
 		return nil, refusal("not_in_channel")
 	}
 	return c, err
+}
+
+// writable returns a channel in which the bot may post, in the thread unless that is "".
+func (s *Slack) writable(id, thread string) (*Channel, error) {
+	c, err := s.joined(id)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Archived:
+		return nil, refusal("is_archived")
+	case c.ReadOnly:
+		return nil, refusal("restricted_action_read_only_channel")
+	case c.NoThreads && thread != "":
+		return nil, refusal("restricted_action_non_threadable_channel")
+	}
+	return c, nil
 }
 
 type channelInfo struct {

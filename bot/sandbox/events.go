@@ -52,6 +52,8 @@ const Mention = "<@" + BotUser + ">"
 type Post struct {
 	User, Channel, Thread, Text string
 	Files                       []Upload
+	// Blocks are JSON. They are not checked, since people and other apps can post kinds that the sandbox does not know.
+	Blocks string
 	// Broadcast also sends a reply to the channel.
 	Broadcast bool
 	// Unheard loses the event, as if the bot had been away for long.
@@ -84,6 +86,9 @@ func (s *Slack) Say(p Post) (Message, *Delivery) {
 		return Message{}, settled(err)
 	}
 	m := Message{Channel: p.Channel, Thread: p.Thread, User: p.User, Text: p.Text}
+	if p.Blocks != "" {
+		m.Blocks = Blocks{JSON: json.RawMessage(p.Blocks)}
+	}
 	if p.Broadcast {
 		m.Subtype = "thread_broadcast"
 	}

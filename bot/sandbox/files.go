@@ -54,6 +54,12 @@ func (s *Slack) FileData(id string) []byte {
 	return nil
 }
 
+// BanFileTypes has uploads of these types, such as "html", refused, as an administrator can. They are refused at the last step.
+func (s *Slack) BanFileTypes(types ...string) {
+	defer s.edit()()
+	s.bannedTypes = slices.Clone(types)
+}
+
 func (s *Slack) newFile(user, name string, size int) *storedFile {
 	id := s.newID("F")
 	f := &storedFile{File: File{
@@ -114,6 +120,9 @@ func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
+	if c.ReadOnly || c.Archived {
+		return r, refusal("posting_to_channel_denied")
+	}
 	m := Message{Channel: c.ID, Thread: p.Get("thread_ts"), User: BotUser, Text: p.Get("initial_comment")}
 	if m.Text == "" && p.Has("blocks") {
 		m, err = compose(m, call, maxText)
@@ -126,6 +135,9 @@ func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
 		f := s.files[l.ID]
 		if f == nil || f.data == nil || f.completed { // an upload can be completed only once
 			return r, refusal("file_not_found")
+		}
+		if slices.Contains(s.bannedTypes, f.Filetype) {
+			return r, refusal("file_type_not_allowed")
 		}
 		files = append(files, f)
 	}

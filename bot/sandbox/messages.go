@@ -18,6 +18,9 @@ const (
 	maxEditedText = 4000
 )
 
+// maxBlocksSize is the most characters in a message's blocks. Slack states no figure, and has been seen to refuse about 13,000.
+const maxBlocksSize = 12000
+
 // A Message is a snapshot of one message.
 type Message struct {
 	Type     string    `json:"type"`
@@ -163,6 +166,8 @@ func compose(m Message, call Call, mostText int) (Message, error) {
 		return m, refusal("no_text")
 	case utf8.RuneCountInString(m.Text) > mostText:
 		return m, refusal("msg_too_long")
+	case m.Blocks.size() > maxBlocksSize:
+		return m, refusal("msg_blocks_too_long")
 	}
 	return m, m.Blocks.check(messageBlocks)
 }
@@ -188,7 +193,7 @@ func (s *Slack) post(call Call, channel, onlyFor string) (Message, error) {
 }
 
 func (s *Slack) chatPostMessage(call Call) (reply, error) {
-	c, err := s.joined(call.Params.Get("channel"))
+	c, err := s.writable(call.Params.Get("channel"), call.Params.Get("thread_ts"))
 	if err != nil {
 		return reply{}, err
 	}
@@ -200,6 +205,9 @@ func (s *Slack) chatPostEphemeral(call Call) (reply, error) {
 	c, err := s.joined(call.Params.Get("channel"))
 	if err != nil {
 		return reply{}, err
+	}
+	if c.Archived {
+		return reply{}, refusal("is_archived")
 	}
 	if !c.has(call.Params.Get("user")) {
 		return reply{}, refusal("user_not_in_channel")
@@ -229,9 +237,15 @@ func (s *Slack) chatUpdate(call Call) (reply, error) {
 	if m.User != BotUser {
 		return reply{}, refusal("cant_update_message")
 	}
+	if s.channel(m.Channel).Archived {
+		return reply{}, refusal("is_inactive")
+	}
 	edited, err := compose(*m, call, maxEditedText)
 	if err != nil {
 		return reply{}, err
+	}
+	if m.Blocks.hasRichText() && len(edited.Blocks.Nodes) > 0 && !edited.Blocks.hasRichText() {
+		return reply{}, refusal("block_mismatch")
 	}
 	edited.Edits++
 	s.announce(event{Message: Message{Subtype: "message_changed", Channel: m.Channel}, Changed: &edited, Previous: new(*m)})

@@ -36,25 +36,26 @@ type Slack struct {
 	stop   context.CancelFunc
 	tasks  sync.WaitGroup
 
-	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced at every change
-	serial    int
-	lastTS    int64
-	command   string
-	shortcuts []shortcut
-	scopes    []string
-	hook      func(Call) Fault
-	calls     []Call
-	users     []User
-	channels  []*Channel
-	messages  map[string][]*Message // by channel, oldest first
-	files     map[string]*storedFile
-	modals    map[string]View // by user
-	homes     map[string]View // by user
-	triggers  map[string]trigger
-	responses map[string]*responder
-	sockets   []*socket
-	unacked   map[string]*Delivery // by envelope
+	mu          sync.Mutex
+	changed     chan struct{} // closed and replaced at every change
+	serial      int
+	lastTS      int64
+	command     string
+	shortcuts   []shortcut
+	scopes      []string
+	bannedTypes []string // of files
+	hook        func(Call) Fault
+	calls       []Call
+	users       []User
+	channels    []*Channel
+	messages    map[string][]*Message // by channel, oldest first
+	files       map[string]*storedFile
+	modals      map[string]View // by user
+	homes       map[string]View // by user
+	triggers    map[string]trigger
+	responses   map[string]*responder
+	sockets     []*socket
+	unacked     map[string]*Delivery // by envelope
 }
 
 // Listen starts a workspace with the people and channels that this package names.

@@ -23,7 +23,7 @@ const (
 )
 
 // edit brings an existing message up to date. Doing so twice is harmless, so it needs no stored intent.
-func (p *pass) edit(post view.Post) error {
+func (p *pass) edit(post post) error {
 	s := p.Slots[post.Key]
 	if s == nil || s.TS == "" || s.leftAlone() {
 		return nil
@@ -32,17 +32,15 @@ func (p *pass) edit(post view.Post) error {
 	if hash == s.Hash {
 		return nil
 	}
-	if err := p.takeEdit(post, s); err != nil {
+	if err := p.takeEdit(post.Post, s); err != nil {
 		return err
 	}
 	s.Hash = ""
 	p.lastWritten = post.Key
 	err := p.slack.Edit(p.ctx, s.Channel, s.TS, api.Content{Text: post.Text, Blocks: post.Blocks})
 	switch {
-	case api.Refusal(err) == "message_not_found":
-		s.Gone = true
 	case api.Refusal(err) != "":
-		p.refused(post.Key, s, err)
+		return p.editRefused(post, s, api.Refusal(err))
 	case err != nil:
 		return err
 	default:
@@ -51,6 +49,25 @@ func (p *pass) edit(post view.Post) error {
 		s.Written = time.Now()
 	}
 	return p.save()
+}
+
+func (p *pass) editRefused(post post, s *slot, code string) error {
+	obstacle := api.ObstacleOf(code)
+	switch {
+	case code == "message_not_found":
+		s.Gone = true
+	case obstacle == api.BadContent && p.takePlainerForm(post, code):
+		return api.Later(0)
+	case obstacle != api.BadContent && obstacle != api.Other: // During research, a refused edit is the only sign that the channel has closed.
+		return p.giveUp(post.Key, code)
+	case post.Progress != "": // People can do without it, and the next change is tried as usual.
+		s.Hash = hashOf(post)
+		s.Written = time.Now()
+	default:
+		s.Refused = time.Now()
+		p.tellRefused(post.Key, code, view.NotEdited)
+	}
+	return nil
 }
 
 // takeEdit takes one edit from the shared allowance, or returns api.Later.

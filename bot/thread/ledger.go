@@ -25,6 +25,8 @@ type Ledger struct {
 	SimilarReport *view.Listed `json:"similar,omitempty"`
 	// Dead lists the threads whose first message is gone.
 	Dead []string `json:"dead,omitempty"`
+	// Failures counts the passes in a row that ended in an error.
+	Failures int `json:"failures,omitempty"`
 }
 
 // A slot is the state of one post.
@@ -48,6 +50,8 @@ type slot struct {
 	Hash    string    `json:"hash,omitempty"`
 	Stage   string    `json:"stage,omitempty"` // its view.Post.Progress
 	Written time.Time `json:"written,omitzero"`
+	// Form is how plainly the post is written, after Slack's refusals of its content.
+	Form form `json:"form,omitempty"`
 	// Gone means that a person deleted the message. It is never posted again.
 	Gone bool `json:"gone,omitempty"`
 	// Refused is when Slack last refused the write, as it does in a channel that the bot has left.
@@ -56,8 +60,11 @@ type slot struct {
 	// Files are those of an upload whose bytes Slack has. Shared is true once they are in the thread.
 	Files  []api.File `json:"files,omitempty"`
 	Shared bool       `json:"shared,omitempty"`
-	// Forbidden means that the workspace takes no uploads, and the slot holds a message that says so.
-	Forbidden bool `json:"forbidden,omitempty"`
+	// Separate names the post's files once Slack has refused them together. This slot then has only the first.
+	Separate []string `json:"separate,omitempty"`
+	// Forbidden means that Slack refused the upload, with this Code, and the slot holds a message that says so.
+	Forbidden bool   `json:"forbidden,omitempty"`
+	Code      string `json:"code,omitempty"`
 }
 
 func (s *slot) leftAlone() bool { return s.Gone || time.Since(s.Refused) < refusalRest }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"dossier/bot/api"
-	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/evidence"
 )
@@ -17,13 +16,16 @@ import (
 // clockSkew is how far Slack's clock may be from ours.
 const clockSkew = 5 * time.Minute
 
-func hashOf(post view.Post) string {
+func hashOf(post post) string {
+	if post.Blocks == nil {
+		return evidence.Hash(post.Text)
+	}
 	data, _ := json.Marshal(post.Blocks) // slack-go's own types always encode.
 	return evidence.Hash(string(data))
 }
 
 // create makes a post that does not exist yet, exactly once.
-func (p *pass) create(post view.Post) error {
+func (p *pass) create(post post) error {
 	thread := cmp.Or(post.Thread, p.Timestamp(post.Under))
 	if post.Under != "" && thread == "" {
 		return nil
@@ -40,10 +42,8 @@ func (p *pass) create(post view.Post) error {
 		p.putOff(post.Delay - time.Since(s.Since))
 		return nil
 	}
-	if post.Files != nil && !s.Forbidden {
-		if err := p.upload(post, s); !s.Forbidden {
-			return err
-		}
+	if post.Files != nil {
+		return p.upload(post, s)
 	}
 	if s.Unanswered {
 		if err := p.findPosted(post.Key, s); err != nil {
@@ -59,7 +59,7 @@ func (p *pass) create(post view.Post) error {
 }
 
 // send stores the intent to post, and then posts.
-func (p *pass) send(post view.Post, s *slot) error {
+func (p *pass) send(post post, s *slot) error {
 	if err := p.slack.Paused(api.PostLimit(s.Channel)); err != nil {
 		return err
 	}
@@ -75,15 +75,17 @@ func (p *pass) send(post view.Post, s *slot) error {
 	code := api.Refusal(err)
 	s.Unanswered = err != nil && code == "" && !api.IsLater(err)
 	switch {
-	case code == "thread_not_found" || code == "cannot_reply_to_message":
-		return p.threadIsGone(s)
 	case code != "":
-		p.refused(post.Key, s, err)
-		return nil
+		s.Text = ""
+		obstacle := api.ObstacleOf(code)
+		if (obstacle == api.BadContent || obstacle == api.Other) && p.takePlainerForm(post, code) {
+			return api.Later(0)
+		}
+		return p.giveUp(post.Key, code)
 	case err != nil:
 		return err
 	case s.Thread != "" && posted.Thread == "": // Slack puts a reply to a deleted message into the channel.
-		return errors.Join(p.threadIsGone(s), p.Slack.Delete(p.ctx, s.Channel, posted.TS))
+		return errors.Join(p.giveUp(post.Key, "thread_not_found"), p.deleted(post.Key, p.Slack.Delete(p.ctx, s.Channel, posted.TS)))
 	}
 	return p.recordPosted(s, posted.TS)
 }
@@ -101,15 +103,6 @@ func (p *pass) recordPosted(s *slot, ts string) error {
 	return p.records.Link(p.ctx, Name(s.Channel, ts))
 }
 
-// threadIsGone posts no more into a thread. If it was the run's own, nobody would see the result, so it stops the run.
-func (p *pass) threadIsGone(s *slot) error {
-	p.Dead = append(p.Dead, s.Thread)
-	if s.Thread != cmp.Or(p.run.Request.Place.Thread, p.Root()) {
-		return nil
-	}
-	return p.Runs.Send(p.ctx, p.run.ID, research.Event{ID: "thread-gone", Kind: research.EventStop})
-}
-
 // findPosted finds out by its tag whether an unanswered post happened. It keeps one copy and deletes any other.
 func (p *pass) findPosted(key string, s *slot) error {
 	oldest := strconv.FormatInt(s.Since.Add(-clockSkew).Unix(), 10) + ".000000"
@@ -122,7 +115,7 @@ func (p *pass) findPosted(key string, s *slot) error {
 			continue
 		}
 		if s.TS != "" {
-			if err := p.deleteMessage(s.Channel, m.TS); err != nil {
+			if err := p.deleted(key, p.slack.Delete(p.ctx, s.Channel, m.TS)); err != nil {
 				return err
 			}
 			continue
@@ -143,17 +136,13 @@ func (p *pass) findPosted(key string, s *slot) error {
 	return nil
 }
 
-func (p *pass) deleteMessage(channel, ts string) error {
-	return api.UnlessRefused(p.slack.Delete(p.ctx, channel, ts))
-}
-
 // remove deletes a post that is no longer wanted. Earlier versions of the files stay for as long as the run does.
 func (p *pass) remove(key string, s *slot) error {
 	if len(s.Files) > 0 {
 		if p.run.Status != research.Deleted {
 			return nil
 		}
-		if err := p.removeFiles(s); err != nil {
+		if err := p.removeFiles(key, s); err != nil {
 			return err
 		}
 	}
@@ -163,7 +152,7 @@ func (p *pass) remove(key string, s *slot) error {
 		}
 	}
 	if s.TS != "" && !s.Gone {
-		if err := p.deleteMessage(s.Channel, s.TS); err != nil {
+		if err := p.deleted(key, p.slack.Delete(p.ctx, s.Channel, s.TS)); err != nil {
 			return err
 		}
 		s.TS = ""

@@ -3,6 +3,9 @@
 // Package view says which posts should exist. A stored ledger says which do. The
 // [Reconciler] writes the difference, and stores its intent before each write that
 // cannot safely be repeated, so no crash, lost reply or rate limit loses or doubles a message.
+//
+// Nothing that Slack refuses is dropped in silence. Refused content is sent again in a
+// plainer form, and refused files one by one. If that does not help, somebody gets a [Notice].
 package thread
 
 import (
@@ -34,11 +37,13 @@ type Reconciler struct {
 	BotID        string
 	WorkspaceURL string
 	Runs         Runs
-	// Shared holds the allowance of edits, on which all replicas draw.
+	// Shared holds what all replicas share, such as the allowance of edits.
 	Shared research.Commons
 	Log    *slog.Logger
 	// Similar returns an earlier report for an outline to link, or nil.
 	Similar func(context.Context, research.Run) *view.Listed
+	// Tell delivers a notice about a run.
+	Tell func(context.Context, research.Run, Notice)
 	// MissedReplies is called when a thread has had replies while nobody listened to it.
 	MissedReplies func()
 
@@ -54,6 +59,8 @@ type pass struct {
 	slack   *api.Client // It never waits, and makes no call once the lease is lost.
 	run     research.Run
 	records research.Ledger
+	// beginning is true in the pass of Begin.
+	beginning bool
 	// again is how soon the work that was put off is due, or 0 if there is none.
 	again time.Duration
 	// posted is true once the pass has got a new post into Slack.
@@ -62,15 +69,23 @@ type pass struct {
 	lastWritten string
 }
 
-// Show makes one pass over a run's messages, as [research.Face] describes.
-func (r *Reconciler) Show(ctx context.Context, run research.Run, records research.Ledger) (time.Duration, error) {
+func (r *Reconciler) newPass(ctx context.Context, run research.Run, records research.Ledger) (*pass, error) {
 	ledger, err := decodeLedger(records.Get(ledgerKey))
+	return &pass{Reconciler: r, Ledger: ledger, ctx: ctx, slack: r.Slack.WithoutWaiting(records.Held), run: run, records: records}, err
+}
+
+// Show makes one pass over a run's messages. It returns how soon it wants another, or 0 if nothing was put off.
+func (r *Reconciler) Show(ctx context.Context, run research.Run, records research.Ledger) (time.Duration, error) {
+	p, err := r.newPass(ctx, run, records)
+	if err == nil && records.Get(ledgerKey) == nil {
+		err = p.adoptDraft()
+	}
 	if err != nil {
 		return 0, err
 	}
-	p := &pass{Reconciler: r, Ledger: ledger, ctx: ctx, slack: r.Slack.WithoutWaiting(records.Held), run: run, records: records}
 	p.scheduleRechecks()
-	err = p.reconcile(p.wantedPosts())
+	err = p.reconcile(p.adapt(p.wantedPosts()))
+	p.countFailure(err)
 	if err != nil && p.posted && ctx.Err() == nil && !errors.Is(err, research.ErrLeaseLost) {
 		// Slack is flaky rather than down, so the engine should not back off.
 		r.Log.Warn("a Slack call failed", "run", run.ID, "error", err)
@@ -97,7 +112,7 @@ func (p *pass) wantedPosts() []view.Post {
 }
 
 // reconcile posts first, then edits, then deletes, so that no result waits for the scarcer calls.
-func (p *pass) reconcile(posts []view.Post) error {
+func (p *pass) reconcile(posts []post) error {
 	wanted := map[string]bool{}
 	waiting := map[string]bool{} // In these channels a post was put off, and the later ones must not overtake it.
 	for _, post := range posts {
@@ -156,10 +171,4 @@ func (p *pass) save() error {
 		return err
 	}
 	return p.records.Put(p.ctx, ledgerKey, data)
-}
-
-// refused records that Slack will not take a write, which must not hold up the others.
-func (p *pass) refused(key string, s *slot, err error) {
-	p.Log.Warn("Slack refused a write", "run", p.run.ID, "post", key, "error", err)
-	s.Refused = time.Now()
 }

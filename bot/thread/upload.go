@@ -1,10 +1,10 @@
 package thread
 
 import (
+	"cmp"
 	"time"
 
 	"dossier/bot/api"
-	"dossier/bot/view"
 )
 
 // shareLag is longer than Slack takes to show a file whose upload is complete.
@@ -12,7 +12,7 @@ const shareLag = 30 * time.Second
 
 // upload attaches files in Slack's three steps. Their IDs are stored before
 // the last, which Slack carries out once for any file, so repeating it is safe.
-func (p *pass) upload(post view.Post, s *slot) error {
+func (p *pass) upload(post post, s *slot) error {
 	if s.Unanswered {
 		return p.resumeUpload(s)
 	}
@@ -29,16 +29,22 @@ func (p *pass) upload(post view.Post, s *slot) error {
 	}
 	s.Files = nil
 	s.Unanswered = false
-	switch code {
-	case "thread_not_found":
-		return p.threadIsGone(s)
-	case "channel_not_found", "not_in_channel", "is_archived":
-		p.refused(post.Key, s, err)
-	default:
-		p.Log.Warn("Slack refused an upload", "run", p.run.ID, "error", err)
-		s.Forbidden = true
+	obstacle := api.ObstacleOf(code)
+	if obstacle == api.NotInChannel || obstacle == api.NoThread {
+		return p.giveUp(post.Key, code)
 	}
-	return nil
+	p.Log.Warn("Slack refused an upload", "run", p.run.ID, "post", post.Key, "code", code)
+	if post.fileName != "" {
+		s.Forbidden = true
+		s.Code = code
+		return api.Later(0)
+	}
+	// Slack does not say which file it objects to, so each is tried alone.
+	files, err := post.Files()
+	for _, file := range files {
+		s.Separate = append(s.Separate, file.Name)
+	}
+	return cmp.Or[error](err, api.Later(0))
 }
 
 // resumeUpload deals with an upload whose last step went unanswered.
@@ -63,7 +69,7 @@ func (p *pass) resumeUpload(s *slot) error {
 }
 
 // sendBytes hands Slack the files that it does not have yet.
-func (p *pass) sendBytes(post view.Post, s *slot) error {
+func (p *pass) sendBytes(post post, s *slot) error {
 	if err := p.slack.Paused("files.getUploadURLExternal"); err != nil {
 		return err
 	}
@@ -104,7 +110,7 @@ func (p *pass) sharedAt(s *slot) (string, error) {
 }
 
 // removeFiles deletes a slot's files, and leaves it holding the message that carried them.
-func (p *pass) removeFiles(s *slot) (err error) {
+func (p *pass) removeFiles(key string, s *slot) (err error) {
 	if s.TS == "" {
 		s.TS, err = p.sharedAt(s)
 		if err != nil {
@@ -112,7 +118,7 @@ func (p *pass) removeFiles(s *slot) (err error) {
 		}
 	}
 	for ; len(s.Files) > 0; s.Files = s.Files[1:] {
-		if err := p.slack.DeleteFileContext(p.ctx, s.Files[0].ID); api.UnlessRefused(err) != nil {
+		if err := p.deleted(key, p.slack.DeleteFileContext(p.ctx, s.Files[0].ID)); err != nil {
 			return err
 		}
 	}

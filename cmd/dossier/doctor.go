@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"dossier/bot"
@@ -17,7 +18,9 @@ import (
 // doctorTime leaves a local model server time to load its weights.
 const doctorTime = 90 * time.Second
 
-type doctorCmd struct{}
+type doctorCmd struct {
+	Live string `placeholder:"CHANNEL" help:"Also post, edit and delete one of each kind of message and file in this Slack channel (name or ID)."`
+}
 
 // A finding is one line of the doctor's report.
 type finding struct{ mark, subject, text string }
@@ -41,11 +44,12 @@ func outcome(subject string, err error, fine string) finding {
 }
 
 // Run examines everything at once, and each thing by itself, so that one fault hides no other.
-func (doctorCmd) Run(s *session) (err error) {
+func (c doctorCmd) Run(s *session) (err error) {
 	ctx, cancel := context.WithTimeout(s.ctx, doctorTime)
 	defer cancel()
 	var pending []chan []finding
-	for _, examine := range []func(context.Context) []finding{s.examineSlack, s.examineStore, s.examineModel, s.examineSources} {
+	examineSlack := func(ctx context.Context) []finding { return s.examineSlack(ctx, c.Live) }
+	for _, examine := range []func(context.Context) []finding{examineSlack, s.examineStore, s.examineModel, s.examineSources} {
 		findings := make(chan []finding, 1)
 		pending = append(pending, findings)
 		go func() { findings <- examine(ctx) }()
@@ -63,15 +67,29 @@ func (doctorCmd) Run(s *session) (err error) {
 // quiet is the log of things whose faults the doctor reports itself.
 func quiet() *slog.Logger { return slog.New(slog.DiscardHandler) }
 
-func (s *session) examineSlack(ctx context.Context) []finding {
-	if s.BotToken == "" && s.AppToken == "" {
+// examineSlack writes nothing, unless it is given a channel.
+func (s *session) examineSlack(ctx context.Context, channel string) []finding {
+	if s.BotToken == "" && s.AppToken == "" && channel == "" {
 		return []finding{{markNote, "slack", "No tokens are set. Only 'dossier serve' needs them, and 'dossier manifest' says where to get them."}}
 	}
 	err := s.checkTokens()
 	if err == nil {
 		err = bot.Probe(ctx, s.slackConfig())
 	}
-	return []finding{outcome("slack", err, "Both tokens work, and the bot has its scopes.")}
+	findings := []finding{outcome("slack", err, "Both tokens work, and the bot has its scopes.")}
+	if err != nil || channel == "" {
+		return findings
+	}
+	trials, err := bot.TryWrites(ctx, s.slackConfig(), channel)
+	if err != nil {
+		return append(findings, outcome("slack", err, ""))
+	}
+	for _, trial := range trials {
+		f := outcome("slack", trial.Err, "Slack took every step.")
+		f.text = trial.Kind + ": " + strings.ReplaceAll(f.text, "\n", "; ")
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 func (s *session) examineStore(ctx context.Context) []finding {

@@ -27,7 +27,10 @@ func New(t testing.TB) *Workspace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	malformed := []string{"invalid_blocks", "invalid_arguments", "invalid_metadata", "msg_too_long", "no_text", "view_too_large", "unknown_method"}
+	malformed := []string{
+		"invalid_blocks", "invalid_arguments", "invalid_metadata", "msg_too_long", "msg_blocks_too_long",
+		"no_text", "view_too_large", "unknown_method",
+	}
 	t.Cleanup(func() {
 		slack.Close()
 		for _, call := range slack.Calls() {

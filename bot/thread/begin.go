@@ -1,0 +1,133 @@
+package thread
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"dossier/bot/api"
+	"dossier/bot/view"
+	"dossier/research"
+)
+
+// draftLife is how long a first post is remembered while its run waits for an owner.
+const draftLife = 7 * 24 * time.Hour
+
+var errOvertaken = &research.Problem{Cause: research.CauseInternal, Detail: "another worker is making the first post"}
+
+// Begin makes a run's first post before the run is admitted, so that nothing is spent where the bot cannot post.
+// If Slack refuses, it tells the requester and reports false. After an error it can be called again.
+// run needs only its ID, Request, Language and Created, and the first Show must be given the same Created.
+func (r *Reconciler) Begin(ctx context.Context, run research.Run) (bool, error) {
+	run.Status = research.Working
+	if run.Request.Kind == research.KindResearch {
+		run.Status = research.Planning
+	}
+	records, err := openDraft(ctx, r.Shared, run)
+	if err != nil {
+		return false, err
+	}
+	p, err := r.newPass(ctx, run, records)
+	if err != nil {
+		return false, err
+	}
+	p.beginning = true
+	for {
+		first := p.adapt(view.Thread(run, view.Extras{}))[0]
+		err := p.create(first)
+		wait, isLater := errors.AsType[api.Later](err)
+		if isLater && api.Sleep(ctx, time.Duration(wait)) {
+			continue
+		}
+		err = errors.Join(err, p.save())
+		p.reportLateWrite(err)
+		if errors.Is(err, research.ErrLeaseLost) { // Only the draft is lost. Whether the run is too is for the engine to find.
+			return false, errOvertaken
+		}
+		return p.Timestamp(first.Key) != "", err
+	}
+}
+
+// adoptDraft starts a run's ledger from the draft that Begin left, if it left one.
+func (p *pass) adoptDraft() error {
+	data, err := readDraft(p.ctx, p.Shared, p.run)
+	if err != nil {
+		return err
+	}
+	p.Ledger, err = decodeLedger(data)
+	if err != nil || p.Root() == "" || !p.Slots[view.RootKey].Listen {
+		return err
+	}
+	root := p.Slots[view.RootKey]
+	if err := p.records.Link(p.ctx, Name(root.Channel, root.TS)); err != nil {
+		return err
+	}
+	if time.Since(api.TimeOf(root.TS)) > time.Second { // A crash came between, so somebody had time to reply.
+		p.MissedReplies()
+	}
+	return nil
+}
+
+// A draft is the research.Ledger of a run that is not admitted yet, and so has none. It lives in the shared cache.
+// Each attempt to begin the run takes the next number, and only the newest may write, as with a lease's fence.
+type draft struct {
+	shared  research.Commons
+	key     string
+	attempt int64
+	data    []byte
+}
+
+// draftKey includes the time, since a deleted run's ID can be used again.
+func draftKey(run research.Run) string {
+	return fmt.Sprint("slack/draft/", run.ID, "/", run.Created.UnixMicro())
+}
+
+func openDraft(ctx context.Context, shared research.Commons, run research.Run) (d *draft, err error) {
+	d = &draft{shared: shared, key: draftKey(run)}
+	d.attempt, err = shared.Add(ctx, d.key+"/attempts", 1, draftLife)
+	if err == nil {
+		d.data, err = readDraft(ctx, shared, run)
+	}
+	return d, storeProblem(err)
+}
+
+func readDraft(ctx context.Context, shared research.Commons, run research.Run) ([]byte, error) {
+	data, err := shared.Cached(ctx, draftKey(run))
+	if errors.Is(err, research.ErrNotFound) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (d *draft) Get(string) []byte { return d.data }
+
+func (d *draft) Put(ctx context.Context, _ string, data []byte) error {
+	if err := d.Held(ctx); err != nil {
+		return err
+	}
+	if err := d.shared.Cache(ctx, d.key, data, draftLife); err != nil {
+		return storeProblem(err)
+	}
+	d.data = data
+	return nil
+}
+
+// Link does nothing, since only a stored run can have a name. adoptDraft makes up for it.
+func (d *draft) Link(context.Context, string) error { return nil }
+
+func (d *draft) Held(ctx context.Context) error {
+	newest, err := d.shared.Add(ctx, d.key+"/attempts", 0, draftLife)
+	if err == nil && newest != d.attempt {
+		return research.ErrLeaseLost
+	}
+	return storeProblem(err)
+}
+
+// storeProblem marks an error as the store's, so that Slack is not blamed for it.
+func storeProblem(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.Join(err, &research.Problem{Cause: research.CauseStore})
+}
