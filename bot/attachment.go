@@ -62,13 +62,13 @@ func (b *Bot) addThreadFiles(ctx context.Context, request *research.Request) err
 
 // Open implements research.Face.
 func (b *Bot) Open(ctx context.Context, a research.Attachment) (evidence.Document, error) {
-	unreadable := func(why string) (evidence.Document, error) {
-		return evidence.Document{}, &research.Problem{Cause: research.CauseUnreadable, Subject: a.Name, Detail: why}
+	unreadable := func(why string) error {
+		return &research.Problem{Cause: research.CauseUnreadable, Subject: a.Name, Detail: why}
 	}
 	if a.Conversation {
 		before, err := b.conversation(ctx, a)
 		if err != nil {
-			return unreadable("Slack did not hand it over")
+			return evidence.Document{}, unreadable("Slack did not hand it over")
 		}
 		doc := evidence.Document{Source: evidence.Source{URL: a.Name, Title: a.Name}}
 		for _, m := range before {
@@ -86,16 +86,15 @@ func (b *Bot) Open(ctx context.Context, a research.Attachment) (evidence.Documen
 	file, _, _, err := b.slack.GetFileInfoContext(ctx, a.Ref, 0, 0)
 	switch {
 	case err != nil:
-		return unreadable("Slack did not hand it over")
+		return evidence.Document{}, unreadable("Slack did not hand it over")
 	case file.IsExternal:
-		return unreadable("it is kept outside Slack; attach a copy")
+		return evidence.Document{}, unreadable("it is kept outside Slack; attach a copy")
 	}
 	download := func() ([]byte, error) {
 		data := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
 		address := cmp.Or(file.URLPrivateDownload, file.URLPrivate)
 		if b.slack.GetFileContext(ctx, address, data) != nil {
-			_, err := unreadable("Slack did not hand it over")
-			return nil, err
+			return nil, unreadable("Slack did not hand it over")
 		}
 		return data.Bytes(), nil
 	}

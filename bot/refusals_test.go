@@ -3,6 +3,8 @@ package bot
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -302,6 +304,36 @@ func TestRefusedSectionsArriveInAPlainerForm(t *testing.T) {
 				w.wantCount(0, "notices", general, onlyFor(alice))
 			})
 		})
+	}
+}
+
+func TestSectionThatIsTooLongIsDividedAndKeptUpToDate(t *testing.T) {
+	t.Parallel()
+	base := newTeam(t, store.Config{DataDir: t.TempDir()})
+	base.away()
+	r := newRehearsal(t, base.engine, ampleStore{base.bot.store})
+	r.Hook(func(call sandbox.Call) (fault sandbox.Fault) {
+		if len(call.Params.Get("blocks")) > 5000 {
+			fault.Error = "msg_blocks_too_long"
+		}
+		return fault
+	})
+	r.start()
+	r.run.Finished = time.Now()
+	for _, c := range []struct{ paragraphs, messages int }{{8, 4}, {6, 3}} {
+		section := research.Section{ID: "s1", Title: "Tides"}
+		var want []string
+		for i := range c.paragraphs {
+			want = append(want, fmt.Sprintf("Part-%d-of-%d", i, c.paragraphs))
+			section.Blocks = append(section.Blocks, check.Block{Kind: check.Heading, Title: want[i] + strings.Repeat(" tide", 220)})
+		}
+		r.run.Report = research.Report{Title: topic, Version: 1, Sections: []research.Section{section}}
+		r.show(research.Done)
+		got := regexp.MustCompile(`Part-\S+`).FindAllString(r.Transcript(general), -1)
+		messages := len(r.Find(general, says("Part-")))
+		if !slices.Equal(got, want) || messages != c.messages {
+			t.Errorf("%d messages hold %v, want %d with %v", messages, got, c.messages, want)
+		}
 	}
 }
 

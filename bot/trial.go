@@ -48,43 +48,43 @@ func TryWrites(ctx context.Context, c Config, channel string) ([]Trial, error) {
 		return []Trial{{samples[0].Key, failedTo("post", err)}}, nil
 	}
 	t.thread = root.TS
+	var trials []Trial
 	for _, sample := range samples[1:] {
 		if sample.Files == nil {
-			t.trials = append(t.trials, Trial{sample.Key, t.tryMessage(ctx, sample)})
+			trials = append(trials, Trial{sample.Key, t.tryMessage(ctx, sample)})
 			continue
 		}
 		files, err := sample.Files()
 		if err != nil {
-			t.trials = append(t.trials, Trial{"files", err})
+			trials = append(trials, Trial{"files", err})
 		}
 		for _, file := range files {
-			t.trials = append(t.trials, Trial{path.Ext(file.Name) + " file", t.tryFile(ctx, file)})
+			trials = append(trials, Trial{path.Ext(file.Name) + " file", t.tryFile(ctx, file)})
 		}
 	}
 	first := Trial{samples[0].Key, t.editAndDelete(ctx, root.TS, samples[0])}
-	return append([]Trial{first}, t.trials...), nil
+	return append([]Trial{first}, trials...), nil
 }
 
 var channelID = regexp.MustCompile(`^[CGD][A-Z0-9]{5,}$`)
 
-// enterForTrial returns the ID of a channel. The bot joins a public one that is given by its ID.
+// enterForTrial returns the ID of a channel that is given by its name, ID or link. The bot joins a public one whose ID it knows.
 func enterForTrial(ctx context.Context, client *api.Client, typed string) (string, error) {
-	name := strings.TrimLeft(norm.NFKC.String(typed), "# ")
-	name = strings.TrimSpace(name)
-	if channelID.MatchString(name) {
-		_, _, _, _ = client.JoinConversationContext(ctx, name) // If the bot is still outside, the first post says so.
-		return name, nil
-	}
+	name := path.Base(strings.Trim(norm.NFKC.String(typed), "# "))
 	joined, err := channelsOf(ctx, client, "")
 	if err != nil {
-		return "", fmt.Errorf("cannot list the bot's channels (%w): give the channel's ID instead", err)
+		return "", fmt.Errorf("cannot list the bot's channels: %w", err)
 	}
 	for _, channel := range joined {
 		if strings.EqualFold(channel.Name, name) {
 			return channel.ID, nil
 		}
 	}
-	return "", fmt.Errorf("the bot is in no channel named #%s: invite it there with /invite, or give a public channel's ID", name)
+	if !channelID.MatchString(name) {
+		return "", fmt.Errorf("the bot is in no channel named #%s: invite it there with /invite, or give a public channel's ID", name)
+	}
+	_, _, _, _ = client.JoinConversationContext(ctx, name) // If the bot is still outside, the first post says so.
+	return name, nil
 }
 
 // A trial writes into one thread.
@@ -92,7 +92,6 @@ type trial struct {
 	slack   *api.Client
 	channel string
 	thread  string
-	trials  []Trial
 }
 
 func contentOf(post view.Post) api.Content { return api.Content{Text: post.Text, Blocks: post.Blocks} }
@@ -106,7 +105,7 @@ func failedTo(step string, err error) error {
 	if !fromSlack {
 		return fmt.Errorf("cannot %s it: %w", step, err)
 	}
-	reason := strings.Join(append([]string{answer.Err}, answer.ResponseMetadata.Messages...), "; ")
+	reason := strings.Join(slices.Compact(append([]string{answer.Err}, answer.ResponseMetadata.Messages...)), "; ")
 	return fmt.Errorf("the call to %s it was refused (%s): %s", step, reason, cmp.Or(mends[api.ObstacleOf(answer.Err)], checkWorkspace))
 }
 

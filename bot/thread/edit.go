@@ -3,9 +3,13 @@ package thread
 import (
 	"cmp"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/slack-go/slack"
+
 	"dossier/bot/api"
+	"dossier/bot/blocks"
 	"dossier/bot/view"
 )
 
@@ -37,7 +41,7 @@ func (p *pass) edit(post post) error {
 	}
 	s.Hash = ""
 	p.lastWritten = post.Key
-	err := p.slack.Edit(p.ctx, s.Channel, s.TS, api.Content{Text: post.Text, Blocks: post.Blocks})
+	err := p.slack.Edit(p.ctx, s.Channel, s.TS, api.Content{Text: post.Text, Blocks: withRichText(post.Blocks)})
 	switch {
 	case api.Refusal(err) != "":
 		return p.editRefused(post, s, api.Refusal(err))
@@ -51,6 +55,19 @@ func (p *pass) edit(post post) error {
 	return p.save()
 }
 
+// withRichText rewrites a short message that has no rich text, since Slack lets no edit take that out of a message.
+func withRichText(message []slack.Block) []slack.Block {
+	isRich := func(block slack.Block) bool { return block.BlockType() == slack.MBTRichText }
+	if message == nil || slices.ContainsFunc(message, isRich) {
+		return message
+	}
+	parts := blocks.Simplify(message, true)
+	if len(parts) > 1 {
+		return message
+	}
+	return parts[0]
+}
+
 func (p *pass) editRefused(post post, s *slot, code string) error {
 	obstacle := api.ObstacleOf(code)
 	switch {
@@ -58,7 +75,8 @@ func (p *pass) editRefused(post post, s *slot, code string) error {
 		s.Gone = true
 	case obstacle == api.BadContent && p.takePlainerForm(post, code):
 		return api.Later(0)
-	case obstacle != api.BadContent && obstacle != api.Other: // During research, a refused edit is the only sign that the channel has closed.
+	case obstacle != api.BadContent && obstacle != api.Other:
+		// During research, a refused edit is the only sign that the channel has closed.
 		return p.giveUp(post.Key, code)
 	case post.Progress != "": // People can do without it, and the next change is tried as usual.
 		s.Hash = hashOf(post)

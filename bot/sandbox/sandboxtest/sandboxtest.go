@@ -29,7 +29,7 @@ func New(t testing.TB) *Workspace {
 	}
 	malformed := []string{
 		"invalid_blocks", "invalid_arguments", "invalid_metadata", "msg_too_long", "msg_blocks_too_long",
-		"no_text", "view_too_large", "unknown_method",
+		"block_mismatch", "no_text", "view_too_large", "unknown_method",
 	}
 	t.Cleanup(func() {
 		slack.Close()
