@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
@@ -16,6 +17,8 @@ const (
 	ordinaryBytes = 1 << 20
 	// ordinaryPDFBytes is higher, because most of a PDF is pictures and fonts, which are not unpacked.
 	ordinaryPDFBytes = 8 << 20
+	// hugeBytes is the size from which parsing may take over 100 MB.
+	hugeBytes = 3 << 20
 	// sharedBytes is how much ordinary text is parsed at once: enough pages to keep every core busy.
 	sharedBytes = 2 * ordinaryBytes
 	// waitingBytes is how much of large files is in memory before and during parsing. It holds the largest.
@@ -55,7 +58,26 @@ func (m memoryBound) turn(ctx context.Context, f format, data []byte) (release f
 	case size <= ordinaryBytes:
 		return take(ctx, m.ordinary, int64(size))
 	}
-	return take(ctx, m.large, 1)
+	endTurn, err := take(ctx, m.large, 1)
+	if err != nil || size <= hugeBytes {
+		return endTurn, err
+	}
+	relax := collectEagerly()
+	return func() {
+		relax()
+		endTurn()
+	}, nil
+}
+
+// collectEagerly keeps the process close to the memory that it really uses, until relax is called.
+// Left to itself the collector would add half or more to a huge file's tree, and keep that for minutes.
+func collectEagerly() (relax func()) {
+	const growthPercent = 20
+	usual := debug.SetGCPercent(growthPercent)
+	return func() {
+		debug.FreeOSMemory()
+		debug.SetGCPercent(usual)
+	}
 }
 
 func take(ctx context.Context, from *semaphore.Weighted, amount int64) (release func(), err error) {

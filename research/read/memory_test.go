@@ -96,3 +96,9 @@ func TestADownloadWaitsForRoomOnlyOnceItIsLarge(t *testing.T) {
 		}
 	})
 }
+
+func TestAPageWithTooManyElementsIsRefusedBeforeItIsParsed(t *testing.T) {
+	if _, err := parseHTML(strings.Repeat("<p>a", maxNodes/2+1)); !errors.Is(err, errTooManyNodes) {
+		t.Errorf("error = %v", err)
+	}
+}

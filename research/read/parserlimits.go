@@ -11,10 +11,10 @@ import (
 // A parser's tree can be a hundred times the size of its text, and both HTML and Markdown have forms that
 // make it build far more nodes than the text has tags. These are looked for first, so that no page can exhaust memory.
 
-// maxNodes is about 170 MB of tree.
-const maxNodes = 1_500_000
+// maxNodes is about 110 MB of tree, and three times that with all that is made of it.
+const maxNodes = 1_000_000
 
-const errTooManyNodes reason = "it has more than 1.5 million elements and pieces of text; split it, or save its table as CSV"
+const errTooManyNodes reason = "it has more than a million elements and pieces of text; split it, or save its table as CSV"
 
 func parseHTML(text string) (*html.Node, error) {
 	if err := checkTreeSize(text); err != nil {
@@ -72,7 +72,7 @@ func costlyMarkdown(text string) bool {
 			columns = 0
 		}
 		columns = max(columns, strings.Count(line, "|"))
-		if cells += columns; cells > maxNodes/3 || strings.Count(marks, ">")+len(strings.Fields(marks)) > maxDepth {
+		if cells += columns; cells > maxNodes/2 || strings.Count(marks, ">")+len(strings.Fields(marks)) > maxDepth {
 			return true
 		}
 	}

@@ -17,9 +17,11 @@ var (
 	}
 	// settingsExtensions are those of files that programs read, as opposed to prose and source code.
 	settingsExtensions = []string{"", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml"}
+	// manualExtensions are those of prose, in which a private key is most likely an example.
+	manualExtensions = []string{".md", ".markdown", ".mdx", ".adoc", ".asciidoc", ".rst", ".html", ".htm", ".xhtml", ".pdf"}
 
 	// A list is only taken for credentials by its whole name: "trade-secrets.txt" is a document.
-	secretList = regexp.MustCompile(`^(secrets?|credentials?|passwords?|tokens?|(api|access)[-_ ]?keys?|パスワード)\.(txt|csv)$`)
+	secretList = regexp.MustCompile(`^(secrets?|credentials?|passwords?|tokens?|(api|access)[-_ ]?keys?|パスワード)\.(txt|csv|xlsx|sh|py)$`)
 	// Settings are taken for credentials by any word of their name, as in "db-secret.prod.yaml".
 	secretSettings = regexp.MustCompile(`(^|[-_.])(secrets?|credentials?|creds|passwords?|token|(api|access|private)[-_]?keys?|` +
 		`kubeconfig|tfvars|id_(rsa|dsa|ecdsa|ed25519))($|[-_.])`)
@@ -42,11 +44,10 @@ func namesCredentials(name string) bool {
 // excludeContents returns why a file must not be evidence, going by what it holds, or nothing.
 func excludeContents(name string, data []byte) research.SkipKind {
 	extension := strings.ToLower(path.Ext(name))
-	isPlain := extension == ".txt" || slices.Contains(settingsExtensions, extension)
 	switch {
 	case isOwnOutput(data):
 		return research.SkipOwnOutput
-	case isPlain && privateKey.Match(data):
+	case !slices.Contains(manualExtensions, extension) && privateKey.Match(data):
 		return research.SkipCredentials
 	case (extension == ".yaml" || extension == ".yml") && kubernetesSecret.Match(data):
 		return research.SkipCredentials

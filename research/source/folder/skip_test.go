@@ -80,15 +80,18 @@ func TestCredentialsAreNotReadButDocumentsAboutThemAre(t *testing.T) {
 	const keyHead = "-----BEGIN OPENSSH " + "PRIVATE KEY-----"
 	files := map[string]string{
 		".env": "A=1", "Passwords.TXT": "Text.", "deploy/secrets.txt": "Text.", "credentials.csv": "a,b\n1,2",
-		"server.txt": keyHead + "\r\n" + strings.Repeat("QUJD", 17),
-		"howto.txt":  "A key starts with " + keyHead + " and goes on.", "secrets.md": "Text.", "trade-secrets.txt": "Text.",
+		"server.txt":  keyHead + "\r\n" + strings.Repeat("QUJD", 17),
+		"deploy.sh":   "KEY='" + keyHead + "\n" + strings.Repeat("QUJD", 17),
+		"shop-1.json": `{"private_key": "` + keyHead + `\n` + strings.Repeat("QUJD", 16) + `\n"}`,
+		"db.yaml":     "apiVersion: v1\r\nkind: Secret\r\n", ".npmrc.yaml": "a: 1", "app.yaml": "kind: Service",
+		"howto.txt": "A key starts with " + keyHead + " and goes on.", "secrets.md": "Text.", "trade-secrets.txt": "Text.",
 	}
 	f := newFixture(t, files)
 	f.must(os.Symlink(".env", f.at("settings.txt")))
 	files["settings.txt"] = ""
 	x := f.open()
-	f.wantRead(x, files, "howto.txt", "secrets.md", "trade-secrets.txt")
-	f.wantSkipped(x, "[{credentials 4} {link 1}]")
+	f.wantRead(x, files, "app.yaml", "howto.txt", "secrets.md", "trade-secrets.txt")
+	f.wantSkipped(x, "[{credentials 7} {link 1}]")
 
 	for name, want := range map[string]bool{
 		"prod.env": true, "tls.key": true, "id_ed25519": true, "client_secret_42.json": true, "db-secret.prod.yaml": true,
@@ -96,14 +99,6 @@ func TestCredentialsAreNotReadButDocumentsAboutThemAre(t *testing.T) {
 	} {
 		if namesCredentials(name) != want {
 			t.Errorf("namesCredentials(%s) is not %v", name, want)
-		}
-	}
-	for name, text := range map[string]string{
-		"db.yaml":     "apiVersion: v1\r\nkind: Secret\r\n",
-		"shop-1.json": `{"private_key": "` + keyHead + `\n` + strings.Repeat("QUJD", 16) + `\n"}`,
-	} {
-		if excludeContents(name, []byte(text)) != research.SkipCredentials {
-			t.Errorf("%s is not taken for credentials", name)
 		}
 	}
 }
@@ -120,7 +115,7 @@ func TestOurOwnOutputIsNotEvidence(t *testing.T) {
 	}
 	padding := strings.Repeat("More text. ", 60)
 	files := map[string]string{
-		"report.md": render.Markdown(run), "report.html": string(page), "object.txt": string(object),
+		"report.md": render.Markdown(run), "report.html": string(page), "report.json": string(object),
 		"windows.md": "\ufeff" + strings.ReplaceAll(render.Markdown(run), "\n", "\r\n"),
 		"manual.md":  padding + research.OutputMark + padding,
 	}
