@@ -162,6 +162,9 @@ func (u *upgrade) eachValue(data []byte, visit func(path string, value any)) {
 	walk = func(path string, value any) {
 		switch value := value.(type) {
 		case map[string]any:
+			if isEmptyLastSection(path, value) {
+				return
+			}
 			for key, inner := range value {
 				walk(path+"."+key, inner)
 			}
@@ -180,8 +183,15 @@ func (u *upgrade) eachValue(data []byte, visit func(path string, value any)) {
 	walk("", document)
 }
 
+// isEmptyLastSection reports whether an object is a conclusion or an "also found" that has nothing but its ID.
+// Format 1 stored those in fields of their own. Later ones keep only the sections that have text.
+func isEmptyLastSection(path string, object map[string]any) bool {
+	isLast := strings.HasSuffix(path, "report.also_found") || strings.HasSuffix(path, "report.conclusion")
+	return isLast && len(object) == 1 && object["id"] != nil
+}
+
 // ownersFields are those of a stored run that Engine.Run does not give.
-var ownersFields = []string{"applied", "released", "baseline", "seen", "retired"}
+var ownersFields = []string{"format", "applied", "released", "baseline", "seen", "retired"}
 
 func (u *upgrade) runsReadWhole() {
 	for name, run := range u.before {
@@ -290,7 +300,7 @@ func (u *upgrade) unreadEventsAreApplied() {
 // nothingIsLostInWriting covers what only a run's owner reads: its own notes, the cited passages and the ledger.
 func (u *upgrade) nothingIsLostInWriting() {
 	for name, old := range u.stored {
-		changing := []string{"applied"}
+		changing := []string{"applied", "released"} // format 1 listed the released sections, which the report shows by itself
 		if slices.ContainsFunc(u.messagesOf(name), u.wasEdited) {
 			changing = append(changing, "hash", "written", "stage")
 		}
