@@ -178,7 +178,8 @@ func (c *Composer) assemble(d *Drafts, checked []func() (text, error), release f
 		} else {
 			whole = whole.withoutRepeats(report.Claims())
 		}
-		if err != nil || s.ID == research.SummaryID && len(whole.blocks) == 0 {
+		// Only a writer who had nothing to say shows that there was no evidence.
+		if err != nil || len(whole.blocks) == 0 && (s.ID == research.SummaryID || whole.tally.Checked > 0) {
 			unwritten = lo.CoalesceOrEmpty(unwritten, err)
 			c.kit.Gaps.Add(research.Gap{Kind: research.GapUnwritten, Subject: lo.CoalesceOrEmpty(s.Title, s.ID)})
 		} else if len(whole.blocks) == 0 {
