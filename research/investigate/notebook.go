@@ -65,6 +65,9 @@ func Survey(ctx context.Context, sources *gather.Sources, typed ...string) (rese
 // Notebook researches an outline. The interviews never see it, so with an empty
 // outline they run by themselves, and their stored steps serve whichever outline comes.
 func (in Investigator) Notebook(ctx context.Context, outline research.Outline, attachments []research.Attachment) (Notebook, error) {
+	if len(outline.Sections) == 0 { // Nothing is written from this one, so it is not worth storing.
+		return in.fill(ctx, outline)
+	}
 	// The whole is a step too, so that a reader who failed once cannot later change a notebook that has been written from.
 	inputs := []any{in.Brief, in.Effort, outline.Sections, outline.ReadPrivate, attachments}
 	notebook, err := stage.Step(ctx, in.Kit.Journal, "notebook", inputs, func(ctx context.Context) (Notebook, error) {
