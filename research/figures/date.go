@@ -77,7 +77,8 @@ func (s *scanner) readYear(i int) {
 	}
 	rest := s.text[f.end:]
 	for _, era := range eras {
-		if n < 100 && s.follows(f.start, era.kanji, era.kanji+" ", era.latin+" ") {
+		// "Meiji 5" is a year, but "the Meiji one" is not.
+		if n < 100 && (s.follows(f.start, era.kanji, era.kanji+" ") || !f.spelled && s.follows(f.start, era.latin+" ")) {
 			f.readings, f.digits, f.soft = []amount{whole(era.before + float64(n))}, "", false
 			return
 		}
