@@ -123,6 +123,21 @@ func (c *Composer) Write(ctx context.Context, story Storyline, released research
 	return d
 }
 
+// PutSummaryLast has the summary wait for the body. It cannot stand alone, so it must not take the last of a budget first.
+func (d *Drafts) PutSummaryLast() {
+	last := slices.IndexFunc(d.parts, func(p Part) bool { return p.Section == research.SummaryID })
+	if last < 0 {
+		return
+	}
+	summary := d.texts[last]
+	d.texts[last] = func() (text, error) {
+		for _, part := range d.texts[:last] {
+			_, _ = part() // Check deals with the outcome
+		}
+		return summary()
+	}
+}
+
 // Check checks each part as soon as it is written, and calls release as each section is ready, in the outline's order.
 // It returns the report, which lacks only the review. A part that could not be written is a gap.
 func (c *Composer) Check(ctx context.Context, d *Drafts, release func(research.Report) error) (research.Report, error) {

@@ -122,6 +122,9 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 
 	// Write and check every part side by side, releasing sections in order. Beside the check, review the whole.
 	drafts := writer.Write(ctx, story, a.Run.Report)
+	if load.tight {
+		drafts.PutSummaryLast()
+	}
 	release := func(report research.Report) error {
 		return a.Journal.Release(report, a.Memory.Keeping(report.Claims(), notebook.Excerpts.Passages))
 	}

@@ -32,6 +32,8 @@ type workload struct {
 	words                    int
 	// storyline is false if the outline stands in for one.
 	storyline bool
+	// tight is true if the caps may not pay for every part.
+	tight bool
 	// gapRounds is how many reviews may send questions back to be searched for. There is always one review.
 	gapRounds int
 }
@@ -90,6 +92,8 @@ func (w workload) smaller() workload {
 	if w.Reading < 4*leastReading {
 		w.Turns = min(w.Turns, 1)
 		w.SectionTurns = 1
+		w.storyline = false // it would cut the little that was read into many parts, and each pays for the instructions
+		w.tight = true
 	}
 	return w
 }
