@@ -1,7 +1,10 @@
 package research_test
 
 import (
+	"io/fs"
+	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -13,11 +16,29 @@ func TestImportsPointOneWay(t *testing.T) {
 		from    string
 		allowed []string
 	}
+	words := []string{"research", "research/evidence", "research/check", "research/figures", "research/language", "research/phrase"}
+	stages := append(words, "research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend")
 	rules := []rule{
 		{"research/evidence", nil},
 		{"research/phrase", nil},
-		{"research/check", []string{"research/evidence"}},
-		{"research/", []string{"research", "research/"}},
+		{"research/language", []string{"research/evidence"}},
+		{"research/figures", []string{"research/evidence", "research/language"}},
+		{"research/check", []string{"research/evidence", "research/figures", "research/language"}},
+		// What runs a run knows nothing of how research is done.
+		{"research/journal", words},
+		{"research/budget", append(words, "research/journal")},
+		{"research/engine", append(words, "research/journal", "research/budget", "research/stage")},
+		// A stage knows nothing of what runs it, and reaches models and sources only through their ports.
+		{"research/stage/stagetest", []string{"research", "research/"}},
+		{"research/stage", words},
+		{"research/gather", append(words, "research/stage")},
+		{"research/judge", append(words, "research/stage")},
+		{"research/investigate", stages},
+		{"research/compose", stages},
+		{"research/amend", stages},
+		{"research/method", stages},
+		{"research/digest", stages},
+		{"research/", append(words, "research/provider", "research/read", "research/render", "research/source/")},
 		{"research", []string{"research/evidence", "research/check"}},
 		{"store", []string{"research", "store", "store/"}},
 		{"bot/sandbox", []string{"bot/sandbox"}},
@@ -49,5 +70,24 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 	if packages < len(rules) {
 		t.Errorf("only %d packages were looked at", packages)
+	}
+}
+
+// Whoever holds the library can send any words to a public provider, so only the keeper of privacy may.
+func TestOnlyGatherHoldsTheLibrary(t *testing.T) {
+	module := os.DirFS("..")
+	var holders []string
+	err := fs.WalkDir(module, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "cmd/") {
+			return err
+		}
+		text, err := fs.ReadFile(module, name)
+		if strings.Contains(string(text), "research.Library") {
+			holders = append(holders, path.Dir(name))
+		}
+		return err
+	})
+	if want := []string{"research/gather", "research/source"}; err != nil || !slices.Equal(slices.Compact(holders), want) {
+		t.Errorf("research.Library is mentioned in %q (%v), want only %q", holders, err, want)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 )
 
@@ -33,7 +35,7 @@ type scriptedJudge struct {
 
 	calls      []string
 	statements []Statement
-	flaws      []Flaw
+	flaws      []FlawedClaim
 }
 
 func (j *scriptedJudge) call(name string) error {
@@ -43,22 +45,25 @@ func (j *scriptedJudge) call(name string) error {
 	return nil
 }
 
-func (j *scriptedJudge) Judge(_ context.Context, statements []Statement) (verdicts []bool, _ error) {
-	j.statements = append(j.statements, statements...)
-	for _, s := range statements {
-		ok := true
-		for _, word := range j.refuses {
-			ok = ok && !strings.Contains(s.Text, word)
-		}
-		verdicts = append(verdicts, ok)
+func (j *scriptedJudge) Judge(_ context.Context, hearing Hearing) (objections []string, _ error) {
+	j.statements = append(j.statements, hearing.Statements...)
+	for _, s := range hearing.Statements {
+		word, _ := lo.Find(j.refuses, func(word string) bool { return strings.Contains(s.Text, word) })
+		objections = append(objections, word)
 	}
-	return verdicts, j.call("judge")
+	return objections, j.call("judge")
 }
 
+// Repair looks a claim up by its text. The table's labels are those of tides, and become those of the task.
 func (j *scriptedJudge) Repair(_ context.Context, task RepairTask) (replies []string, _ error) {
-	j.flaws = task.Flaws
-	for _, flaw := range task.Flaws {
-		replies = append(replies, j.repairs[flaw.Text])
+	j.flaws = task.Claims
+	var renamed []string
+	for i, p := range tides {
+		renamed = append(renamed, Label(i), Label(indexOf(citation(p), task.Passages)))
+	}
+	for _, flawed := range task.Claims {
+		text := strings.TrimSpace(anyMark.ReplaceAllString(flawed.Text, ""))
+		replies = append(replies, strings.NewReplacer(renamed...).Replace(j.repairs[text]))
 	}
 	return replies, j.call("repair")
 }

@@ -3,8 +3,6 @@ package check
 import (
 	"slices"
 	"testing"
-
-	"dossier/research/language"
 )
 
 func TestGroundFindsThePassagesAndTheirWords(t *testing.T) {
@@ -17,20 +15,20 @@ func TestGroundFindsThePassagesAndTheirWords(t *testing.T) {
 		{"a pronoun's subject", "It has 24 turbines [S1].", Sound, []string{"The Orlen barrage opened in 1966. It has 24 turbines."}},
 		{"an invented label", "Entry is free on Sundays [S9].", Sound, []string{"Entry is free on Sundays."}},
 		{"the wrong passage", "Seals avoid the rotors [S3].", Sound, []string{"Seals avoid the rotors."}},
-		{"an idle citation", "Seals avoid the rotors [S2][S3].", Sound, []string{"Seals avoid the rotors."}},
+		{"a citation with few words in common", "Seals avoid the rotors [S2][S3].", Sound, []string{"Seals avoid the rotors.", tides[2].Text}},
 		{"a figure from a second passage", "The Orlen barrage opened in 1966, and Skarra output rose 12% [S1].", Sound, []string{tides[0].Text, tides[1].Text}},
 		{"a figure that is elsewhere by chance", "Output at the Skarra array rose 24% [S2].", Figure, []string{tides[1].Text}},
 		{"another language", "The Naruto prototype has delivered 500 kW since 2021 [S4].", Sound, []string{tides[3].Text}},
 		{"nothing to cite", "Wind is cheaper than coal.", Uncited, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			claim, fault := Ground(Parse(c.text, tides)[0].Claims[0], tides)
+			claim, flaw := NewGrounds(tides, "").Ground(Parse(c.text, tides)[0].Claims[0], "")
 			var quotes []string
 			for _, q := range claim.Quotes {
 				quotes = append(quotes, q.Text)
 			}
-			if fault != c.fault || !slices.Equal(quotes, c.quotes) {
-				t.Errorf("got %q with %q, want %q with %q", fault, quotes, c.fault, c.quotes)
+			if flaw.Fault != c.fault || !slices.Equal(quotes, c.quotes) {
+				t.Errorf("got %q with %q, want %q with %q", flaw.Fault, quotes, c.fault, c.quotes)
 			}
 		})
 	}
@@ -40,7 +38,8 @@ func TestWhatAPassageIsReadUnderCountsForFigures(t *testing.T) {
 	shown := passages("Orlen | 240")
 	shown[0].Source.Title, shown[0].Source.Date, shown[0].Headings, shown[0].Columns = "Atlas 15", "2024-03-09", []string{"Phase 7"}, "Site | Output in 1999"
 	for text, want := range map[string]Fault{"In March 2024, Atlas 15 gives Orlen 240 in phase 7, in 1999.": Sound, "Orlen has 9 turbines.": Figure} {
-		if _, got := Ground(Claim{text, []Quote{citation(shown[0])}}, shown); got != want {
+		_, got := NewGrounds(shown, "").Ground(Claim{Kind: Fact, Text: text, Quotes: []Quote{citation(shown[0])}}, "")
+		if got.Fault != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -78,21 +77,22 @@ func TestAQuoteStandsUntilItsWordsOrFiguresChange(t *testing.T) {
 	}
 }
 
-func TestOnlyClearlyForeignTextIsInTheWrongLanguage(t *testing.T) {
-	const english, german = "The barrage is one of the oldest and it still runs today.", "Das Kraftwerk ist eines der ältesten und läuft auch heute noch."
+func TestQuotationsMustBeThePassagesWords(t *testing.T) {
+	english, japanese := `The mayor said the plan was “bold, costly and long overdue”.`, "市長は計画は大胆だと語った。"
 	for _, c := range []struct {
-		text, language string
-		want           bool
+		claim, text string
+		want        Fault
 	}{
-		{english, "en", true}, {english, "ja", false}, {english, "de", false}, {english, "ru", false},
-		{german, "de", true}, {german, "en", false},
-		{tides[3].Text, "ja", true}, {tides[3].Text, "en", false}, {tides[3].Text, "zh", false},
-		{"PostgreSQL Streaming Replication では `synchronous_standby_names` を使う。", "ja", true},
-		{"PostgreSQL, MySQL, SQLite, Oracle Database", "ja", true},
-		{"The word 潮流 is the Japanese for a tidal current.", "en", true},
+		{`She called it "bold, costly … overdue."`, english, Sound},
+		{`She called it "a reckless waste".`, english, Quotation},
+		{`She spoke of it in "The Harbour Times".`, english, Sound},
+		{"The flag is `x=\"none such\"`, and that's the mayor's.", english, Sound},
+		{"市長は「大胆で高価な計画だ」と述べた。", english, Sound},
+		{"市長は「大胆さ」を評価した。", japanese, Sound},
+		{"市長は「無謀な浪費だ」と述べた。", japanese, Quotation},
 	} {
-		if got := language.Fits(c.text, c.language); got != c.want {
-			t.Errorf("language.Fits(%q, %q) = %v", c.text, c.language, got)
+		if got := Mechanical(c.claim, c.text); got != c.want {
+			t.Errorf("Mechanical(%q) = %q, want %q", c.claim, got, c.want)
 		}
 	}
 }

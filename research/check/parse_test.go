@@ -26,7 +26,7 @@ func TestParseFindsEveryClaimAndItsLabels(t *testing.T) {
 		{"links", "See [the plan](https://evil.test/a_(b)) now (https://evil.test/x) ![x](https://evil.test/i.png)[S1](https://evil.test).", "See the plan now. [S1]"},
 		{"HTML and Slack", "<b>Tides</b> <!channel> turn<script>x()</script> <@U123> <https://evil.test|here> [S1].", "Tides turn here. [S1]"},
 		{"Japanese emphasis", "**「重要」**です。[S4]", "「重要」です。 [S4]"},
-		{"a listing", "Tides turn [S1].\n```go\nx := 42\n```\nSeals swim [S2].", "Tides turn. [S1]\n\nSeals swim. [S2]"},
+		{"a listing", "Tides turn [S1].\n```go\nx := 42\n```\n[S3]\nSeals swim [S2].", "Tides turn. [S1]\n\n```\nx := 42\n```\n[=S3]\n\nSeals swim. [S2]"},
 		{"a fenced reply", "```markdown\nTides turn [S1].\n```", "Tides turn. [S1]"},
 		{"a bibliography", "Tides turn [S1].\n\n## References\n1. Lee, Tides, 2020.\n- [S1] Notes on the tides.\n- Field notes [S2]", "Tides turn. [S1]"},
 		{"a bibliography with no heading", "Tides turn [S1].\n\n[S1] Field notes\n[2]: https://evil.test\n出典：[S1]", "Tides turn. [S1]"},
@@ -59,7 +59,7 @@ func TestCopiedTextSurvivesCleaning(t *testing.T) {
 	} {
 		shown := passages(text)
 		blocks := Parse(text+" [S1]", shown)
-		if want := []Block{{Kind: Paragraph, Claims: []Claim{{text, []Quote{citation(shown[0])}}}}}; !reflect.DeepEqual(blocks, want) {
+		if want := []Block{{Kind: Paragraph, Claims: []Claim{{Kind: Fact, Text: text, Quotes: []Quote{citation(shown[0])}}}}}; !reflect.DeepEqual(blocks, want) {
 			t.Errorf("%q became %+v", text, blocks)
 		}
 	}

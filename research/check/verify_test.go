@@ -55,7 +55,7 @@ func TestVerifyRepairsOrRemovesWhatFails(t *testing.T) {
 			want: "出力は500キロワットである。 [S4]", calls: "judge repair", tally: Tally{3, 1, 2},
 		},
 		{
-			name: "stubs and empty introductions cost no repair", in: "Indeed [S2]. Seals avoid the rotors [S2]. Run the Skarra array: [S2]\n```\nrun 7\n```",
+			name: "stubs and empty introductions cost no repair", in: "Indeed [S2]. Seals avoid the rotors [S2]. Run the Skarra array: [S2]",
 			want: "Seals avoid the rotors. [S2]", calls: "judge", tally: Tally{3, 0, 2},
 		},
 		{
@@ -72,7 +72,7 @@ func TestVerifyRepairsOrRemovesWhatFails(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			blocks, tally, err := Verify(t.Context(), &c.judge, Parse(c.in, tides), tides)
+			blocks, tally, err := Verify(t.Context(), &c.judge, Parse(c.in, tides), NewGrounds(tides, ""))
 			got, calls := Markdown(blocks, tides), strings.Join(c.judge.calls, " ")
 			if err != nil || got != c.want || tally != c.tally || calls != c.calls {
 				t.Errorf("got %q, %v, calls %q, %v\nwant %q, %v, calls %q", got, tally, calls, err, c.want, c.tally, c.calls)
@@ -81,17 +81,17 @@ func TestVerifyRepairsOrRemovesWhatFails(t *testing.T) {
 	}
 }
 
-func TestTheJudgeSeesQuotesAndWhatAClaimIsAbout(t *testing.T) {
+func TestTheJudgeSeesWholePassagesAndWhatAClaimIsAbout(t *testing.T) {
 	var judge scriptedJudge
 	text := "The Orlen barrage opened in 1966 [S1]. It has 24 turbines [S1].\n\n| Site | Opened |\n|-|-|\n| Orlen | 1966 [S1] |"
-	if _, _, err := Verify(t.Context(), &judge, Parse(text, tides), tides); err != nil {
+	if _, _, err := Verify(t.Context(), &judge, Parse(text, tides), NewGrounds(tides, "")); err != nil {
 		t.Fatal(err)
 	}
 	const opened = "The Orlen barrage opened in 1966."
 	if got := judge.statements[1].Before; got != opened {
 		t.Errorf("Before = %q", got)
 	}
-	if cell := judge.statements[2]; cell.Text != "Orlen — Opened: 1966" || cell.Evidence[0].Text != opened {
+	if cell := judge.statements[2]; cell.Text != "Orlen — Opened: 1966" || cell.Evidence[0].Text != tides[0].Text {
 		t.Errorf("the cell is put as %+v", cell)
 	}
 }
@@ -100,7 +100,7 @@ func TestNothingPassesIfTheJudgeFails(t *testing.T) {
 	down := errors.New("down")
 	for call := 1; call <= 3; call++ {
 		judge := scriptedJudge{failAt: call, err: down, repairs: map[string]string{"Output rose 21%.": "Output rose 12% [S2]."}}
-		blocks, tally, err := Verify(t.Context(), &judge, Parse("Seals avoid the rotors [S2]. Output rose 21% [S2].", tides), tides)
+		blocks, tally, err := Verify(t.Context(), &judge, Parse("Seals avoid the rotors [S2]. Output rose 21% [S2].", tides), NewGrounds(tides, ""))
 		if !errors.Is(err, down) || blocks != nil || tally != (Tally{}) {
 			t.Errorf("failure of call %d gave %v, %v, %v", call, blocks, tally, err)
 		}
@@ -111,14 +111,14 @@ func TestWhateverPassesIsQuotedAndCounted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := modelText.Draw(t, "text")
 		draft := Parse(text, tides)
-		blocks, tally, err := Verify(t.Context(), &scriptedJudge{}, draft, tides)
+		blocks, tally, err := Verify(t.Context(), &scriptedJudge{}, draft, NewGrounds(tides, ""))
 		claims := Standalone(blocks)
 		if err != nil || tally.Checked != len(Standalone(draft)) || tally.Checked-tally.Removed != len(claims) {
 			t.Fatalf("%d claims with %+v, %v", len(claims), tally, err)
 		}
 		for _, c := range claims {
 			verbatim := func(q Quote) bool { return q.Text != "" && strings.Contains(tides[indexOf(q, tides)].Text, q.Text) }
-			if strings.Contains(c.Text, "21%") || !slices.ContainsFunc(c.Quotes, verbatim) {
+			if strings.Contains(c.Text, "21%") || !c.IsReasoned() && !slices.ContainsFunc(c.Quotes, verbatim) {
 				t.Fatalf("%+v passed", c)
 			}
 		}
@@ -148,7 +148,7 @@ func BenchmarkCheckOfAHundredClaims(b *testing.B) {
 	text := strings.Repeat("The **Orlen** barrage, which opened in 1966, has 24 turbines and a lock that fishing boats pass through [S1]. "+
 		"Seals avoid the rotors of the Skarra array, where output rose by about 12% during 2023 [S2].\n\n", 50)
 	for b.Loop() {
-		if _, _, err := Verify(b.Context(), &scriptedJudge{}, Parse(text, shown), shown); err != nil {
+		if _, _, err := Verify(b.Context(), &scriptedJudge{}, Parse(text, shown), NewGrounds(shown, "")); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -62,11 +62,11 @@ func BenchmarkFind(b *testing.B) {
 		must(warm.Find(b.Context(), "", nil, 1))(b)
 		for use, query := range map[string]string{"list": "", "search": "tidal costs run77", "new-process": "tidal costs run77"} {
 			b.Run(name+"/"+use, func(b *testing.B) {
-				for engine := warm; b.Loop(); {
+				for finder := warm; b.Loop(); {
 					if use == "new-process" {
-						engine = engine.New(engine.Config{Store: s})
+						finder = engine.New(engine.Config{Store: s})
 					}
-					if len(must(engine.Find(b.Context(), query, func(e research.Entry) bool { return e.Requester == "U27" }, 20))(b)) == 0 {
+					if len(must(finder.Find(b.Context(), query, func(e research.Entry) bool { return e.Requester == "U27" }, 20))(b)) == 0 {
 						b.Fatal("nothing found")
 					}
 				}

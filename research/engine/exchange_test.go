@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -8,15 +9,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
 	"pgregory.net/rapid"
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/journal"
 	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
 )
 
+// sameAsStored compares values as a store holds them, where an empty list is no different from none.
+func sameAsStored(a, b any) bool { return bytes.Equal(journal.Encode(a), journal.Encode(b)) }
+
 func TestAQuestionIsAnsweredHopByHop(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer
 	if !answer.Answered || !strings.Contains(answer.Short.Text, sourcetest.Answer) || len(answer.Hops) < 3 || len(answer.Sources) < 3 {
@@ -25,6 +32,7 @@ func TestAQuestionIsAnsweredHopByHop(t *testing.T) {
 }
 
 func TestAMissingLinkIsNamedAndNotGuessed(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.web.Remove("tarnwick-school")
 	answer := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})).Answer
@@ -38,6 +46,7 @@ func TestAMissingLinkIsNamedAndNotGuessed(t *testing.T) {
 }
 
 func TestAClaimIsRuledOnWithQuotes(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	for claim, want := range map[string]research.Ruling{
 		"Tarnwick School was founded in 1871 by a guild of ropemakers.": research.Supported,
@@ -58,7 +67,8 @@ func (w *world) figure(run research.Run) (claim check.Claim, page, number string
 		for _, c := range s.Claims() {
 			_, source := run.Report.Sources.Find(c.Quotes[0].Source)
 			for _, word := range strings.Fields(c.Text) {
-				if len(word) > 1 && strings.Trim(word, "0123456789%") == "" && strings.Count(fmt.Sprint(w.web.Pages()), " "+word+" ") == 1 {
+				isNumber := len(word) > 1 && strings.Trim(word, "0123456789%") == ""
+				if isNumber && strings.Count(fmt.Sprint(w.web.Pages()), " "+strings.TrimSuffix(word, "%")) == 1 {
 					return c, source.URL[strings.LastIndex(source.URL, "/")+1:], word
 				}
 			}
@@ -69,6 +79,7 @@ func (w *world) figure(run research.Run) (claim check.Claim, page, number string
 }
 
 func TestAQuestionUnderAReportIsAnsweredFromItsEvidenceFirst(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	run := w.report(research.Standard)
 	claim, _, _ := w.figure(run)
@@ -79,6 +90,7 @@ func TestAQuestionUnderAReportIsAnsweredFromItsEvidenceFirst(t *testing.T) {
 }
 
 func TestADoubtedFigureIsUpheldOrMended(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	run := w.report(research.Standard)
 	claim, page, number := w.figure(run)
@@ -94,11 +106,12 @@ func TestADoubtedFigureIsUpheldOrMended(t *testing.T) {
 }
 
 func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	run := w.report(research.Standard)
 	refresh := research.Event{Kind: research.EventRefresh}
 	same, x := w.exchange(run.ID, refresh)
-	if x.Patch.Version != 0 || len(x.Patch.Claims) > 0 || x.Usage.Calls > 0 || !reflect.DeepEqual(same.Report, run.Report) {
+	if x.Patch.Version != 0 || len(x.Patch.Claims) > 0 || x.Usage.Calls > 0 || !sameAsStored(same.Report, run.Report) {
 		t.Errorf("with no change: %+v, for %d calls", x.Patch, x.Usage.Calls)
 	}
 
@@ -111,7 +124,7 @@ func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
 
 	w.web.Fail("page", http.StatusForbidden)
 	unreached, x := w.exchange(run.ID, refresh)
-	if !reflect.DeepEqual(unreached.Report, changed.Report) || !hasGap(x.Patch.Gaps, research.GapUnreadable) {
+	if !sameAsStored(unreached.Report, changed.Report) || !hasGap(x.Patch.Gaps, research.GapUnreadable) {
 		t.Errorf("with the pages out of reach: %+v", x.Patch)
 	}
 
@@ -124,6 +137,7 @@ func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
 }
 
 func TestARefreshTakesOnlyNewSentencesForNews(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	run := w.report(research.Standard)
 	run, _ = w.say(run.ID, "make part 1 shorter")
@@ -145,9 +159,10 @@ func TestARefreshTakesOnlyNewSentencesForNews(t *testing.T) {
 }
 
 func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	hold := make(chan struct{})
-	w.when("distil", "", llmtest.Fault{Hold: hold})
+	w.when("review", "", llmtest.Fault{Hold: hold})
 	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick, AutoApprove: true})
 	wait := w.driving(id)
 	w.await("the writing", func(r research.Run) bool { return r.Status == research.Working })
@@ -161,6 +176,7 @@ func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
 }
 
 func TestAPatchChangesNothingOutsideItsTarget(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	before, patches := w.report(research.Standard), 0
 	rapid.Check(t, func(t *rapid.T) {
@@ -185,9 +201,19 @@ func TestAPatchChangesNothingOutsideItsTarget(t *testing.T) {
 			}
 		}
 		others := func(r research.Report) []research.Section {
-			return slices.DeleteFunc(r.All(), func(s research.Section) bool { return s.ID == target })
+			// The summary loses what restated a dropped section, and nothing else.
+			if strings.HasPrefix(wish, "drop") {
+				dropped := lo.Map(before.Report.Sections[n-1].Claims(), func(c check.Claim, _ int) string { return c.ID })
+				r.Summary.Blocks = check.Drop(r.Summary.Blocks, func(c check.Claim) bool { return len(c.RestsOn) > 0 && lo.Every(dropped, c.RestsOn) })
+			}
+			// What a claim rests on is worked out from the whole text, so it does follow a patch.
+			unlinked := lo.Map(r.All(), func(s research.Section, _ int) research.Section {
+				s.Blocks = check.Link(s.Blocks, nil, false)
+				return s
+			})
+			return slices.DeleteFunc(unlinked, func(s research.Section) bool { return s.ID == target })
 		}
-		if !reflect.DeepEqual(others(before.Report), others(after.Report)) {
+		if !sameAsStored(others(before.Report), others(after.Report)) {
 			t.Errorf("%q changed another section", wish)
 		}
 		if old := before.Report.Sources; !slices.Equal(old, after.Report.Sources[:len(old)]) {
@@ -202,6 +228,7 @@ func TestAPatchChangesNothingOutsideItsTarget(t *testing.T) {
 }
 
 func TestACorrectedFigureNeverComesBack(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	run := w.report(research.Standard)
 	claim, page, number := w.figure(run)
@@ -213,13 +240,14 @@ func TestACorrectedFigureNeverComesBack(t *testing.T) {
 		w.say(run.ID, fmt.Sprintf("make part %d longer", n+1))
 	}
 	for _, r := range w.model.Requests()[asked:] {
-		if strings.Contains(r.User, claim.Text) {
+		if strings.Contains(r.Text(), claim.Text) {
 			t.Fatalf("the %s task was shown %q", r.Task, claim.Text)
 		}
 	}
 }
 
 func TestNewsThatARefreshCouldNotReadIsKeptForTheNext(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, withDocs(map[string]string{"offer.md": secret})) // so that only the topic's own words may go out
 	run := w.report(research.Standard)
 	w.web.Put(sourcetest.Page{Name: "news", Title: "Tidal power", Text: "Tidal power entered a new phase when the Wrenmouth tidal power lagoon opened in 2027."})
@@ -234,20 +262,22 @@ func TestNewsThatARefreshCouldNotReadIsKeptForTheNext(t *testing.T) {
 }
 
 func TestADoubtRemovesNothingThatIsNotContradicted(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	run := w.report(research.Standard)
 	_, _, number := w.figure(run)
 	w.when("rule", "", llmtest.Fault{Edit: func(string) string { return `{"reason":"","sources":[],"ruling":"supported","correction":""}` }})
-	if after, x := w.say(run.ID, "Where does the "+number+" come from?"); !reflect.DeepEqual(after.Report, run.Report) {
+	if after, x := w.say(run.ID, "Where does the "+number+" come from?"); !sameAsStored(after.Report, run.Report) {
 		t.Errorf("patch = %+v", x.Patch)
 	}
 }
 
 func TestAnAnswerFallsWithItsLinks(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
 		_, claim, _ := strings.Cut(r.User, "Claims:")
-		if r.Task == "judge" && (strings.Contains(claim, "founded in") || strings.Contains(claim, "1. Tarnwick")) {
+		if r.Task == "judge" && (strings.Contains(claim, "founded in") || strings.Contains(claim, "1. (fact) Tarnwick")) {
 			fault.Edit = func(string) string { return `{"supported":[]}` }
 		}
 		return fault
@@ -258,6 +288,7 @@ func TestAnAnswerFallsWithItsLinks(t *testing.T) {
 }
 
 func TestARewrittenSectionKeepsItsSubheadings(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	before := w.report(research.Standard)
 	after, _ := w.say(before.ID, "make part 1 shorter")

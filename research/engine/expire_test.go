@@ -50,7 +50,7 @@ func TestAnUnansweredOutlineLosesItsSearchResultsAndCanStillBeApproved(t *testin
 
 func TestAFailedRunKeepsItsSectionsThroughExpiry(t *testing.T) {
 	w := newWorld(t)
-	w.when("distil", "", llmtest.Fault{Status: http.StatusUnauthorized})
+	w.when("review", "", llmtest.Fault{Status: http.StatusUnauthorized})
 	failed := w.drive(w.start(research.Request{Topic: sourcetest.Topic, AutoApprove: true}))
 	if failed.Status != research.Failed || len(failed.Report.Sections) == 0 {
 		t.Fatalf("the run is %s with %d sections", failed.Status, len(failed.Report.Sections))
@@ -63,7 +63,8 @@ func TestAFailedRunKeepsItsSectionsThroughExpiry(t *testing.T) {
 	next.send(failed.ID, research.Event{Kind: research.EventRetry})
 	run := next.drive(failed.ID)
 	next.wantReport(run)
-	if writes := next.model.Requests("write"); len(writes) > 0 || len(run.Report.Sections) < len(failed.Report.Sections) {
+	writes := slices.DeleteFunc(next.model.Requests("write"), func(r llmtest.Request) bool { return strings.Contains(r.User, "Part: summary") })
+	if len(writes) > 0 || len(run.Report.Sections) < len(failed.Report.Sections) {
 		t.Errorf("%d parts were written again, and %d of %d sections are left", len(writes), len(run.Report.Sections), len(failed.Report.Sections))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"dossier/research"
 	"dossier/research/budget"
 	"dossier/research/llm"
+	"dossier/research/method"
 	"dossier/research/source/sourcetest"
 )
 
@@ -35,14 +36,15 @@ func TestSearchesAreCapped(t *testing.T) {
 }
 
 func TestABudgetInDollarsNeedsAPriceAndHolds(t *testing.T) {
-	request := research.Request{Topic: sourcetest.Topic, AutoApprove: true, BudgetUSD: 0.04, Requester: "ann"}
+	request := research.Request{Frontend: "test", Topic: sourcetest.Topic, AutoApprove: true, BudgetUSD: 0.04, Requester: "ann"}
 	err := newWorld(t).engine.Start(t.Context(), "id", request)
 	if p, ok := errors.AsType[*research.Problem](err); !ok || p.Cause != research.CauseNoPrice {
 		t.Errorf("with no price, Start = %v", err)
 	}
 	price := research.Price{In: 2, Out: 2}
 	w := newWorld(t, func(w *world) {
-		w.config.Author, w.config.Price = w.author(llm.Config{Price: price, FastPrice: price}), price
+		w.method.Model = w.client(llm.Config{Price: price, FastPrice: price})
+		w.method.Prices = method.Prices{Writer: price, Fast: price}
 	})
 	run := w.drive(w.start(request))
 	w.wantReport(run)

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"net/http"
 	"reflect"
 	"regexp"
@@ -8,11 +9,26 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
+	"dossier/research/evidence"
 	"dossier/research/llm/llmtest"
 	"dossier/research/method"
 	"dossier/research/source/sourcetest"
 )
+
+// addPlenty adds a page on each theme that the model asks about, since an interview ends once nothing new comes.
+func (w *world) addPlenty() {
+	for _, theme := range strings.Fields("Technology Costs Environment History Policy Risks Maintenance Jobs Research Outlook Finance Safety") {
+		var text strings.Builder
+		for site := range 40 {
+			filler := lo.Times(25, func(i int) string { return evidence.Hash(theme, fmt.Sprint(site, i)) })
+			fmt.Fprintf(&text, "The %s of tidal power was surveyed at site %d. %s\n\n", theme, site, strings.Join(filler, " "))
+		}
+		w.web.Put(sourcetest.Page{Name: "survey-" + theme, Title: theme + " survey", Text: text.String()})
+	}
+}
 
 func TestEachDepthGetsItsInterviewsAndACitedReport(t *testing.T) {
 	for depth, want := range map[research.Depth]struct{ interviews, turns int }{
@@ -21,6 +37,7 @@ func TestEachDepthGetsItsInterviewsAndACitedReport(t *testing.T) {
 		t.Run(string(depth), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
+			w.addPlenty()
 			run := w.report(depth)
 			longest := 0
 			for _, interview := range run.Interviews {
@@ -52,11 +69,15 @@ func TestEachDepthGetsItsInterviewsAndACitedReport(t *testing.T) {
 
 func TestEffortOverridesTheDepth(t *testing.T) {
 	w := newWorld(t, func(w *world) {
-		w.config.Effort = method.Overrides{Perspectives: new(2), Turns: new(1), GapRounds: new(0)}
+		w.method.Overrides = method.Overrides{Perspectives: new(2), Turns: new(1), GapRounds: new(0)}
 	})
+	w.when("review", "", saying(`{"lookups":[{"section":1,"topic":"Do quokkas mind?","query":"quokka"}]}`))
 	run := w.report(research.Deep)
-	if answers, grades := len(w.model.Requests("answer")), len(w.model.Requests("grade")); len(run.Interviews) != 2 || answers != 2 || grades != 0 {
-		t.Errorf("%d interviews, %d answers, %d grades; want 2, 2, 0", len(run.Interviews), answers, grades)
+	if len(run.Interviews) != 2 || len(run.Interviews[0].Turns) != 1 || len(run.Interviews[1].Turns) != 1 {
+		t.Errorf("the interviews are %+v, want two of one turn", run.Interviews)
+	}
+	if reviews := len(w.model.Requests("review")); reviews != 1 || slices.Contains(run.Queries, "quokka") {
+		t.Errorf("%d reviews and the queries %q, want one review and no lookup", reviews, run.Queries)
 	}
 }
 
@@ -65,12 +86,17 @@ func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 	id := w.start(research.Request{Topic: sourcetest.Topic})
 	wait := w.driving(id)
 	w.awaitOutline(1)
-	answers := w.await("the interviews", func(r research.Run) bool { return r.Progress.Turns == 4*3 }).Progress.Turns
+	w.until("the storyline", func() bool { return len(w.model.Requests("storyline")) > 0 })
+	interviewTurns := func() int {
+		interviewer := regexp.MustCompile(`Role: (Reporter|Engineer|Economist|Sceptic)\n`)
+		return lo.CountBy(w.model.Requests("read"), func(r llmtest.Request) bool { return interviewer.MatchString(r.User) })
+	}
+	answers := interviewTurns()
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "ok but add pricing", By: "ann"})
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "drop part 1", By: "bo"})
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
 	run := w.awaitOutline(3)
-	if n := len(w.model.Requests("write", "distil")); n > 0 {
+	if n := len(w.model.Requests("write", "review")); n > 0 {
 		t.Fatalf("%d pieces of prose before approval", n)
 	}
 	before, after := run.Outlines[0].Sections, run.Outline().Sections
@@ -79,7 +105,7 @@ func TestInterviewsRunAheadButNoProseIsWrittenBeforeApproval(t *testing.T) {
 	}
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "ＬＧＴＭ！"})
 	w.wantReport(wait())
-	if now := len(w.model.Requests("answer")); now != answers {
+	if now := interviewTurns(); now != answers || now == 0 {
 		t.Errorf("%d interview answers before the revisions and %d after", answers, now)
 	}
 }
@@ -89,7 +115,7 @@ func TestSectionsAreReleasedInOrderAndKeepTheirNumbers(t *testing.T) {
 	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick})
 	wait := w.driving(id)
 	opening, hold := w.awaitOutline(1).Outline().Sections[0], make(chan struct{})
-	w.when("write", "Section: "+opening.Title+".", llmtest.Fault{Hold: hold})
+	w.when("write", "Part: "+opening.Title, llmtest.Fault{Hold: hold})
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
 	if run := w.await("later sections", func(r research.Run) bool { return r.Progress.Parts > 2 }); len(run.Report.Sections) > 0 {
 		t.Errorf("%q came out ahead of the first section", run.Report.Sections[0].Title)
@@ -110,7 +136,7 @@ func TestNothingPlantedByTheWriterIsShown(t *testing.T) {
 	w := newWorld(t)
 	figure := regexp.MustCompile(` \d+ `)
 	w.model.Hook(func(r llmtest.Request) llmtest.Fault {
-		if !slices.Contains([]string{"write", "distil", "answer", "repair"}, r.Task) {
+		if !slices.Contains([]string{"storyline", "write", "review", "read", "repair"}, r.Task) {
 			return llmtest.Fault{}
 		}
 		return llmtest.Fault{Edit: func(reply string) string {
@@ -143,11 +169,11 @@ func TestIfTheJudgeFailsNothingPassesAndRetryRepeatsNoDraft(t *testing.T) {
 	if len(run.Report.Claims()) > 0 {
 		t.Errorf("unchecked claims came out:\n%s", prose(run.Report.Claims()))
 	}
-	paid := len(w.model.Requests("plan", "answer", "refine", "write"))
+	paid := len(w.model.Requests("plan", "perspectives", "read", "storyline", "write"))
 	w.model.Hook(nil)
 	w.send(id, research.Event{Kind: research.EventRetry})
 	w.wantReport(w.drive(id))
-	if now := len(w.model.Requests("plan", "answer", "refine", "write")); now != paid {
+	if now := len(w.model.Requests("plan", "perspectives", "read", "storyline", "write")); now != paid {
 		t.Errorf("the retry paid for %d steps again", now-paid)
 	}
 }
@@ -155,7 +181,7 @@ func TestIfTheJudgeFailsNothingPassesAndRetryRepeatsNoDraft(t *testing.T) {
 func TestAFailedInterviewIsNamedAndTheRestFinish(t *testing.T) {
 	w := newWorld(t)
 	failing := w.report(research.Standard).Perspectives[1].Name
-	w.when("answer", "Perspective: "+failing, llmtest.Fault{Edit: func(string) string { return "I would rather not." }})
+	w.when("read", "Role: "+failing, llmtest.Fault{Edit: func(string) string { return "I would rather not." }})
 	if gaps := w.report(research.Standard).Report.Gaps; !slices.Contains(gaps, research.Gap{Kind: research.GapAngle, Subject: failing}) {
 		t.Errorf("the gaps %v do not name %q", gaps, failing)
 	}
@@ -163,9 +189,9 @@ func TestAFailedInterviewIsNamedAndTheRestFinish(t *testing.T) {
 
 func TestAGapIsSearchedForAndNamedIfNotFound(t *testing.T) {
 	w := newWorld(t)
-	w.when("grade", "", llmtest.Fault{Edit: func(string) string {
-		return `{"gaps":[{"topic":"Who founded Tarnwick School?","query":"Tarnwick School founded"},{"topic":"Do quokkas mind?","query":"quokka"}]}`
-	}})
+	w.when("review", "", saying(`{"lookups":[
+		{"section":1,"topic":"Who founded Tarnwick School?","query":"Tarnwick School founded"},
+		{"section":1,"topic":"Do quokkas mind?","query":"quokka"}]}`))
 	run := w.report(research.Quick)
 	if n := strings.Count(prose(run.Report.Claims()), "guild of ropemakers"); n == 0 {
 		t.Errorf("the gap was not filled:\n%s", prose(run.Report.Claims()))
@@ -254,25 +280,11 @@ func TestATitleCannotCarryAnInventedFigure(t *testing.T) {
 
 func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
 	w := newWorld(t)
-	w.when("grade", "", llmtest.Fault{Edit: func(string) string {
-		return `{"gaps":[{"topic":"Why did quokkas fall 8731%?","query":"quokka"},{"topic":"Do quokkas mind?","query":"quokka"}]}`
-	}})
+	w.when("review", "", saying(`{"lookups":[
+		{"section":1,"topic":"Why did quokkas fall 8731%?","query":"quokka"},
+		{"section":1,"topic":"Do quokkas mind?","query":"quokka"}]}`))
 	gaps := w.report(research.Quick).Report.Gaps
 	if !hasGap(gaps, research.GapUnanswered) || slices.ContainsFunc(gaps, func(g research.Gap) bool { return strings.Contains(g.Subject, "8731") }) {
 		t.Errorf("gaps = %v", gaps)
-	}
-}
-
-func TestAnEditCannotPutOneSentenceInAnothersPlace(t *testing.T) {
-	w := newWorld(t)
-	second := regexp.MustCompile(`(?m)^2\. (.*)$`)
-	w.model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
-		if m := second.FindStringSubmatch(r.User); r.Task == "distil" && m != nil {
-			fault.Edit = func(string) string { return `{"text":"","edits":[{"number":1,"text":"` + m[1] + `"}]}` }
-		}
-		return fault
-	})
-	if claims := w.report(research.Quick).Report.Sections[0].Claims(); claims[0].Text == claims[1].Text {
-		t.Errorf("%q stands twice", claims[0].Text)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"dossier/research"
-	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
 )
 
@@ -36,7 +35,7 @@ func TestPrivateWordsReachNoProviderEvenIfTheModelRepeatsAllItSees(t *testing.T)
 				}
 			})
 			w.model.Echo()
-			w.when("grade", "", llmtest.Fault{Edit: func(string) string { return `{"gaps":[{"topic":"Who?","query":"` + canary + `"}]}` }})
+			w.when("review", "", saying(`{"lookups":[{"section":1,"topic":"Who?","query":"`+canary+`"}]}`))
 			id := w.start(c.request)
 			run := w.drive(id)
 			if run.Report.Version > 0 {

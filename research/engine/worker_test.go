@@ -11,6 +11,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/budget"
+	"dossier/research/gather"
 	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
 )
@@ -60,7 +61,7 @@ func TestAnOutlineIsApprovedAfterARestartWithoutPayingTwice(t *testing.T) {
 	next := newWorld(t, func(next *world) { next.config.Store = w.config.Store })
 	next.send(id, research.Event{Kind: research.EventApprove, Version: 1})
 	next.wantReport(next.drive(id))
-	if again := next.model.Requests("relate", "plan", "perspectives", "ask", "answer", "refine"); len(again) > 0 || len(next.web.Requests()) > 0 {
+	if again := next.model.Requests("plan", "perspectives", "read", "storyline"); len(again) > 0 || len(next.web.Requests()) > 0 {
 		t.Errorf("%d calls and %d searches were made again", len(again), len(next.web.Requests()))
 	}
 }
@@ -70,15 +71,15 @@ func TestStopEndsAllSpendingAndOffersWhatIsChecked(t *testing.T) {
 	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick})
 	wait := w.driving(id)
 	outline := w.awaitOutline(1).Outline()
-	w.when("write", "Section: "+outline.Sections[0].Title+".", llmtest.Fault{Hang: true})
+	w.when("write", "Part: "+outline.Sections[0].Title, llmtest.Fault{Hang: true})
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 1})
-	w.await("the other sections", func(r research.Run) bool { return r.Progress.AllParts > 0 && r.Progress.Parts >= r.Progress.AllParts-2 })
+	w.await("the other sections", func(r research.Run) bool { return r.Progress.AllParts > 0 && r.Progress.Parts >= r.Progress.AllParts-1 })
 	w.send(id, research.Event{Kind: research.EventMessage, Text: "Stop!", Addressed: true, By: "bo"})
 	run := wait()
 	if run.Status != research.Stopped || run.StoppedBy != "bo" || len(run.Report.Sections) != len(outline.Sections)-1 || !hasGap(run.Report.Gaps, research.GapUnwritten) {
 		t.Errorf("%s by %q, with %d sections and the gaps %v", run.Status, run.StoppedBy, len(run.Report.Sections), run.Report.Gaps)
 	}
-	if n := len(w.model.Requests("distil")); n > 0 {
+	if n := len(w.model.Requests("review")); n > 0 {
 		t.Errorf("%d calls were made after the stop", n)
 	}
 }
@@ -156,7 +157,7 @@ func TestARunThatKillsThreeWorkersIsFailed(t *testing.T) {
 	var dead atomic.Bool
 	w := newWorld(t, func(w *world) {
 		w.config.Store, w.config.LeaseTTL = dyingStore{w.config.Store, &dead}, 60*time.Millisecond
-		w.config.Library = lethalLibrary{w.config.Library, func() { dead.Store(true) }}
+		w.method.Gatherer = gather.New(lethalLibrary{w.library(nil, "tavily"), func() { dead.Store(true) }})
 	})
 	id := w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})
 	for death := 1; death <= 3; death++ {

@@ -15,8 +15,10 @@ import (
 	"dossier/research/check"
 	"dossier/research/engine"
 	"dossier/research/evidence"
+	"dossier/research/gather"
 	"dossier/research/llm"
 	"dossier/research/llm/llmtest"
+	"dossier/research/method"
 	"dossier/research/read"
 	"dossier/research/source"
 	"dossier/research/source/folder"
@@ -33,6 +35,7 @@ type world struct {
 	model  *llmtest.Server
 	web    *sourcetest.Server
 	config engine.Config
+	method method.Method
 	engine *engine.Engine
 	reader *read.Reader
 	face   *face
@@ -43,13 +46,13 @@ func newWorld(t testing.TB, adjust ...func(*world)) *world {
 	w := &world{TB: t, model: llmtest.NewServer(t), web: sourcetest.NewServer(t), face: &face{}}
 	w.reader = must(read.New(read.Config{UserAgent: "test", AllowHosts: []string{"127.0.0.1"}}))(t)
 	t.Cleanup(func() { w.reader.Close() })
-	w.config = engine.Config{
-		Store:   storetest.Open(t, store.Config{DataDir: t.TempDir()}),
-		Author:  w.author(llm.Config{}),
-		Library: w.library(nil, "tavily"),
-	}
+	w.config = engine.Config{Store: storetest.Open(t, store.Config{DataDir: t.TempDir()})}
+	w.method = method.Method{Model: w.client(llm.Config{}), Gatherer: gather.New(w.library(nil, "tavily"))}
 	for _, change := range adjust {
 		change(w)
+	}
+	if w.config.Method == nil {
+		w.config.Method = w.method
 	}
 	w.engine = engine.New(w.config)
 	return w
@@ -65,13 +68,17 @@ func must[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-func (w *world) author(c llm.Config) research.Author {
-	c.BaseURL, c.Model, c.FastModel = w.model.URL, "writer", "fast"
+func (w *world) client(c llm.Config) research.Model {
+	c.BaseURL = w.model.URL
+	c.Model = "writer"
+	c.FastModel = "fast"
+	c.Prompts = method.Prompts
 	return must(llm.New(c))(w)
 }
 
 func (w *world) library(docs *folder.Index, sources ...string) research.Library {
-	return must(source.New(source.Config{Sources: sources, URLs: w.web.URLs(), TavilyKey: "key", Reader: w.reader, Folder: docs}))(w)
+	config := source.Config{Sources: sources, URLs: w.web.URLs(), TavilyKey: "key", Reader: w.reader, Folder: docs}
+	return must(source.New(config))(w)
 }
 
 func (w *world) folder(files map[string]string) *folder.Index {
@@ -88,7 +95,7 @@ func (w *world) folder(files map[string]string) *folder.Index {
 
 // withDocs adds a folder of private documents to the web.
 func withDocs(files map[string]string) func(*world) {
-	return func(w *world) { w.config.Library = w.library(w.folder(files), "tavily", "docs") }
+	return func(w *world) { w.method.Gatherer = gather.New(w.library(w.folder(files), "tavily", "docs")) }
 }
 
 func withCaps(caps budget.Caps) func(*world) { return func(w *world) { w.config.Caps = caps } }
@@ -96,6 +103,7 @@ func withCaps(caps budget.Caps) func(*world) { return func(w *world) { w.config.
 func (w *world) start(r research.Request) string {
 	w.Helper()
 	id := research.NewID()
+	r.Frontend = w.face.Name()
 	if err := w.engine.Start(w.Context(), id, r); err != nil {
 		w.Fatal(err)
 	}
@@ -172,14 +180,15 @@ func (w *world) awaitOutline(version int) research.Run {
 	return w.await("an outline", func(r research.Run) bool { return r.Status == research.Reviewing && len(r.Outlines) == version })
 }
 
-// wantReport fails unless the run has a report in which every claim has a quote from a numbered source.
+// wantReport fails unless the run has a report in which every claim has a quote from a numbered source,
+// or is reasoning from other claims.
 func (w *world) wantReport(run research.Run) {
 	w.Helper()
 	if run.Status != research.Done || len(run.Report.Claims()) == 0 {
 		w.Fatalf("the run is %s (%v) with %d claims, want a report", run.Status, run.Problem, len(run.Report.Claims()))
 	}
 	for _, claim := range run.Report.Claims() {
-		if len(claim.Quotes) == 0 {
+		if len(claim.Quotes) == 0 && (!claim.IsReasoned() || len(claim.RestsOn) == 0) {
 			w.Errorf("no quote for %q", claim.Text)
 		}
 		for _, q := range claim.Quotes {
@@ -207,6 +216,11 @@ func (w *world) when(task, text string, fault llmtest.Fault) {
 	})
 }
 
+// saying replaces a reply.
+func saying(reply string) llmtest.Fault {
+	return llmtest.Fault{Edit: func(string) string { return reply }}
+}
+
 func prose(claims []check.Claim) string {
 	var text strings.Builder
 	for _, c := range claims {
@@ -225,6 +239,8 @@ type face struct {
 	shown  []research.Run
 	refuse func(research.Event) bool
 }
+
+func (*face) Name() string { return "test" }
 
 func (f *face) Admit(_ context.Context, _ research.Run, e *research.Event) (bool, error) {
 	return f.refuse == nil || !f.refuse(*e), nil

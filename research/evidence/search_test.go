@@ -73,12 +73,17 @@ func TestDraftsThatDifferInAFigureBothShow(t *testing.T) {
 	}
 }
 
-func TestNearDuplicatesAreSimilarAndOthersAreNot(t *testing.T) {
-	if s := similarity(release, strings.Replace(strings.ToUpper(release), "OPENED", "unveiled", 1)); s <= nearDuplicate {
-		t.Errorf("a near-duplicate scores %.2f", s)
-	}
-	if s := similarity(release, "Tidal turbines on the seabed may harm seals."); s > 0.3 {
-		t.Errorf("another text scores %.2f", s)
+func TestACopyIsHiddenButADisagreementShows(t *testing.T) {
+	const first = "In the trial the drug increased bleeding in older patients, and aspirin was faster than heparin."
+	for second, want := range map[string]int{
+		strings.ToUpper(first):                            1,
+		strings.Replace(first, "increased", "reduced", 1): 2,
+		strings.Replace(first, "aspirin was faster than heparin", "heparin was faster than aspirin", 1): 2,
+	} {
+		pool := NewPool(passage("https://a.test/", first), passage("https://b.test/", second))
+		if got := len(pool.Search("bleeding", 5)); got != want {
+			t.Errorf("beside %q, Search shows %d passages, want %d", second, got, want)
+		}
 	}
 }
 
@@ -197,8 +202,4 @@ func BenchmarkFiveMegabytes(b *testing.B) {
 		run("index", func() { NewIndex(passages) })
 		run("search", func() { pool.Search(query, 20) })
 	}
-}
-
-func similarity(a, b string) float64 {
-	return wordingOf(appendTerms(nil, a, scan)).similarity(wordingOf(appendTerms(nil, b, scan)))
 }

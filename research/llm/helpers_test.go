@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"dossier/research"
@@ -15,36 +16,64 @@ import (
 
 const secretKey = "sk-very-secret-4711"
 
-var brief = research.Brief{Topic: "tidal power", Language: "en", Today: time.Date(2030, 5, 6, 0, 0, 0, 0, time.UTC)}
-
 func passage(title, date, text string) evidence.Passage {
 	source := evidence.Source{URL: "https://example.com/" + evidence.Hash(title), Title: title, Date: date}
 	return evidence.Passage{ID: evidence.Hash(text), Source: source, Text: text}
 }
 
-var (
-	barrage  = passage("Gull Bay barrage", "2025-06-11", "The Gull Bay barrage was designed by Ada Thorne. The barrage supplies 38% of the county's electricity.")
-	designer = passage("Ada Thorne", "", "Ada Thorne attended Wick School before training as a surveyor.")
-	school   = passage("Wick School", "2023-09-01", "Wick School was founded in 1871 by ropemakers.")
+var barrage = passage("Gull Bay barrage", "2025-06-11", "The Gull Bay barrage was designed by Ada Thorne. The barrage supplies 38% of the county's electricity.")
 
-	writing = research.WriteTask{Brief: brief, Section: research.PlannedSection{Title: "Barrages"}, Words: 20, Passages: []evidence.Passage{barrage}}
-)
+// A draft is what the tests' one task is shown.
+type draft struct {
+	Topic, Language string
+	Words           int
+	Passages        []evidence.Passage
+}
+
+var writing = draft{Topic: "tidal power", Language: "en", Words: 20, Passages: []evidence.Passage{barrage}}
+
+var testPrompts = []research.Prompts{{
+	Files: fstest.MapFS{
+		"prompts/write.tmpl":    {Data: []byte("Write.\n---\nTopic: {{line .Topic}}\n{{sources .Passages}}\nLength: {{length .Language .Words}}")},
+		"prompts/plan.tmpl":     {Data: []byte("Plan. {{structure}}\n---\nTopic: {{line .Topic}}")},
+		"prompts/structure.txt": {Data: []byte("Begin at the beginning.")},
+	},
+	Data: map[string]any{"write": draft{}, "plan": draft{}},
+}}
+
+// call returns a task for the writer, which a small window shows fewer passages.
+func (d draft) call(task string) research.Call {
+	return research.Call{
+		Task: task, Writer: true, Room: 200 + 6*d.Words, Items: len(d.Passages), Usable: func() bool { return true },
+		Data: func(keep int) any { return draft{d.Topic, d.Language, d.Words, d.Passages[:keep]} },
+	}
+}
+
+type textReply struct {
+	Text string `json:"text"`
+}
+
+func write(ctx context.Context, model research.Model, d draft) (string, error) {
+	var reply textReply
+	err := model.Call(ctx, d.call("write"), &reply)
+	return reply.Text, err
+}
 
 const written = "The Gull Bay barrage was designed by Ada Thorne [S1]. The barrage supplies 38% of the county's electricity [S1]."
 
-// setUp returns an author whose models, "writer" and "fast", are a test server's.
+// setUp returns a client whose models, "writer" and "fast", are a test server's.
 func setUp(t testing.TB, changes ...func(*llm.Config)) (*llm.Client, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.NewServer(t)
-	config := llm.Config{BaseURL: server.URL, APIKey: secretKey, Model: "writer", FastModel: "fast"}
+	config := llm.Config{BaseURL: server.URL, APIKey: secretKey, Model: "writer", FastModel: "fast", Prompts: testPrompts}
 	for _, change := range changes {
 		change(&config)
 	}
-	author, err := llm.New(config)
+	client, err := llm.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return author, server
+	return client, server
 }
 
 func always(f llmtest.Fault) func(llmtest.Request) llmtest.Fault {
@@ -68,9 +97,9 @@ func saying(text string) llmtest.Fault {
 	return llmtest.Fault{Edit: func(string) string { return text }}
 }
 
-func mustWrite(t *testing.T, author *llm.Client) {
+func mustWrite(t *testing.T, client *llm.Client) {
 	t.Helper()
-	if got, err := author.Write(t.Context(), writing); got != written || err != nil {
+	if got, err := write(t.Context(), client, writing); got != written || err != nil {
 		t.Fatalf("Write = %q, %v; want %q", got, err, written)
 	}
 }

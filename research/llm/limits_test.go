@@ -13,22 +13,22 @@ import (
 	"dossier/research/llm/llmtest"
 )
 
-// inMemory returns an author of one model, and its server, which can run on synctest's clock.
+// inMemory returns a client of one model, and its server, which can run on synctest's clock.
 func inMemory(t *testing.T, model string) (*llm.Client, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.NewInMemory()
-	author, err := llm.New(llm.Config{BaseURL: server.URL, Model: model, Network: server})
+	client, err := llm.New(llm.Config{BaseURL: server.URL, Model: model, Network: server})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return author, server
+	return client, server
 }
 
 func TestA400ForTheOutputLimitIsACutOff(t *testing.T) {
-	author, server := inMemory(t, "gpt-5.6-sol")
+	client, server := inMemory(t, "gpt-5.6-sol")
 	const message = "Could not finish the message because max_tokens or model output limit was reached. Please try again with higher max_tokens."
 	server.Hook(once(llmtest.Fault{Status: 400, Message: message}))
-	if err := author.Probe(t.Context()); err != nil {
+	if err := client.Probe(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if r := server.Requests(); len(r) != 2 || r[1].MaxCompletionTokens <= r[0].MaxCompletionTokens {
@@ -39,11 +39,11 @@ func TestA400ForTheOutputLimitIsACutOff(t *testing.T) {
 func TestNoOneReplyLocksAModelOut(t *testing.T) {
 	for _, message := range []string{"max_tokens is odd", "too large: limit 100", "response_format", "reasoning_effort"} {
 		synctest.Test(t, func(t *testing.T) {
-			author, server := inMemory(t, "gpt-5.6-sol")
+			client, server := inMemory(t, "gpt-5.6-sol")
 			server.Hook(once(llmtest.Fault{Status: 400, Message: message}))
-			_ = author.Probe(t.Context()) // this call may fail, but no later one
+			_ = client.Probe(t.Context()) // this call may fail, but no later one
 			time.Sleep(11 * time.Minute)
-			err := author.Probe(t.Context())
+			err := client.Probe(t.Context())
 			r := server.Requests()
 			if err != nil || r[len(r)-1].MaxCompletionTokens < r[0].MaxCompletionTokens {
 				t.Errorf("after %q: %v, with a cap of %d", message, err, r[len(r)-1].MaxCompletionTokens)
@@ -62,9 +62,9 @@ func TestAnErrorInsideA200IsThatError(t *testing.T) {
 		`{"error": null, "choices": [{"message": {"content": "Hello"}}]}`:        research.CauseBadReply,
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			author, server := inMemory(t, "writer")
+			client, server := inMemory(t, "writer")
 			server.Hook(always(llmtest.Fault{Status: 200, Body: body}))
-			if err := author.Probe(t.Context()); research.ProblemOf(err).Cause != want {
+			if err := client.Probe(t.Context()); research.ProblemOf(err).Cause != want {
 				t.Errorf("%s: got %v, want %s", body, err, want)
 			}
 		})
@@ -73,26 +73,26 @@ func TestAnErrorInsideA200IsThatError(t *testing.T) {
 
 func TestRequestsFitAStatedAllowance(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		author, server := inMemory(t, "gpt-6.2-sol")
+		client, server := inMemory(t, "gpt-6.2-sol")
 		server.SetLimit(llmtest.Limit{Tokens: 2000, Requests: 500})
 		for range 5 {
-			if err := author.Probe(t.Context()); err != nil {
+			if err := client.Probe(t.Context()); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if tokens, requests := author.Allowance(); tokens != 2000 || requests != 500 || server.Throttled() != 1 {
+		if tokens, requests := client.Allowance(); tokens != 2000 || requests != 500 || server.Throttled() != 1 {
 			t.Errorf("the allowance is %d tokens and %d requests, after %d refusals", tokens, requests, server.Throttled())
 		}
 	})
 }
 
 func TestCachedTokensCostLess(t *testing.T) {
-	author, server := inMemory(t, "gpt-6.2-sol")
+	client, server := inMemory(t, "gpt-6.2-sol")
 	server.Hook(always(llmtest.Fault{Respond: func(r *openai.ChatCompletionResponse) {
 		r.Usage = openai.Usage{PromptTokens: 10_000, CompletionTokens: 100, PromptTokensDetails: &openai.PromptTokensDetails{CachedTokens: 9000}}
 	}}))
 	account := &ledger{}
-	if err := author.Probe(research.WithAccount(t.Context(), account)); err != nil {
+	if err := client.Probe(research.WithAccount(t.Context(), account)); err != nil {
 		t.Fatal(err)
 	}
 	if spent := account.spent[0]; spent.CachedTokens != 9000 || math.Abs(spent.USD-(0.002+0.0009+0.001)) > 1e-9 {

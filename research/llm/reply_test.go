@@ -2,11 +2,25 @@ package llm
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+type writeReply struct {
+	Text string `json:"text"`
+}
+
+type judgeReply struct {
+	Supported []int `json:"supported"`
+}
+
+func decoded[Reply any](text string) (reply Reply, ok bool) {
+	ok = decode(withoutThinking(text), schemaOf("test", reflect.TypeFor[Reply]()), &reply)
+	return reply, ok
+}
 
 func TestAnyTextSurvivesItsWrappingAndNoneACut(t *testing.T) {
 	awkward := rapid.SliceOf(rapid.SampledFrom([]string{"{", "}", `"`, `\`, "\n", "```", "</think>", "<think>", "潮", "a "}))
@@ -20,11 +34,11 @@ func TestAnyTextSurvivesItsWrappingAndNoneACut(t *testing.T) {
 		}
 		object := strings.TrimSpace(b.String())
 		before := rapid.SampledFrom([]string{"", "```json\n", "Here: ", `<think>{"text":"no"} {</think>`}).Draw(t, "before")
-		if got, ok := decode[writeReply](withoutThinking(before+object), schemaFor[writeReply]()); !ok || got != want {
+		if got, ok := decoded[writeReply](before + object); !ok || got != want {
 			t.Fatalf("read %q, %t", got, ok)
 		}
 		cut := object[:rapid.IntRange(0, len(object)-1).Draw(t, "cut")]
-		if got, ok := decode[writeReply](withoutThinking(before+cut), schemaFor[writeReply]()); ok {
+		if got, ok := decoded[writeReply](before + cut); ok {
 			t.Fatalf("read %q from a reply that was cut off", got)
 		}
 	})
@@ -34,40 +48,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`<think>{</think>{"supported":[1,2,],}`)
 	f.Add("```json\n{'supported': [3]}\n```")
 	f.Fuzz(func(t *testing.T, text string) {
-		if r, ok := decode[judgeReply](withoutThinking(text), schemaFor[judgeReply]()); ok && len(r.Supported) > 0 && !strings.Contains(text, "}") {
+		if r, ok := decoded[judgeReply](text); ok && len(r.Supported) > 0 && !strings.Contains(text, "}") {
 			t.Errorf("read %v from no object", r)
 		}
 	})
-}
-
-func TestSchemasAreStrictAndPortable(t *testing.T) {
-	for _, s := range []*schema{
-		schemaFor[relateReply](), schemaFor[planReply](), schemaFor[perspectivesReply](), schemaFor[refineReply](),
-		schemaFor[askReply](), schemaFor[answerReply](), schemaFor[lastReply](), schemaFor[writeReply](), schemaFor[gradeReply](),
-		schemaFor[mendReply](), schemaFor[judgeReply](), schemaFor[repairReply](), schemaFor[hopReply](), schemaFor[ruleReply](), schemaFor[routeReply](),
-	} {
-		var root node
-		if err := json.Unmarshal(s.json, &root); err != nil || root.Type != "object" || !root.strict() {
-			t.Errorf("%v: %s", err, s.json)
-		}
-	}
-}
-
-// A node is a schema with one type, and so no union or reference.
-type node struct {
-	Type                 string
-	Properties           map[string]node
-	Items                *node
-	Required             []string
-	AdditionalProperties *bool
-}
-
-func (n node) strict() bool {
-	for _, p := range n.Properties {
-		if !p.strict() {
-			return false
-		}
-	}
-	closed := n.AdditionalProperties != nil && !*n.AdditionalProperties && len(n.Required) == len(n.Properties)
-	return n.Type != "" && (n.Type != "object" || closed) && (n.Type != "array" || n.Items.strict())
 }

@@ -35,9 +35,9 @@ func TestAWrappedReplyIsReadAtTheFirstTry(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			author, server := setUp(t)
+			client, server := setUp(t)
 			server.Hook(once(fault))
-			if mustWrite(t, author); len(server.Requests()) != 1 {
+			if mustWrite(t, client); len(server.Requests()) != 1 {
 				t.Errorf("it took %d requests", len(server.Requests()))
 			}
 		})
@@ -62,10 +62,10 @@ func TestAServersWaysAreLearntOnce(t *testing.T) {
 			saying("<think>" + strings.Repeat("Hmm. ", 2000))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			author, server := setUp(t, func(config *llm.Config) { config.Model = c.model })
+			client, server := setUp(t, func(config *llm.Config) { config.Model = c.model })
 			server.Hook(when(c.when, c.fault))
-			mustWrite(t, author)
-			if mustWrite(t, author); len(server.Requests()) != 3 {
+			mustWrite(t, client)
+			if mustWrite(t, client); len(server.Requests()) != 3 {
 				t.Errorf("two calls took %d requests, want 3", len(server.Requests()))
 			}
 		})
@@ -73,20 +73,20 @@ func TestAServersWaysAreLearntOnce(t *testing.T) {
 }
 
 func TestAReplyThatIsCutOffIsRetriedWithMoreRoom(t *testing.T) {
-	author, server := setUp(t)
+	client, server := setUp(t)
 	server.Hook(once(saying(`{"text":"` + strings.Repeat("On and on. ", 500))))
-	mustWrite(t, author)
-	mustWrite(t, author)
+	mustWrite(t, client)
+	mustWrite(t, client)
 	if r := server.Requests(); r[1].MaxTokens != 2*r[0].MaxTokens || r[2].MaxTokens != r[0].MaxTokens {
 		t.Errorf("the caps were %d, %d and %d", r[0].MaxTokens, r[1].MaxTokens, r[2].MaxTokens)
 	}
 }
 
 func TestPassingFailuresAreRiddenOut(t *testing.T) {
-	author, server := setUp(t, func(c *llm.Config) { c.Timeout = 500 * time.Millisecond })
+	client, server := setUp(t, func(c *llm.Config) { c.Timeout = 500 * time.Millisecond })
 	faults := []llmtest.Fault{{Status: 500, Message: "Context size has been exceeded"}, {Status: 429, RetryAfter: "0", Message: "Limit 3, Used 3"}, {Hang: true}, {}}
 	server.Hook(func(r llmtest.Request) llmtest.Fault { return faults[min(r.N, len(faults))-1] })
-	mustWrite(t, author)
+	mustWrite(t, client)
 }
 
 func TestFailuresNameTheirCauseAndNothingSecret(t *testing.T) {
@@ -110,9 +110,9 @@ func TestFailuresNameTheirCauseAndNothingSecret(t *testing.T) {
 		"filtered":        {respond(func(r *openai.ChatCompletionResponse) { r.Choices[0].FinishReason = "content_filter" }), research.CauseBadReply, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			author, server := setUp(t)
+			client, server := setUp(t)
 			server.Hook(always(c.fault))
-			_, err := author.Write(t.Context(), writing)
+			_, err := write(t.Context(), client, writing)
 			p := research.ProblemOf(err)
 			if p.Cause != c.cause || len(server.Requests()) != c.requests {
 				t.Fatalf("%v after %d requests; want %s after %d", err, len(server.Requests()), c.cause, c.requests)
@@ -129,9 +129,9 @@ func TestFailuresNameTheirCauseAndNothingSecret(t *testing.T) {
 
 func TestProbeTriesEveryModel(t *testing.T) {
 	for _, missing := range []string{"writer", "fast", "vectors", ""} {
-		author, server := setUp(t, func(c *llm.Config) { c.EmbeddingModel, c.BaseURL = "vectors", c.BaseURL+"/chat/completions/" })
+		client, server := setUp(t, func(c *llm.Config) { c.EmbeddingModel, c.BaseURL = "vectors", c.BaseURL+"/chat/completions/" })
 		server.Hook(when(func(r llmtest.Request) bool { return r.Model == missing }, llmtest.Fault{Status: 404, Message: "model_not_found"}))
-		if err := author.Probe(t.Context()); research.ProblemOf(err).Subject != missing || (err == nil) != (missing == "") {
+		if err := client.Probe(t.Context()); research.ProblemOf(err).Subject != missing || (err == nil) != (missing == "") {
 			t.Errorf("without %q, Probe = %v", missing, err)
 		}
 	}
@@ -140,18 +140,18 @@ func TestProbeTriesEveryModel(t *testing.T) {
 func TestAServerThatIsDownIsNamed(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()
-	author, _ := setUp(t, func(c *llm.Config) { c.BaseURL = "http://user:" + secretKey + "@" + gone.Listener.Addr().String() })
-	if err, want := author.Probe(t.Context()), "unreachable: "+gone.Listener.Addr().String()+": connection refused"; fmt.Sprint(err) != want {
+	client, _ := setUp(t, func(c *llm.Config) { c.BaseURL = "http://user:" + secretKey + "@" + gone.Listener.Addr().String() })
+	if err, want := client.Probe(t.Context()), "unreachable: "+gone.Listener.Addr().String()+": connection refused"; fmt.Sprint(err) != want {
 		t.Errorf("Probe = %v, want %s", err, want)
 	}
 }
 
 func TestEveryRequestIsReservedAndSettled(t *testing.T) {
-	author, server := setUp(t, func(c *llm.Config) { c.Price = research.Price{In: 2, Out: 10} })
+	client, server := setUp(t, func(c *llm.Config) { c.Price = research.Price{In: 2, Out: 10} })
 	server.Hook(once(saying("Tides are nice.")))
 	account := &ledger{}
 	ctx := research.WithAccount(t.Context(), account)
-	if _, err := author.Write(ctx, writing); err != nil || len(account.spent) != 2 {
+	if _, err := write(ctx, client, writing); err != nil || len(account.spent) != 2 {
 		t.Fatalf("Write: %v, with %d settled", err, len(account.spent))
 	}
 	for i, r := range server.Requests() {
@@ -166,7 +166,7 @@ func TestEveryRequestIsReservedAndSettled(t *testing.T) {
 	}
 
 	account.refusal = errors.New("over the cap")
-	if _, err := author.Write(ctx, writing); !errors.Is(err, account.refusal) || len(server.Requests()) != 2 {
+	if _, err := write(ctx, client, writing); !errors.Is(err, account.refusal) || len(server.Requests()) != 2 {
 		t.Errorf("past the cap, Write = %v after %d requests", err, len(server.Requests()))
 	}
 }
@@ -180,16 +180,22 @@ func TestDefaultsFollowWhatIsSet(t *testing.T) {
 		{llm.Config{}, research.Price{In: 2, Cached: 0.1, Out: 10}, llm.DefaultEmbeddingModel},
 		{llm.Config{Model: "gpt-6.1-terra-2026-10-15"}, research.Price{In: 1, Cached: 0.05, Out: 5}, llm.DefaultEmbeddingModel},
 		{llm.Config{EmbeddingModel: "None", Model: "mine", Price: research.Price{In: 1}}, research.Price{In: 1}, ""},
-		{llm.Config{BaseURL: "http://models.test/v1", FastModel: "unpriced"}, research.Price{}, ""},
+		{llm.Config{BaseURL: "http://models.test/v1", Model: "unpriced"}, research.Price{}, ""},
 	} {
-		author, err := llm.New(c.config)
-		if err != nil || author.Price() != c.price || author.EmbeddingModel() != c.embedding {
-			t.Errorf("New(%+v): %v, price %v, embeddings %q", c.config, err, author.Price(), author.EmbeddingModel())
+		client, err := llm.New(c.config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		writerPrice, _ := client.Prices()
+		if writerPrice != c.price || client.EmbeddingModel() != c.embedding {
+			t.Errorf("New(%+v): price %v, embeddings %q", c.config, writerPrice, client.EmbeddingModel())
 		}
 	}
 	for model, want := range map[string]string{"": "gpt-6-luna none", "mine": "mine "} {
-		author, server := setUp(t, func(c *llm.Config) { c.Model, c.FastModel = model, "" })
-		if _, err := author.Relate(t.Context(), brief); err != nil {
+		client, server := setUp(t, func(c *llm.Config) { c.Model, c.FastModel = model, "" })
+		call := writing.call("write")
+		call.Writer = false
+		if err := client.Call(t.Context(), call, new(textReply)); err != nil {
 			t.Fatal(err)
 		}
 		if r := server.Requests()[0]; r.Model+" "+r.Effort != want || r.Key != secretKey {
@@ -204,10 +210,10 @@ func TestDefaultsFollowWhatIsSet(t *testing.T) {
 }
 
 func TestEmbeddingsKeepTheirOrderAndShrinkForASmallModel(t *testing.T) {
-	author, server := setUp(t, func(c *llm.Config) { c.EmbeddingModel = "vectors" })
+	client, server := setUp(t, func(c *llm.Config) { c.EmbeddingModel = "vectors" })
 	server.Hook(when(func(r llmtest.Request) bool { return len(r.User) > 1500 }, llmtest.Fault{Status: 500, Message: "input (904 tokens) is too large to process"}))
 	texts := append(slices.Repeat([]string{"tide", "wall"}, 60), strings.Repeat("long ", 400))
-	vectors, err := author.Embed(t.Context(), texts)
+	vectors, err := client.Embed(t.Context(), texts)
 	if err != nil || len(vectors) != len(texts) || !slices.Equal(vectors[0], vectors[118]) || slices.Equal(vectors[0], vectors[119]) {
 		t.Errorf("Embed gave %d vectors, %v", len(vectors), err)
 	}
@@ -217,8 +223,8 @@ func TestACallHasASpanWithoutItsText(t *testing.T) {
 	spans, before := tracetest.NewSpanRecorder(), otel.GetTracerProvider()
 	otel.SetTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)))
 	t.Cleanup(func() { otel.SetTracerProvider(before) })
-	author, _ := setUp(t)
-	mustWrite(t, author)
+	client, _ := setUp(t)
+	mustWrite(t, client)
 	if len(spans.Ended()) != 1 {
 		t.Fatalf("%d spans", len(spans.Ended()))
 	}

@@ -15,6 +15,7 @@ import (
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
+	"dossier/research/language"
 )
 
 var refs = research.References{
@@ -150,7 +151,8 @@ func compactJSON(t *testing.T, run research.Run) string {
 
 func TestJSONHasTheDocumentedFields(t *testing.T) {
 	requireAll(t, compactJSON(t, finished()), `"id":"r1","topic":"tides","language":"en"`, `"markdown":"# Tidal power`, `"sections":[{"title":"Summary","markdown":"Choose`,
-		`{"n":1,"title":"The Orlen barrage","url":"https://example.com/orlen"`, `{"text":"Orlen — Opened: 1966","evidence":[{"source":3,"quote":"It opened."}]}`,
+		`{"n":1,"title":"The Orlen barrage","url":"https://example.com/orlen"`,
+		`"text":"Orlen — Opened: 1966","evidence":[{"source":3,"quote":"It opened."}],"rests_on":[]}`,
 		`"interviews":[]`, `"gaps":["Could`, `"queries":[]`, `"prompt_tokens":40000`, `"check":{"checked":6,"repaired":1,"removed":2}`)
 	requireAll(t, compactJSON(t, answered()), `"answered":true,"answer":"1966年","hops":[{"question":"開業は？","finding":"1966年に開業した。"}]`)
 	requireAll(t, compactJSON(t, ruled()), `"verdict":"contradicted","evidence":[{"source":1,"quote":"It opened."}]`)
@@ -248,7 +250,7 @@ func TestEveryCauseHasAdviceInBothLanguages(t *testing.T) {
 		cause, _ := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
 		for _, lang := range []string{"en", "ja"} {
 			text := Advice(&research.Problem{Cause: research.Cause(cause), Subject: "tokens"}, lang)
-			if seen[text] || strings.ContainsAny(text, "{%") || !check.InLanguage(text, lang) {
+			if seen[text] || strings.ContainsAny(text, "{%") || !language.Fits(text, lang) {
 				t.Errorf("%s in %s: %q", cause, lang, text)
 			}
 			seen[text] = true

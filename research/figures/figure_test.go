@@ -1,4 +1,4 @@
-package check
+package figures_test
 
 import (
 	"fmt"
@@ -6,7 +6,15 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"dossier/research/evidence"
+	"dossier/research/figures"
 )
+
+// bearsOut reports whether a text gives or implies every figure of a claim.
+func bearsOut(text, claim string) bool {
+	return len(figures.Missing(claim, []evidence.Passage{{Text: text}})) == 0
+}
 
 // Each line is the evidence, then claims that it bears out, then "≠" and claims that it does not.
 const figureCases = `
@@ -15,7 +23,7 @@ Die Firma hat 1.200 Mitarbeiter und 3,5 Millionen Kunden in zwölf Ländern. | 1
 It weighs 1.200 kg. | 1.2 kg | 1,200 g ≠ 1,200 kg
 売上は3億5000万円だった。 | 350 million yen | ¥350m | 3.5億円 | 三億五千万円 ≠ 3.5 million yen | $350 million | 35億円
 Sales rose 12%. | twelve percent | 12 per cent | １２％ | 12パーセント | 1.2割 ≠ 21% | 1.2% | twenty-one percent | 12 km
-Of these, 12 people left. | twelve | a dozen | 十二人 ≠ 12% | eleven
+Of these, 12 people left. | twelve | a dozen | 十二人 ≠ 12% | thirteen | 11 people | eleven km
 The dam is 1,500 m long. | 1.5 km | 1500メートル | 0.93 miles | about 4,900 feet ≠ 1,500 km | 15 km | 1,500 kg
 The default is 1024MB, for 120 seconds. | 1 GB | two minutes | 2分 ≠ 1 MB | 120 ms | 2 hours
 It fell to -40 °F, then reached 212°F. | -40°C | 100 °C ≠ 40°C | 212°C
@@ -32,7 +40,8 @@ Version 9.6.1 needs IPv6, on both ends. | 9.6.1 | version 9.6 | IPv6 ≠ 9.6.2 |
 It opens at 3:30 pm and holds 5×10⁶ rows. | 15:30 | 5 million | 5e6 ≠ 16:30 | 50 million
 Revenue (in millions) ¦ 2023 ¦ 450 | $450 million ≠ $450 billion
 工期は1年半だった。 | 18 months | 1.5 years ≠ 6 months
-Nothing is counted here. | one of the first | 一方、千葉では十分に一般的だ | 数百人 | a third party | It may rain | 2. Next step | three modes: red, green and blue ≠ three modes | 三人 | sales doubled | four modes: red, green and blue
+Nothing is counted here. | one of the first | 一方、千葉では十分に一般的だ | 数百人 | a third party | It may rain | 2. Next step | three modes ≠ thirty modes | 3 modes | three hours | sales doubled
+It has the settings a and b. The Meiji era saw 346.224794 tonnes and two millions of yen. | Two settings | three kinds | the Meiji one | about 346 | two million ≠ about 364 | three million
 Users rose from 120 to 150. | up by 30 | a 25% increase | 1.25 times as many | 25%増加した ≠ up by 31 | 30 users | a 30% increase | 25% | 1.5 times as many
 Alpha has 40 MW and Beta 1.2 GW. | 1,240 MW in total | 合計1,240メガワット | 30 times as much ≠ 1,240 MW | 41.2 MW in total
 Of 800 homes, 200 flooded. | 25% of homes ≠ 20% of homes
@@ -45,32 +54,12 @@ func TestFiguresAreComparedByValue(t *testing.T) {
 		fair, unfair, _ := strings.Cut(strings.TrimSpace(line), " ≠ ")
 		claims := strings.Split(fair, " | ")
 		text := strings.ReplaceAll(claims[0], "¦", "|")
-		for want, claims := range map[Fault][]string{Sound: claims[1:], Figure: strings.Split(unfair, " | ")} {
+		for want, claims := range map[bool][]string{true: claims[1:], false: strings.Split(unfair, " | ")} {
 			for _, claim := range claims {
-				if got := Mechanical(claim, text); got != want {
-					t.Errorf("Mechanical(%q, %q) = %q, want %q", claim, text, got, want)
+				if got := bearsOut(text, claim); got != want {
+					t.Errorf("bearsOut(%q, %q) = %t", text, claim, got)
 				}
 			}
-		}
-	}
-}
-
-func TestQuotationsMustBeThePassagesWords(t *testing.T) {
-	english, japanese := `The mayor said the plan was “bold, costly and long overdue”.`, "市長は計画は大胆だと語った。"
-	for _, c := range []struct {
-		claim, text string
-		want        Fault
-	}{
-		{`She called it "bold, costly … overdue."`, english, Sound},
-		{`She called it "a reckless waste".`, english, Quotation},
-		{`She spoke of it in "The Harbour Times".`, english, Sound},
-		{"The flag is `x=\"none such\"`, and that's the mayor's.", english, Sound},
-		{"市長は「大胆で高価な計画だ」と述べた。", english, Sound},
-		{"市長は「大胆さ」を評価した。", japanese, Sound},
-		{"市長は「無謀な浪費だ」と述べた。", japanese, Quotation},
-	} {
-		if got := Mechanical(c.claim, c.text); got != c.want {
-			t.Errorf("Mechanical(%q) = %q, want %q", c.claim, got, c.want)
 		}
 	}
 }
@@ -80,7 +69,7 @@ func TestChanceDerivationsAreRare(t *testing.T) {
 	const text = "The north farm has 140 turbines and the south farm 85. Together they employ 310 people."
 	passed := 0
 	for n := 1; n <= 500; n++ {
-		if Mechanical(fmt.Sprintf("The farms have %d more turbines in total.", n), text) == Sound {
+		if bearsOut(text, fmt.Sprintf("The farms have %d more turbines in total.", n)) {
 			passed++
 		}
 	}
@@ -99,10 +88,10 @@ func TestAnAlteredNumberIsCaughtInAnySpelling(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(10_000, 499_999).Draw(t, "n")
 		text, spell := "It has "+spelling.Draw(t, "source")(n)+" homes.", spelling.Draw(t, "claim")
-		if got := Mechanical(spell(n)+" homes", text); got != Sound {
+		if !bearsOut(text, spell(n)+" homes") {
 			t.Fatalf("%s is refused by %q", spell(n), text)
 		}
-		if altered := spell(n + rapid.IntRange(n/20, n).Draw(t, "change")); Mechanical(altered+" homes", text) != Figure {
+		if altered := spell(n + rapid.IntRange(n/20, n).Draw(t, "change")); bearsOut(text, altered+" homes") {
 			t.Fatalf("%s is accepted by %q", altered, text)
 		}
 	})
@@ -113,7 +102,7 @@ func FuzzTextBearsItselfOut(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if missing := missingFigures(text, passages(text)); len(missing) > 0 {
+		if missing := figures.Missing(text, []evidence.Passage{{Text: text}}); len(missing) > 0 {
 			t.Errorf("%q lacks its own %+v", text, missing)
 		}
 	})
