@@ -27,13 +27,18 @@ func leadIn(b Block) string {
 	if b.Kind != Prose && b.Kind != Item {
 		return ""
 	}
-	sentences := Sentences(b.Text)
+	// An item names its subject first, unless it ends by announcing a list.
+	first := b.Kind == Item && !strings.HasSuffix(b.Text, ":") && !strings.HasSuffix(b.Text, "：")
+	text := b.Text[max(0, len(b.Text)-longSentence):]
+	if first {
+		text = b.Text[:min(len(b.Text), longSentence)]
+	}
+	sentences := Sentences(text)
 	if len(sentences) == 0 {
 		return ""
 	}
 	sentence := sentences[len(sentences)-1]
-	// An item names its subject first, unless it ends by announcing a list.
-	if b.Kind == Item && !strings.HasSuffix(sentence, ":") && !strings.HasSuffix(sentence, "：") {
+	if first {
 		sentence = sentences[0]
 	}
 	if len(sentence) > longPassage {

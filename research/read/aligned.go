@@ -37,7 +37,7 @@ func alignedTable(bands []band) []evidence.Block {
 		groups = 1
 	}
 	spans := columnSpans(rows[groups:])
-	if len(spans) < 2 || len(spans) > maxSpan {
+	if len(spans) < 2 || len(spans) > maxSpan || !fitsColumns(rows[groups:], spans) {
 		return nil
 	}
 	var table [][]cell
@@ -45,7 +45,7 @@ func alignedTable(bands []band) []evidence.Block {
 		table = append(table, groupRow(rows[0], spans))
 	}
 	for i, row := range rows[groups:] {
-		cells := placeRow(row, spans)
+		cells := placeRow(row, spans, i == 0 || len(row) == 1 && row[0].left < spans[0].right)
 		if i > 0 && continuesRow(cells, row[0].top-bands[groups+i-1].bounds().bottom, bands[groups+i][0].size) {
 			for column, c := range cells {
 				above := &table[len(table)-1][column]
@@ -146,13 +146,30 @@ func columnSpans(rows [][]placedCell) (spans []box) {
 	return spans
 }
 
-func placeRow(row []placedCell, spans []box) []cell {
+// fitsColumns is false if many cells lie across two columns, as the parts of a formula or a figure do.
+func fitsColumns(rows [][]placedCell, spans []box) bool {
+	all := 0
+	across := 0
+	for _, row := range rows {
+		for _, c := range row {
+			first, end := overlapped(spans, c.box)
+			all++
+			if end-first > 1 && len(row) > 1 {
+				across++
+			}
+		}
+	}
+	return across*6 <= all
+}
+
+// placeRow puts each cell in its column. Only a label is taken to span columns: a value that overlaps two may just be long.
+func placeRow(row []placedCell, spans []box, areLabels bool) []cell {
 	cells := make([]cell, len(spans))
 	for _, c := range row {
 		first, end := overlapped(spans, c.box)
 		first = min(first, len(spans)-1)
 		cells[first] = cell{text: squeeze(cells[first].text + " " + c.text)}
-		for i := first + 1; i < end; i++ {
+		for i := first + 1; i < end && areLabels; i++ {
 			cells[i].fromLeft = true
 		}
 	}
@@ -185,6 +202,17 @@ func groupRow(labels []placedCell, spans []box) []cell {
 			cells[i].text = labels[owner].text
 		}
 		last = owner
+	}
+	// No label follows the last group to end it, so it is taken to be no wider than the one before.
+	var starts []int
+	for i := 1; i < len(cells); i++ {
+		if cells[i].text != "" {
+			starts = append(starts, i)
+		}
+	}
+	n := len(starts)
+	if flushLeft && n > 1 {
+		clear(cells[min(len(cells), 2*starts[n-1]-starts[n-2]):])
 	}
 	return cells
 }

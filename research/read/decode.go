@@ -16,8 +16,8 @@ const (
 	errGarbled  reason = "its bytes are not text in the encoding that it declares; save it as UTF-8"
 )
 
-// terminalDebris is the colour codes of saved terminal output, and the padding of fixed-width exports.
-var terminalDebris = lazyRegexp(`\x1b\[[0-9;]*[mK]|\x00`)
+// terminalDebris is the colour codes of saved terminal output.
+var terminalDebris = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
 
 // decode returns data as text with Unix line ends. The encoding is the one that
 // a byte-order mark, the Content-Type or a meta tag declares, or else UTF-8.
@@ -47,7 +47,19 @@ func decode(data []byte, contentType string, isHTML bool) (string, error) {
 		return "", errGarbled
 	}
 	if strings.ContainsAny(text, "\x00\x1b") {
-		text = terminalDebris().ReplaceAllString(text, "")
+		text = terminalDebris().ReplaceAllString(withoutNULs(text), "")
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
+}
+
+// withoutNULs drops the padding of fixed-width exports, but keeps apart the numbers that it stood between.
+func withoutNULs(text string) string {
+	var out strings.Builder
+	for part := range strings.SplitSeq(text, "\x00") {
+		if joinsNumber(out.String(), part) {
+			out.WriteByte(' ')
+		}
+		out.WriteString(part)
+	}
+	return out.String()
 }

@@ -269,6 +269,7 @@ func (w *wordReader) inline(text *strings.Builder, parent *html.Node, styleID st
 				w.inline(text, n, styleID)
 			}
 		case "txbxContent":
+			text.WriteString(gap)
 			boxed := w.content(n)
 			w.floating = append(w.floating, boxed...)
 		case "chart":

@@ -212,6 +212,14 @@ func continuesHeader(upper, row []cell, below [][]cell) bool {
 	}
 	hasFigures := slices.ContainsFunc(below, func(r []cell) bool { return slices.ContainsFunc(r, isFigure) })
 	hasCorner := row[0].text == ""
+	labelsFigures := func(i int) bool {
+		return slices.ContainsFunc(below, func(r []cell) bool { return i < len(r) && isFigure(r[i]) })
+	}
+	for i, c := range row {
+		if labelsFigures(i) && (isMissingValue(c.text) || c.text == "" && !c.fromAbove && !hasCorner) {
+			return false // It is a row of data whose figures are missing.
+		}
+	}
 	for i := 1; i < len(row); i++ {
 		if row[i].text == "" {
 			continue
@@ -222,9 +230,8 @@ func continuesHeader(upper, row []cell, below [][]cell) bool {
 		}
 		// A column that has no name yet, or a unit, shows only above figures.
 		unnamed := i >= len(upper) || upper[i].text == "" && !upper[i].fromAbove
-		labelsFigures := slices.ContainsFunc(below, func(r []cell) bool { return i < len(r) && isFigure(r[i]) })
 		isWord := strings.ContainsFunc(row[i].text, func(r rune) bool { return isLetterOrDigit(r) || r == '%' || unicode.IsSymbol(r) })
-		if isWord && (hasCorner && labelsFigures || unnamed && i < len(upper)-1 && hasFigures || unnamed && labelsFigures) {
+		if isWord && ((hasCorner || unnamed) && labelsFigures(i) || unnamed && i < len(upper)-1 && hasFigures) {
 			return true
 		}
 	}

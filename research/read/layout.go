@@ -63,7 +63,7 @@ func (b band) text() string {
 
 // cells groups the fragments that stand above each other, from left to right. An item's bullet or number stays with its text.
 func (b band) cells() (cells []band) {
-	if len(b) == 1 {
+	if len(b) == 1 || len(b) == 2 && b[1].left-b[0].right < 1.5*b[0].size && numberedHeading(b.text()) > 0 {
 		return []band{b}
 	}
 	right := math.Inf(-1)
@@ -102,6 +102,15 @@ func (b band) isFigureColumn() bool {
 		}
 	}
 	return figures > 1 && figures*3 >= len(b)*2 && len(b.lines()) > 1
+}
+
+// isJumbledTable is true of several rows of a table that the file does not hold in order, such as a column at a time.
+func (b band) isJumbledTable() bool {
+	if len(b) < 4 {
+		return false
+	}
+	cells := b.cells()
+	return len(cells) > 1 && len(cells[0].lines()) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) && !slices.ContainsFunc(cells, band.flows)
 }
 
 // flows is true of a column of long lines whose sentences run on from one to the next.
@@ -198,6 +207,11 @@ func (l *layout) page(page pdfPage) []evidence.Block {
 
 // arrange reads fragments as tables and prose.
 func (l *layout) arrange(fragments []fragment, depth int) {
+	for _, b := range bandsOf(fragments) {
+		if b.isJumbledTable() {
+			b.sortByLine()
+		}
+	}
 	bands := bandsOf(fragments)
 	for len(bands) > 0 {
 		count := tableLength(bands)
@@ -243,12 +257,6 @@ func (l *layout) arrangeBand(b band, depth int) {
 		l.lines = append(l.lines, b.lines()...)
 		return
 	}
-	cells := b.cells()
-	if len(cells) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) && !slices.ContainsFunc(cells, band.flows) {
-		b.sortByLine() // It is a table that was written a column at a time.
-		l.arrange(b, maxDepth)
-		return
-	}
 	l.arrange(b[:cut], depth+1)
 	l.arrange(b[cut:], depth+1)
 }
@@ -264,9 +272,6 @@ func tableLength(bands []band) (count int) {
 		}
 		cells := b.cells()
 		if len(cells) > 1 {
-			if slices.ContainsFunc(cells, band.isFigureColumn) && len(cells[0].lines()) > 1 {
-				break
-			}
 			if i > 1 && startsAnotherTable(bands[i-2], bands[i-1], b) {
 				break
 			}

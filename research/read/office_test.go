@@ -56,17 +56,30 @@ func TestAWordFileThatUnpacksTooLargeIsRefusedUnread(t *testing.T) {
 
 // pdf writes a file with the given lines on each page. PDFium rebuilds its missing cross-reference table.
 func pdf(pages ...string) []byte {
-	var objects, kids strings.Builder
+	streams := make([]string, len(pages))
 	for i, page := range pages {
+		streams[i] = "BT /F 10 Tf 14 TL 40 700 Td (" + strings.ReplaceAll(page, "\n", ") Tj T* (") + ") Tj ET"
+	}
+	return drawnPDF("", streams...)
+}
+
+// drawnPDF writes a file with the given drawing on each page, and annotations on all. Its fonts are
+// F, which is Helvetica, and H and V for Japanese across and down, which are not embedded.
+func drawnPDF(annotations string, streams ...string) []byte {
+	const japanese = "<</Type/Font/Subtype/Type0/BaseFont/Mincho/Encoding/UniJIS-UCS2-%s/DescendantFonts[<</Type/Font/Subtype/CIDFontType0" +
+		"/BaseFont/Mincho/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>>>]>>"
+	fonts := fmt.Sprintf("/F 3 0 R/H"+japanese+"/V"+japanese, "H", "V")
+	var objects, kids strings.Builder
+	for i, stream := range streams {
 		id := 10 + 2*i
-		stream := "BT /F 10 Tf 14 TL 40 700 Td (" + strings.ReplaceAll(page, "\n", ") Tj T* (") + ") Tj ET"
 		fmt.Fprintf(&kids, "%d 0 R ", id)
-		fmt.Fprintf(&objects, "%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>> endobj\n", id, id+1)
+		fmt.Fprintf(&objects, "%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<<%s>>>>/Annots[%s]/Contents %d 0 R>> endobj\n",
+			id, fonts, annotations, id+1)
 		fmt.Fprintf(&objects, "%d 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", id+1, len(stream), stream)
 	}
-	return fmt.Appendf(nil, "%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[%s]/Count %d>> endobj\n"+
+	return fmt.Appendf(nil, "%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[]>>>> endobj\n2 0 obj <</Type/Pages/Kids[%s]/Count %d>> endobj\n"+
 		"3 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> endobj\n4 0 obj <</Title(Survey)/CreationDate(D:20240503101500Z)>> endobj\n"+
-		"%strailer <</Root 1 0 R/Info 4 0 R>>\n%%%%EOF", &kids, len(pages), &objects)
+		"%strailer <</Root 1 0 R/Info 4 0 R>>\n%%%%EOF", &kids, len(streams), &objects)
 }
 
 // The cases share a Reader, because the engine takes seconds to start.
@@ -91,6 +104,8 @@ func TestPDF(t *testing.T) {
 			t.Errorf("blocks = %+v, want pages 37 and 38", doc.Blocks)
 		}
 	})
+	t.Run("layout", func(t *testing.T) { testPDFLayout(t, r) })
+	t.Run("digits", func(t *testing.T) { testPDFDigitsNeverMeet(t, r) })
 	t.Run("a scan is unreadable", func(t *testing.T) {
 		_, err := r.File(t.Context(), "a.pdf", pdf("", "2", ""))
 		wantRefusal(t, err, errScanned)

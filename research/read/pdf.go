@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -126,14 +127,14 @@ func (e *pdfEngine) read(ctx context.Context, data []byte) (evidence.Document, e
 			<-killed
 		}
 	}()
-	doc, err := extract(worker, data)
+	doc, err := extract(ctx, worker, data)
 	if err != nil {
 		return doc, cmp.Or(ctx.Err(), e.life.Err(), err)
 	}
 	return doc, nil
 }
 
-func extract(worker pdfium.Pdfium, data []byte) (doc evidence.Document, err error) {
+func extract(ctx context.Context, worker pdfium.Pdfium, data []byte) (doc evidence.Document, err error) {
 	file, err := worker.OpenDocument(&requests.OpenDocument{File: &data})
 	if errors.Is(err, pdferrors.ErrPassword) {
 		return doc, errLocked
@@ -165,7 +166,7 @@ func extract(worker pdfium.Pdfium, data []byte) (doc evidence.Document, err erro
 	if err != nil {
 		return doc, err
 	}
-	doc.Blocks, err = pageBlocks(pages, headings)
+	doc.Blocks, err = pageBlocks(ctx, pages, headings)
 	return doc, err
 }
 
@@ -190,7 +191,9 @@ func readPages(s *sandbox, data []byte, count int) ([]pdfPage, error) {
 			return nil, err
 		}
 		pages[i] = pageOf(drawn)
-		size += len(drawn.glyphs) + 8*len(pages[i].fragments)
+		for _, f := range slices.Concat(pages[i].fragments, pages[i].asides) {
+			size += len(f.text) + 8
+		}
 		if size > maxTextBytes {
 			return nil, errTooMuchText
 		}

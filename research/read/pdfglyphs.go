@@ -94,7 +94,7 @@ func pageOf(d drawing) (page pdfPage) {
 			place := box{f.left, f.base - f.size, f.right, f.base}.turned((main - turns + slanted) % slanted)
 			if slices.ContainsFunc(page.lattices, func(l lattice) bool { return l.holds(place.midX(), place.midY()) }) {
 				page.fragments = append(page.fragments, fragment{f.text, place.left, place.right, place.midY(), f.size})
-			} else if !browserMargin().MatchString(f.text) {
+			} else if !browserMargin().MatchString(f.text) && !pageNumber().MatchString(f.text) {
 				page.asides = append(page.asides, f)
 			}
 		}
@@ -321,6 +321,10 @@ func fragmentsOf(glyphs []glyph, lattices []lattice) (fragments []fragment) {
 		text.Reset()
 	}
 	for _, g := range glyphs {
+		if g.text == unknownSymbol && math.Abs(g.base-f.base) < 2*f.size { // A formula's tall bracket hangs from its top.
+			g.base = f.base
+			g.size = f.size
+		}
 		size := max(f.size, g.size)
 		distance := g.left - f.right
 		shift := g.base - f.base
@@ -353,7 +357,7 @@ func fragmentsOf(glyphs []glyph, lattices []lattice) (fragments []fragment) {
 		case !sameSize:
 			text.WriteString(sizeChange(last, g))
 		}
-		spaced := g.before == typedSpace || g.before == impliedSpace && (script == "" && !isWide && distance > 0.1*size || distance > 0.3*size)
+		spaced := g.before == typedSpace || g.before == impliedSpace && (script == "" && !isWide || distance > 0.3*size)
 		if spaced || distance > 0.4*size && unicode.IsDigit(lastRune(last.text)) {
 			text.WriteByte(' ')
 		}

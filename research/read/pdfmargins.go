@@ -9,6 +9,7 @@ import (
 
 var (
 	pageNumber = lazyRegexp(`(?i)^[-–— ]*(page )?(\d{1,4}|[ivx]{1,6})( ?(/|of) ?\d{1,4})?( ?ページ)?[-–— ]*$`)
+	romanPage  = lazyRegexp(`^[ivxl]+ | [ivxl]+$`)
 	digitRun   = lazyRegexp(`\d+`)
 	// A browser prints the time in its header, and the address and the page in its footer.
 	browserMargin = lazyRegexp(`^\d+/\d+/\d+,? \d+:\d\d(:\d\d)?( [AP]M)?($| )|^(https?:|file:|about:)\S+ \d+/\d+$`)
@@ -95,7 +96,8 @@ func edgeOf(page pdfPage, side float64) (line edgeLine) {
 	next, _ := outermost(near)
 	apart := next == nil && (len(level) < len(page.fragments) || !endsSentence(level.text()))
 	inTable := slices.ContainsFunc(page.lattices, func(l lattice) bool { return l.encloses(level[0]) })
-	return edgeLine{band: level, text: plain(level.text()), apart: apart, heads: inTable || len(level) > 1 && len(next) > 1}
+	hasCellUnder := slices.ContainsFunc(next, func(f fragment) bool { return f.left < level[len(level)-1].right && level[len(level)-1].left < f.right })
+	return edgeLine{band: level, text: plain(level.text()), apart: apart, heads: inTable || len(level) > 1 && len(next) > 1 && hasCellUnder}
 }
 
 // keys returns the ways in which the line may be like those of other pages.
@@ -105,6 +107,9 @@ func (l edgeLine) keys(page int) []marginKey {
 	}
 	height := int(math.Round(l.band[0].base / 3))
 	keys := []marginKey{{height, l.text, math.MinInt}}
+	if l.apart && romanPage().MatchString(l.text) {
+		keys = append(keys, marginKey{height, romanPage().ReplaceAllString(l.text, "#"), math.MinInt})
+	}
 	for _, at := range digitRun().FindAllStringIndex(l.text, 8) {
 		number, _ := strconv.Atoi(l.text[at[0]:at[1]])
 		atEnd := at[0] == 0 || at[1] == len(l.text)
@@ -144,6 +149,6 @@ func (l edgeLine) isRunning(page, pages int, seen map[marginKey]int, body float6
 		if key.words == "" {
 			return count > 2 && count*3 > pages && !endsSentence(l.text)
 		}
-		return count > 2 && onMost || count > 1 && l.apart && (onMost || !endsSentence(l.text))
+		return count > 2 && (onMost || key.offset != math.MinInt) || count > 1 && l.apart && (onMost || !endsSentence(l.text))
 	})
 }

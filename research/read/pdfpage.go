@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxPageGlyphs is ten times what a newspaper's page has.
-	maxPageGlyphs = 300_000
+	// maxPageGlyphs is several times what a newspaper's page has.
+	maxPageGlyphs = 100_000
 	// maxPageShapes bounds the work on a drawing, which has far more shapes than any table.
 	maxPageShapes = 6000
 	// thinRule is the thickness, in points, up to which a shape is a line.
@@ -84,6 +84,10 @@ func readPage(s *sandbox, document, form uint64, index int) (drawing, error) {
 		return drawing{}, errDamaged
 	}
 	defer s.call("FPDF_ClosePage", page)
+	if form != 0 {
+		s.call("FORM_OnAfterLoadPage", page, form)
+		defer s.call("FORM_OnBeforeClosePage", page, form)
+	}
 	r := pageReader{sandbox: s}
 	r.objects(page, "FPDFPage_CountObjects", "FPDFPage_GetObject", matrix{1, 0, 0, 1, 0, 0})
 	r.annotations(page, form)
@@ -258,7 +262,15 @@ func (r *pageReader) readGlyphs(text uint64, count int) {
 	r.glyphs = make([]glyph, 0, count)
 	var last glyph
 	before := noSpace
+	const maxWord = 40
+	isSmall := func(i int) bool { return i < count && 'a' <= characters[i] && characters[i] <= 'z' }
 	for i, c := range characters {
+		// Asking where each letter is would take most of the time, so the inside of a word goes with its first letter.
+		if isSmall(i) && isSmall(i+1) && before == noSpace && len(r.glyphs) > 0 && last.turns == 0 && unicode.IsLetter(firstRune(last.text)) &&
+			len(r.glyphs[len(r.glyphs)-1].text) < maxWord {
+			r.glyphs[len(r.glyphs)-1].text += string(c)
+			continue
+		}
 		if unicode.IsSpace(c) {
 			if c == '\r' || c == '\n' || r.integer("FPDFText_IsGenerated", text, uint64(i)) == 1 {
 				before = max(before, impliedSpace)
@@ -275,11 +287,19 @@ func (r *pageReader) readGlyphs(text uint64, count int) {
 		p := r.floats()
 		g.box = between(p[0], p[1], p[2], p[3])
 		// Most glyphs are set like the one before, which saves asking.
-		if g.top == last.top && g.bottom == last.bottom && last.turns == 0 && last.size > 0 {
+		if (g.top == last.top || g.bottom == last.bottom) && g.height() > 0.9*last.height() && last.height() > 0.9*g.height() &&
+			last.turns == 0 && last.size > 0 {
 			g.size = last.size
 			g.base = last.base
 		} else {
 			r.measure(&g, text, uint64(i))
+			// TeX's symbol font has no digits, but PDFium gives its codes for the signs that it cannot name.
+			if '0' <= c && c <= '9' && strings.Contains(r.fontName(text, uint64(i)), "cmsy") {
+				g.text = string([]rune("′∞∈∋△▽/↦∀∃")[c-'0'])
+			}
+		}
+		if isSmall(i) && before == noSpace && last.turns == 0 && len(r.glyphs) > 0 && len(r.glyphs[len(r.glyphs)-1].text) > len(last.text) {
+			r.glyphs[len(r.glyphs)-1].right = max(last.right, g.left)
 		}
 		r.glyphs = append(r.glyphs, g)
 		last = g
@@ -298,8 +318,7 @@ func (r *pageReader) glyphText(text uint64, characters []rune, i int) string {
 	case utf16.IsSurrogate(c) && i+1 < len(characters):
 		return string(utf16.DecodeRune(c, characters[i+1]))
 	case isSymbolCode(c):
-		size := r.integer("FPDFText_GetFontInfo", text, uint64(i), r.buffer+4, bufferSize-4, r.buffer)
-		font := strings.ToLower(string(r.bytes(r.buffer+4, min(max(size, 0), bufferSize-4))))
+		font := r.fontName(text, uint64(i))
 		families := []string{"wingdings2", "wingdings3", "wingdings", "webdings", "symbol"}
 		at := slices.IndexFunc(families, func(family string) bool { return strings.Contains(font, family) })
 		if at >= 0 {
@@ -309,6 +328,11 @@ func (r *pageReader) glyphText(text uint64, characters []rune, i int) string {
 		return unknownSymbol
 	}
 	return string(c)
+}
+
+func (r *pageReader) fontName(text, i uint64) string {
+	size := r.integer("FPDFText_GetFontInfo", text, i, r.buffer+4, bufferSize-4, r.buffer)
+	return strings.ToLower(string(r.bytes(r.buffer+4, min(max(size, 0), bufferSize-4))))
 }
 
 // measure asks for a glyph's size, direction and baseline.

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,7 +27,7 @@ func pdfDate(stamp string) string {
 }
 
 // pageBlocks turns a PDF's pages into blocks that know their page.
-func pageBlocks(pages []pdfPage, headings map[string]int) ([]evidence.Block, error) {
+func pageBlocks(ctx context.Context, pages []pdfPage, headings map[string]int) ([]evidence.Block, error) {
 	margins := dropMargins(pages)
 	for _, page := range pages {
 		margins = append(margins, squeeze(page.slanted))
@@ -41,6 +42,9 @@ func pageBlocks(pages []pdfPage, headings map[string]int) ([]evidence.Block, err
 	letters := 0
 	unknown := 0
 	for i, source := range pages {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		source.fragments = withoutContents(source.fragments)
 		dropFootnoteMarks(source.fragments)
 		page := arranger.page(source)

@@ -31,11 +31,16 @@ func readPlainText(text string) (doc evidence.Document, err error) {
 func textTable(lines []string) (table []evidence.Block, length int, err error) {
 	const maxAligned = 5000 // lines; a longer table is read in parts
 	count := func(isRow func(string) bool) (rows, length int) {
-		for length < len(lines) && (isRow(lines[length]) || length > 0 && isTableRule(lines[length])) {
-			if !isTableRule(lines[length]) {
+		afterRule := !strings.HasPrefix(lines[0], "+") // Only a frame's rule may come first.
+		for ; length < len(lines); length++ {
+			rule := isTableRule(lines[length])
+			if rule && afterRule || !rule && !isRow(lines[length]) {
+				break
+			}
+			afterRule = rule
+			if !rule {
 				rows++
 			}
-			length++
 		}
 		return rows, length
 	}

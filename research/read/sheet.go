@@ -105,21 +105,35 @@ func (s *sheet) headerFrom(start int) int {
 		most = max(most, filled(rows[i-start]))
 	}
 	for i, row := range rows[:min(len(rows), maxTitles)] {
-		count := filled(row)
-		var next []cell
-		if i+1 < len(rows) {
-			next = rows[i+1]
-		}
-		// A title has a cell or two. The row under it, unlike the row under a header, is not yet data.
-		nextIsData := slices.ContainsFunc(next, isFigure) && filled(next) > 2
-		groups := count > 0 && row[0].text == "" && filled(next) > count && !nextIsData && len(row) > 1
-		isShort := count == 1 || count == 2 && len(row) < most || len(row)*2 <= most || next == nil && len(row) < most
-		isTitle := count == 0 || count < most && isShort && !groups && (count == 1 && len(row) == 1 || !nextIsData)
-		if !isTitle {
+		if !isTitle(row, rows[i+1:], most) {
 			return start + i
 		}
 	}
 	return start
+}
+
+// isTitle is true of a row that stands above a table's header. most is how many cells the table's fullest row has.
+func isTitle(row []cell, below [][]cell, most int) bool {
+	count := filled(row)
+	switch {
+	case count == 0:
+		return true
+	case count == most || len(below) == 0:
+		return false
+	case count == 1 && row[0].text != "":
+		return true
+	case below[0] == nil:
+		return count <= 2 || count*2 <= most
+	}
+	hasFigure := func(row []cell) bool { return slices.ContainsFunc(row, isFigure) }
+	// The row under a header is data, or the names of the columns that the header groups.
+	next := below[0]
+	isData := hasFigure(next) && filled(next) > 2
+	groups := row[0].text == "" && filled(next) > count || count < len(row) && len(row)*2 > most
+	if isData || groups {
+		return false
+	}
+	return len(row)*2 <= most || count <= 2 && slices.ContainsFunc(below, hasFigure)
 }
 
 // startsTable is true of an empty row after which another table begins, with its own header and perhaps a title.

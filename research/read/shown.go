@@ -222,7 +222,7 @@ func iconText(n *html.Node) string {
 	if !isPicture && (n.FirstChild != nil || n.DataAtom != atom.I && n.DataAtom != atom.Span) {
 		return ""
 	}
-	if slices.ContainsFunc(elements(n.Parent), isReaderOnly) {
+	if hasSpokenLabel(n) {
 		return ""
 	}
 	source := attr(n, "src")
@@ -242,6 +242,28 @@ func iconText(n *html.Node) string {
 		return "✗"
 	}
 	return "–"
+}
+
+// hasSpokenLabel is true of an icon that has words for a screen reader beside it.
+func hasSpokenLabel(icon *html.Node) bool {
+	const nearby = 2 // nodes, since white space may come between
+	before := icon.PrevSibling
+	after := icon.NextSibling
+	for range nearby {
+		if before != nil {
+			if before.Type == html.TextNode && strings.Trim(before.Data, gap+" \t\n") != "" { // They have been spelled out already.
+				return true
+			}
+			before = before.PrevSibling
+		}
+		if after != nil {
+			if isReaderOnly(after) {
+				return true
+			}
+			after = after.NextSibling
+		}
+	}
+	return false
 }
 
 // A panel is the content of a tab or of a fold, which means little without its label.

@@ -70,7 +70,7 @@ func wraps(lines []string, widths []int, i int) bool {
 		margin = max(margin, w)
 	}
 	// Japanese in narrow columns fills each line to the same length.
-	if widths[i] >= minWrap/2 && widths[i]+2 >= margin && margin < minWrap && unspaced(lastRune(line)) && unspaced(firstRune(next)) {
+	if widths[i] >= minWrap/2 && widths[i]+4 >= margin && widths[i] < minWrap && unspaced(lastRune(line)) && unspaced(firstRune(next)) {
 		return !endsSentence(line) && !strings.Contains(line, " ") && strings.ContainsAny(line+next, "、。")
 	}
 	nextWord, _, _ := strings.Cut(next, " ")
