@@ -58,6 +58,9 @@ const (
 	GroupRow  = 3 // a label for the rows under it, such as "Europe"
 )
 
+// SheetPrefix starts the heading that names a workbook's sheet, so that a citation can name it too.
+const SheetPrefix = "Sheet: "
+
 // A Block is one paragraph, heading, list item, table row or listing, as plain text.
 type Block struct {
 	Kind Kind `json:"kind,omitempty"`

@@ -24,7 +24,8 @@ var (
 		pattern func() *regexp.Regexp
 		to      string
 	}{
-		{lazyRegexp(`\[\.?line-through\](##[^#]*##|#[^#]*#|\*[^*]*\*)|footnote:[\w-]*\[[^\]]*\]|image:[^\s\[]+\[[^\]]*\]|\[\[[\w-]+\]\]`), gap},
+		{lazyRegexp(`\[\.?line-through\](##[^#]*##|#[^#]*#|\*[^*]*\*)`), gap},
+		{lazyRegexp(`footnote:[\w-]*\[[^\]]*\]|image:[^\s\[]+\[[^\]]*\]|\[\[[\w-]+\]\]`), gap},
 		{lazyRegexp(`(?:https?://|link:|xref:|mailto:)[^\s\[]*\[([^\]]+)\]|<<[^,>]+, *([^>]+)>>`), "$1$2"},
 		{lazyRegexp(`\^([^\s^]+)\^`), raise + "$1" + endScript},
 		{lazyRegexp(`(\pL)~([\dA-Za-z]+)~`), "$1" + lower + "$2" + endScript},
@@ -50,7 +51,7 @@ func readAsciiDoc(text string) evidence.Document {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
 		line = strings.TrimSpace(line)
-		isDelimiter := len(line) >= 4 && strings.Contains("-./+", line[:1]) && strings.Trim(line, line[:1]) == ""
+		isDelimiter := len(line) >= 4 && strings.ContainsAny(line[:1], "-./+") && strings.Trim(line, line[:1]) == ""
 		if !isDelimiter && !strings.HasPrefix(line, "|===") && !isFence(line) {
 			a.line(line)
 			continue

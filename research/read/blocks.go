@@ -42,7 +42,24 @@ func blocksOf(n *html.Node) []evidence.Block {
 	f.walk(n)
 	f.flush()
 	f.dropContents()
-	return f.blocks
+	return withoutLoneMarks(f.blocks)
+}
+
+// withoutLoneMarks drops the icons of tables that only lay out a page, and gives a check box that stands alone to the label after it.
+func withoutLoneMarks(blocks []evidence.Block) []evidence.Block {
+	const maxLabel = 150 // bytes
+	kept := blocks[:0]
+	for i, b := range blocks {
+		if b.Kind != evidence.Row && b.Kind != evidence.Code && strings.Contains(b.Text, unknownIcon) {
+			b.Text = squeeze(strings.ReplaceAll(b.Text, unknownIcon, " "))
+		}
+		if b.Text != "[x]" && b.Text != "[ ]" {
+			kept = add(kept, b)
+		} else if i+1 < len(blocks) && blocks[i+1].Kind == b.Kind && len(blocks[i+1].Text) < maxLabel {
+			blocks[i+1].Text = b.Text + " " + blocks[i+1].Text
+		}
+	}
+	return kept
 }
 
 // inlineText returns all the text within n on one line.
@@ -112,7 +129,8 @@ func (f *flattener) walk(n *html.Node) {
 		atom.Ul, atom.Dt, atom.Dd, atom.Figure, atom.Figcaption, atom.Caption, atom.Tr, atom.Td, atom.Th,
 		atom.Address, atom.Center, atom.Details, atom.Summary, atom.Fieldset, atom.Form, atom.Hr:
 		f.flush()
-		f.place.admonition = outer.admonition || slices.Contains([]string{"note", "tip", "important", "caution", "warning"}, attr(n, "class"))
+		isNote := slices.Contains([]string{"note", "tip", "important", "caution", "warning"}, attr(n, "class"))
+		f.place.admonition = outer.admonition || isNote
 		f.children(n)
 		f.flush()
 	default:
@@ -141,7 +159,8 @@ func (f *flattener) script(n *html.Node, mark string) {
 		return
 	}
 	f.place.inScript = true
-	isLink := f.place.sectionLink || slices.ContainsFunc(findAll(n, "a"), func(a *html.Node) bool { return strings.Contains(attr(a, "href"), "#") })
+	linksToSection := func(a *html.Node) bool { return strings.Contains(attr(a, "href"), "#") }
+	isLink := f.place.sectionLink || slices.ContainsFunc(findAll(n, "a"), linksToSection)
 	if isLink && mark == raise {
 		f.line = append(f.line, gap...)
 		return

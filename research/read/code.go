@@ -25,9 +25,10 @@ func isShallow(text string) bool {
 	const maxDepth = 30
 	depth := 0
 	for _, r := range text {
-		if r == '[' || r == '{' {
+		switch r {
+		case '[', '{':
 			depth++
-		} else if r == ']' || r == '}' {
+		case ']', '}':
 			depth = max(depth-1, 0)
 		}
 		if depth > maxDepth {

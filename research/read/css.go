@@ -68,8 +68,8 @@ func appendStyleRules(rules []styleRule, css string) []styleRule {
 // Linked style sheets are not fetched, so the class names that shops and CSS frameworks share stand in for them.
 var (
 	struckClasses = []string{
-		"line-through", "text-decoration-line-through", "strike", "strikethrough", "strike-through", "strikeout", "text-strike", "a-text-strike",
-		"old-price", "price-old", "price--old", "was-price", "price-was", "compare-at-price",
+		"line-through", "text-decoration-line-through", "strike", "strikethrough", "strike-through", "strikeout",
+		"text-strike", "a-text-strike", "old-price", "price-old", "price--old", "was-price", "price-was", "compare-at-price",
 	}
 	raisedClasses = []string{"sup", "superscript", "align-super", "cents", "price-cents", "price__cents", "a-price-fraction"}
 )

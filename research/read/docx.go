@@ -23,7 +23,8 @@ func readDOCX(data []byte) (evidence.Document, error) {
 	if len(mains) == 0 {
 		return evidence.Document{}, errDamaged
 	}
-	w := wordReader{file: file, links: file.links(mains[0]), styles: map[string]*html.Node{}, lists: wordLists(file.tree("word/numbering.xml"))}
+	w := wordReader{file: file, links: file.links(mains[0]), styles: map[string]*html.Node{}}
+	w.lists = wordLists(file.tree("word/numbering.xml"))
 	for _, style := range findAll(file.tree("word/styles.xml"), "style") {
 		w.styles[attr(style, "styleId")] = style
 	}
@@ -126,9 +127,10 @@ func (w *wordReader) content(parent *html.Node) (blocks []evidence.Block) {
 // within returns the children of a name, also where a content control encloses them.
 func within(parent *html.Node, name string) (found []*html.Node) {
 	for _, n := range elements(parent) {
-		if n.Data == name {
+		switch n.Data {
+		case name:
 			found = append(found, n)
-		} else if n.Data == "sdt" || n.Data == "sdtContent" || n.Data == "customXml" {
+		case "sdt", "sdtContent", "customXml":
 			found = append(found, within(n, name)...)
 		}
 	}
@@ -285,7 +287,7 @@ func (w *wordReader) inline(text *strings.Builder, parent *html.Node, styleID st
 			w.inline(text, n, styleID)
 		case "docPr": // A picture that is all of a paragraph in a cell is an icon.
 			if isIcon(n) {
-				text.WriteString(cmp.Or(clip(attr(n, "descr"), maxRepeatedCell), attr(n, "title"), unknownIcon))
+				text.WriteString(cmp.Or(clip(attr(n, "descr")), attr(n, "title"), unknownIcon))
 			}
 		default:
 			w.inline(text, n, styleID)

@@ -29,7 +29,8 @@ const (
 
 // codeExtensions are those of settings, data and source code, which are quoted as they are written.
 var codeExtensions = strings.Fields(`.yaml .yml .json .jsonc .toml .ini .cfg .conf .properties .xml .tf .hcl .proto .graphql .sql
-	.go .py .js .jsx .mjs .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .rs .rb .php .swift .sh .bash .ps1 .lua .pl .r .ex .exs .dart .vue`)
+	.go .py .js .jsx .mjs .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .rs
+	.rb .php .swift .sh .bash .ps1 .lua .pl .r .ex .exs .dart .vue`)
 
 // generatedFile matches the files that tools write, which would crowd out what people wrote.
 var generatedFile = lazyRegexp(`[.-]lock\.(json|yaml)$|\.min\.js$|\.pb\.go$`)
@@ -93,7 +94,9 @@ func parseText(f format, data []byte, contentType string) (evidence.Document, er
 	if err != nil {
 		return evidence.Document{}, err
 	}
-	if f != formatHTML && strings.Count(text, "\n") > maxRows {
+	// Each line may become a block. Markup has limits of its own, and a listing is one block.
+	hasLineLimit := f == formatText || f == formatAsciiDoc
+	if hasLineLimit && strings.Count(text, "\n") > maxRows {
 		return evidence.Document{}, errRows
 	}
 	switch f {

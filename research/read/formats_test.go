@@ -18,9 +18,9 @@ func TestAWorkbookIsReadAsItIsDisplayed(t *testing.T) {
 		<mergeCell ref="A3:A4"/><mergeCell ref="B3:C3"/><mergeCell ref="D3:D4"/>`,
 		`<si><t>In dollars</t></si><si><t>Depot</t></si><si><t>Since</t></si><si><t>Rent</t></si><si><t>Share</t></si>
 		<si><t>長野</t><rPh><t>ナガノ</t></rPh></si>`)))
-	wantBlocks(t, doc, "heading1: Rents", "In dollars", "row1: Depot | 2025 | 2025 | Since", "row1: Depot | Rent | Share | Since",
+	wantBlocks(t, doc, "heading1: Sheet: Rents", "In dollars", "row1: Depot | 2025 | 2025 | Since", "row1: Depot | Rent | Share | Since",
 		"row: 長野 | ($1,235) | 12.50% | 2024-05-03", "row: TRUE |  | 0.3 | [not calculated]")
-	if p := doc.Passages()[1]; p.Page != 2 || !slices.Equal(p.Headings, []string{"Rents"}) {
+	if p := doc.Passages()[1]; p.Page != 2 || !slices.Equal(p.Headings, []string{"Sheet: Rents"}) {
 		t.Errorf("the rows are on sheet %d, under %q", p.Page, p.Headings)
 	}
 }

@@ -134,7 +134,7 @@ func (g *grid) write(row []cell, level int) {
 			g.repeats -= 4 * len(c.text)
 		}
 		if repeated != "" && g.repeats < maxRepeats {
-			values[i] = clip(repeated, maxRepeatedCell)
+			values[i] = clip(repeated)
 			g.repeats += len(values[i])
 		}
 	}
@@ -145,12 +145,12 @@ func (g *grid) write(row []cell, level int) {
 	g.blocks = add(g.blocks, rowBlock(values, level))
 }
 
-// clip shortens a text to about size bytes, but never within a number.
-func clip(text string, size int) string {
-	if len(text) <= size+len("…") {
+// clip shortens a text that is to be repeated, but never within a number.
+func clip(text string) string {
+	if len(text) <= maxRepeatedCell+len("…") {
 		return text
 	}
-	return strings.TrimRight(strings.ToValidUTF8(text[:size], ""), "0123456789.,") + "…"
+	return strings.TrimRight(strings.ToValidUTF8(text[:maxRepeatedCell], ""), "0123456789.,") + "…"
 }
 
 // rowBlock joins a table row's cells. Its Text is empty if they all are.

@@ -154,12 +154,13 @@ func shareLine(a, b band) bool {
 
 // unruledRows divides cells that hold several rows with no lines between them.
 func unruledRows(contents []band) (rows [][]cell) {
-	all := band(slices.Concat(contents...))
+	all := slices.Concat(contents...)
 	slices.SortStableFunc(all, func(a, b fragment) int { return cmp.Compare(a.base, b.base) })
 	for _, line := range all.lines() {
 		row := make([]cell, len(contents))
 		for column, content := range contents {
-			row[column].text = plain(slices.DeleteFunc(slices.Clone(content), func(f fragment) bool { return !f.isLevelWith(line[0]) }).text())
+			onLine := slices.DeleteFunc(slices.Clone(content), func(f fragment) bool { return !f.isLevelWith(line[0]) })
+			row[column].text = plain(onLine.text())
 		}
 		rows = append(rows, row)
 	}

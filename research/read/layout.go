@@ -49,11 +49,13 @@ func (b band) lines() (lines []band) {
 func (b band) text() string {
 	var text strings.Builder
 	for i, f := range b {
-		if i > 0 && f.isLevelWith(b[i-1]) {
+		switch {
+		case i == 0:
+		case f.isLevelWith(b[i-1]):
 			text.WriteByte(' ')
-		} else if i > 0 && !strings.HasSuffix(b[i-1].text, softHyphen) {
+		case !strings.HasSuffix(b[i-1].text, softHyphen):
 			text.WriteByte('\n')
-		} else if i > 0 && !unicode.IsLower(firstRune(f.text)) {
+		case !unicode.IsLower(firstRune(f.text)):
 			text.WriteByte('-')
 		}
 		text.WriteString(f.text)
@@ -89,7 +91,8 @@ func (b band) sortByLine() {
 	}
 }
 
-var listMarker = lazyRegexp(`^([^\pL\pN\p{Sc}]|\[[ x]\]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.|第.{1,5}[条章節項]|[(（].{1,2}[)）]|[①-⑳])$`)
+var listMarker = lazyRegexp(`^([^\pL\pN\p{Sc}]|\[[ x]\]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.` +
+	`|第.{1,5}[条章節項]|[(（].{1,2}[)）]|[①-⑳])$`)
 
 func isMarker(text string) bool { return len(text) < 24 && listMarker().MatchString(text) }
 
@@ -110,7 +113,8 @@ func (b band) isJumbledTable() bool {
 		return false
 	}
 	cells := b.cells()
-	return len(cells) > 1 && len(cells[0].lines()) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) && !slices.ContainsFunc(cells, band.flows)
+	return len(cells) > 1 && len(cells[0].lines()) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) &&
+		!slices.ContainsFunc(cells, band.flows)
 }
 
 // flows is true of a column of long lines whose sentences run on from one to the next.
@@ -223,7 +227,7 @@ func (l *layout) arrange(fragments []fragment, depth int) {
 		run := bands[:count]
 		bands = bands[count:]
 		// Some programs write columns of text a line of each at a time.
-		sides := band(slices.Concat(run...)).cells()
+		sides := slices.Concat(run...).cells()
 		byLine := !slices.ContainsFunc(run, func(b band) bool { return len(b.lines()) > 1 })
 		if byLine && len(sides) > 1 && !slices.ContainsFunc(sides, func(side band) bool { return !side.flows() }) {
 			for _, side := range sides {

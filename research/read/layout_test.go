@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,10 @@ func testPDFLayout(t *testing.T, r *Reader) {
 			"notice: Superseded by the 2026 edition", "row1: Depot | In | Out", "row: Leeds |  | 250", "row: York | 700 | 9",
 			"row: Hull | 1 | 2", "row: Bath | 3 | 4",
 		}},
+		"a chapter's title is no notice": {"", append(slices.Repeat([]string{""}, 4),
+			at(50, 760, 9, "Obsolete gates 5")+at(50, 700, 10, "One is left in the north."),
+			at(50, 760, 9, "Obsolete gates 6")+at(50, 700, 10, "None is left in the south."),
+		), []string{"One is left in the north.", "None is left in the south."}},
 		"a table that is drawn a column at a time": {"", []string{
 			at(50, 700, 10, "Depot") + at(50, 686, 10, "Leeds") + at(50, 672, 10, "York") +
 				at(150, 700, 10, "Vans") + at(150, 686, 10, "14") + at(150, 672, 10, "9"),

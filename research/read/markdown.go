@@ -84,6 +84,9 @@ func readMarkdown(text string) (doc evidence.Document, err error) {
 	}
 	parts, links := markdownParts(withoutEmbeddedData(text))
 	for _, part := range parts {
+		if strings.Count(part, "\n") > maxRows {
+			return doc, errRows
+		}
 		if costlyMarkdown(part) {
 			doc.Blocks = append(doc.Blocks, lineBlocks(part, true)...)
 			continue
@@ -175,5 +178,6 @@ func isListLine(line string) bool {
 
 // isFence is true of a line, without its indentation, that opens a listing.
 func isFence(line string) bool {
-	return (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")) && !strings.Contains(strings.TrimLeft(line, line[:1]), line[:3])
+	opens := strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+	return opens && !strings.Contains(strings.TrimLeft(line, line[:1]), line[:3])
 }

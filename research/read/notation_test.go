@@ -108,7 +108,8 @@ func TestAPageKeepsItsStatesAndLabels(t *testing.T) {
 		`<details><summary>Abroad</summary>$20</details><h3><button aria-controls=a>At home</button></h3><div id=a hidden>$4</div>`: {
 			"item: Abroad: $20", "heading3: At home", "$4",
 		},
-		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`: {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
+		`<div><input type=checkbox></div><div>Audited</div><table><tr><td><img src=a.png alt=Logo></table>`: {"[ ] Audited"},
+		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`:                              {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
 		`<table><tr><th>Plan<th>A<th>B<th>C<th>D<th>E<tr><td>SSO<td><i class="fa fa-check"></i><td><img alt=No src=a.png>
 			<td><svg></svg><span class=sr-only>Soon</span><td><svg></svg><td class=line-through>4</table>`: {
 			"row1: Plan | A | B | C | D | E", "row: SSO | ✓ | No | Soon | [icon]",

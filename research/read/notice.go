@@ -1,8 +1,7 @@
 package read
 
 import (
-	"strings"
-	"unicode"
+	"slices"
 
 	"dossier/research/evidence"
 )
@@ -16,7 +15,7 @@ func marginBlocks(lines []string) (notices, others []evidence.Block) {
 	const maxNotice, maxNotices = 200, 3
 	seen := map[string]bool{}
 	for _, line := range lines {
-		words := strings.TrimFunc(strings.NewReplacer("Page", "", "of", "", "ページ", "").Replace(line), func(r rune) bool { return !unicode.IsLetter(r) })
+		words := marginWords(line)
 		switch {
 		case seen[words] || words == "":
 		case len(line) <= maxNotice && len(notices) < maxNotices && statusWords().MatchString(line):
@@ -29,3 +28,19 @@ func marginBlocks(lines []string) (notices, others []evidence.Block) {
 	}
 	return notices, others
 }
+
+// commonNotices returns the notices among the margins of all pages.
+// One that few pages have is a chapter's title, such as "Obsolete features".
+func commonNotices(lines []string, pages int) []evidence.Block {
+	counts := map[string]int{}
+	for _, line := range lines {
+		counts[marginWords(line)]++
+	}
+	notices, _ := marginBlocks(slices.DeleteFunc(lines, func(line string) bool { return counts[marginWords(line)]*3 <= pages }))
+	return notices
+}
+
+var pageLabel = lazyRegexp(`(?i)\bpage\b|\bof\b|ページ|\PL`)
+
+// marginWords returns the letters of a line, less those that number its page.
+func marginWords(line string) string { return pageLabel().ReplaceAllString(line, "") }

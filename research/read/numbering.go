@@ -134,7 +134,7 @@ func (l *wordList) next(depth int) string {
 		}
 	}
 	level := l.levels[depth]
-	label := clip(attrAt(level, "val", "lvlText"), maxRepeatedCell)
+	label := clip(attrAt(level, "val", "lvlText"))
 	if attrAt(level, "val", "numFmt") == "bullet" {
 		return meaningfulBullet(inFont(attrAt(level, "ascii", "rPr", "rFonts"), label))
 	}

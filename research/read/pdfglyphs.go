@@ -103,7 +103,7 @@ func pageOf(d drawing) (page pdfPage) {
 		if g.before != noSpace {
 			page.slanted += " "
 		}
-		page.slanted = clip(page.slanted+g.text, maxRepeatedCell)
+		page.slanted = clip(page.slanted + g.text)
 	}
 	return page
 }

@@ -96,7 +96,8 @@ func edgeOf(page pdfPage, side float64) (line edgeLine) {
 	next, _ := outermost(near)
 	apart := next == nil && (len(level) < len(page.fragments) || !endsSentence(level.text()))
 	inTable := slices.ContainsFunc(page.lattices, func(l lattice) bool { return l.encloses(level[0]) })
-	hasCellUnder := slices.ContainsFunc(next, func(f fragment) bool { return f.left < level[len(level)-1].right && level[len(level)-1].left < f.right })
+	last := level[len(level)-1]
+	hasCellUnder := slices.ContainsFunc(next, func(f fragment) bool { return f.left < last.right && last.left < f.right })
 	return edgeLine{band: level, text: plain(level.text()), apart: apart, heads: inTable || len(level) > 1 && len(next) > 1 && hasCellUnder}
 }
 

@@ -266,8 +266,8 @@ func (r *pageReader) readGlyphs(text uint64, count int) {
 	isSmall := func(i int) bool { return i < count && 'a' <= characters[i] && characters[i] <= 'z' }
 	for i, c := range characters {
 		// Asking where each letter is would take most of the time, so the inside of a word goes with its first letter.
-		if isSmall(i) && isSmall(i+1) && before == noSpace && len(r.glyphs) > 0 && last.turns == 0 && unicode.IsLetter(firstRune(last.text)) &&
-			len(r.glyphs[len(r.glyphs)-1].text) < maxWord {
+		inWord := before == noSpace && last.turns == 0 && unicode.IsLetter(firstRune(last.text))
+		if inWord && isSmall(i) && isSmall(i+1) && len(r.glyphs[len(r.glyphs)-1].text) < maxWord {
 			r.glyphs[len(r.glyphs)-1].text += string(c)
 			continue
 		}
@@ -298,7 +298,7 @@ func (r *pageReader) readGlyphs(text uint64, count int) {
 				g.text = string([]rune("′∞∈∋△▽/↦∀∃")[c-'0'])
 			}
 		}
-		if isSmall(i) && before == noSpace && last.turns == 0 && len(r.glyphs) > 0 && len(r.glyphs[len(r.glyphs)-1].text) > len(last.text) {
+		if inWord && len(r.glyphs[len(r.glyphs)-1].text) > len(last.text) {
 			r.glyphs[len(r.glyphs)-1].right = max(last.right, g.left)
 		}
 		r.glyphs = append(r.glyphs, g)

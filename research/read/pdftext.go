@@ -36,7 +36,7 @@ func pageBlocks(ctx context.Context, pages []pdfPage, headings map[string]int) (
 	if len(pages) == 1 && edgeOf(pages[0], -1).apart && !endsSentence(edgeOf(pages[0], -1).text) {
 		margins = append(margins, edgeOf(pages[0], -1).text)
 	}
-	blocks, _ := marginBlocks(margins)
+	blocks := commonNotices(margins, len(pages))
 	arranger := layout{headings: headings}
 	var header []evidence.Block // of the last table
 	letters := 0
@@ -168,7 +168,7 @@ func dropFootnoteMarks(fragments band) {
 func finishSentence(last *evidence.Block, page []evidence.Block) []evidence.Block {
 	next := &page[0]
 	goesOn := unicode.IsLower(firstRune(next.Text)) || unspaced(firstRune(next.Text)) && unspaced(lastRune(last.Text))
-	if !goesOn || last.Page != next.Page-1 || last.Kind == evidence.Heading || last.Kind == evidence.Notice || next.Kind != evidence.Prose ||
+	if !goesOn || last.Page != next.Page-1 || last.Kind == evidence.Heading || next.Kind != evidence.Prose ||
 		endsSentence(last.Text) || columns(last.Text) < minWrap {
 		return page
 	}

@@ -47,7 +47,8 @@ func textTable(lines []string) (table []evidence.Block, length int, err error) {
 	// Excel's "Text (Tab delimited)". A tab that only indents, or follows an item's number, makes no table.
 	rows, length := count(func(line string) bool {
 		first, rest, _ := strings.Cut(strings.TrimLeft(line, "\t "), "\t")
-		return strings.Contains(strings.TrimLeft(line, " "), "\t") && (rest != "" && !isMarker(first) || !endsSentence(strings.TrimSpace(line)))
+		hasCells := rest != "" && !isMarker(first)
+		return strings.Contains(line, "\t") && (hasCells || !endsSentence(strings.TrimSpace(line)))
 	})
 	if rows > 1 && hasInnerTabs(lines[:length]) {
 		doc, err := readCSV("sep=\t\n" + strings.Join(lines[:length], "\n"))
@@ -118,7 +119,8 @@ func spacedTable(lines []string) []evidence.Block {
 			at += columns(piece) + 2
 			if text != "" {
 				// A character is as wide as in a font of 10 points.
-				row = append(row, fragment{text: text, left: 6 * float64(left), right: 6 * float64(left+columns(text)), base: 12 * float64(i), size: 10})
+				x := 6 * float64(left)
+				row = append(row, fragment{text: text, left: x, right: x + 6*float64(columns(text)), base: 12 * float64(i), size: 10})
 			}
 		}
 		if len(row) < 2 || isMarker(row[0].text) || endsSentence(row[0].text) {

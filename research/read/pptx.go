@@ -42,7 +42,7 @@ func readPPTX(data []byte) (evidence.Document, error) {
 			return evidence.Document{}, errTooMuchText
 		}
 	}
-	notices, _ := marginBlocks(footers)
+	notices := commonNotices(footers, len(elements(child(root, "sldIdLst"))))
 	return file.document(append(notices, blocks...))
 }
 

@@ -131,7 +131,7 @@ func (s *speller) element(n *html.Node, inCell bool) {
 	case lookPlain:
 	}
 	isCell := n.DataAtom == atom.Td || n.DataAtom == atom.Th
-	s.children(n, isCell && !hasWords(n) || inCell && !isCell)
+	s.children(n, isCell && !hasWords(n) && isAmongCells(n) || inCell && !isCell)
 	s.afterNumber = s.afterNumber || afterNumber && mayVanish(n)
 }
 
@@ -201,6 +201,20 @@ func hasWords(n *html.Node) bool {
 		}
 	}
 	return false
+}
+
+// isAmongCells is false of a cell that is alone in its row or its table, where it only frames a picture.
+func isAmongCells(cell *html.Node) bool {
+	hasNeighbour := func(n *html.Node) bool {
+		for sibling := range n.Parent.ChildNodes() {
+			if sibling != n && sibling.Type == html.ElementNode {
+				return true
+			}
+		}
+		return false
+	}
+	row := cell.Parent
+	return hasNeighbour(cell) && (hasNeighbour(row) || row.Parent.Parent != nil && hasNeighbour(row.Parent))
 }
 
 // isReaderOnly is true of words that only a screen reader speaks.

@@ -59,8 +59,10 @@ func lineBlocks(text string, markdown bool) []evidence.Block {
 }
 
 func isMarkdown(text string) bool {
-	return strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "## ") || strings.Contains(text, "\n\n") && !strings.Contains(text, "\n== ") ||
-		strings.Contains(text, "\n## ") || strings.Contains(text, "](http") || strings.Contains(text, "](/") || strings.Contains(text, "```")
+	return strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "## ") ||
+		strings.Contains(text, "\n\n") && !strings.Contains(text, "\n== ") ||
+		strings.Contains(text, "\n## ") || strings.Contains(text, "](http") ||
+		strings.Contains(text, "](/") || strings.Contains(text, "```")
 }
 
 // needsSqueeze is true of a line with a control character, or with a digit before a character that may be a superscript or a fraction.

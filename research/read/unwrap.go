@@ -89,7 +89,8 @@ func isTabular(line string) bool {
 			figures++
 		}
 	}
-	return strings.Contains(line, " | ") || unicode.IsDigit(lastRune(line)) || figures >= 2 && figures*4 >= words && !unspaced(lastRune(line))
+	return strings.Contains(line, " | ") || unicode.IsDigit(lastRune(line)) ||
+		figures >= 2 && figures*4 >= words && !unspaced(lastRune(line))
 }
 
 // headingAt returns line i's words and level if it is a heading, and else level 0.
@@ -163,7 +164,8 @@ func markedHeading(line, marks string) (text string, level int) {
 	mark := line[:1]
 	text = strings.TrimLeft(line, mark)
 	level = len(line) - len(text)
-	if level > 6 || mark == "#" && !unicode.IsSpace(firstRune(text)) || mark == "=" && (level < 2 || !strings.HasSuffix(text, line[:level])) {
+	if level > 6 || mark == "#" && !unicode.IsSpace(firstRune(text)) ||
+		mark == "=" && (level < 2 || !strings.HasSuffix(text, line[:level])) {
 		return "", 0
 	}
 	if bare := strings.TrimRight(text, mark); mark == "=" || strings.HasSuffix(bare, " ") { // but not "C#"

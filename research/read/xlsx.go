@@ -52,7 +52,7 @@ func readXLSX(data []byte) (evidence.Document, error) {
 		}
 		start := len(blocks)
 		name := cmp.Or(squeeze(attr(n, "name")), strconv.Itoa(i+1))
-		blocks = table.appendTo(append(blocks, evidence.Block{Kind: evidence.Heading, Level: 1, Text: name}))
+		blocks = table.appendTo(append(blocks, evidence.Block{Kind: evidence.Heading, Level: 1, Text: evidence.SheetPrefix + name}))
 		for j := range blocks[start:] {
 			blocks[start+j].Page = i + 1
 		}

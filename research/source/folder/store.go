@@ -23,7 +23,7 @@ import (
 
 // indexVersion is part of the file's name. Raise it with any change to the
 // schema, or to how documents are read, cut into passages or tokenised.
-const indexVersion = 4
+const indexVersion = 5
 
 //go:embed schema.sql
 var schema string

@@ -79,7 +79,7 @@ func (w walker) entry(name string, info fs.FileInfo) bool {
 	extension := strings.ToLower(path.Ext(name))
 	f := file{path: name, skipped: cmp.Or(research.SkipKind(extension), research.SkipNoExtension)}
 	if slices.Contains(otherDocuments, extension) {
-		f.problem = "its format is not supported; save it as PDF, DOCX or CSV"
+		f.problem = "its format is not supported; save it as PDF, DOCX, XLSX or PPTX"
 	}
 	return w.visit(f)
 }
