@@ -134,7 +134,7 @@ func (g *grid) write(row []cell, level int) {
 			g.repeats -= 4 * len(c.text)
 		}
 		if repeated != "" && g.repeats < maxRepeats {
-			values[i] = clip(repeated, maxRepeatedCell)
+			values[i] = clip(repeated)
 			g.repeats += len(values[i])
 		}
 	}
@@ -145,12 +145,12 @@ func (g *grid) write(row []cell, level int) {
 	g.blocks = add(g.blocks, rowBlock(values, level))
 }
 
-// clip shortens a text to about size bytes, but never within a number.
-func clip(text string, size int) string {
-	if len(text) <= size+len("…") {
+// clip shortens a text that is to be repeated, but never within a number.
+func clip(text string) string {
+	if len(text) <= maxRepeatedCell+len("…") {
 		return text
 	}
-	return strings.TrimRight(strings.ToValidUTF8(text[:size], ""), "0123456789.,") + "…"
+	return strings.TrimRight(strings.ToValidUTF8(text[:maxRepeatedCell], ""), "0123456789.,") + "…"
 }
 
 // rowBlock joins a table row's cells. Its Text is empty if they all are.
@@ -212,6 +212,14 @@ func continuesHeader(upper, row []cell, below [][]cell) bool {
 	}
 	hasFigures := slices.ContainsFunc(below, func(r []cell) bool { return slices.ContainsFunc(r, isFigure) })
 	hasCorner := row[0].text == ""
+	labelsFigures := func(i int) bool {
+		return slices.ContainsFunc(below, func(r []cell) bool { return i < len(r) && isFigure(r[i]) })
+	}
+	for i, c := range row {
+		if labelsFigures(i) && (isMissingValue(c.text) || c.text == "" && !c.fromAbove && !hasCorner) {
+			return false // It is a row of data whose figures are missing.
+		}
+	}
 	for i := 1; i < len(row); i++ {
 		if row[i].text == "" {
 			continue
@@ -222,9 +230,8 @@ func continuesHeader(upper, row []cell, below [][]cell) bool {
 		}
 		// A column that has no name yet, or a unit, shows only above figures.
 		unnamed := i >= len(upper) || upper[i].text == "" && !upper[i].fromAbove
-		labelsFigures := slices.ContainsFunc(below, func(r []cell) bool { return i < len(r) && isFigure(r[i]) })
 		isWord := strings.ContainsFunc(row[i].text, func(r rune) bool { return isLetterOrDigit(r) || r == '%' || unicode.IsSymbol(r) })
-		if isWord && (hasCorner && labelsFigures || unnamed && i < len(upper)-1 && hasFigures || unnamed && labelsFigures) {
+		if isWord && ((hasCorner || unnamed) && labelsFigures(i) || unnamed && i < len(upper)-1 && hasFigures) {
 			return true
 		}
 	}

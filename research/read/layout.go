@@ -49,11 +49,13 @@ func (b band) lines() (lines []band) {
 func (b band) text() string {
 	var text strings.Builder
 	for i, f := range b {
-		if i > 0 && f.isLevelWith(b[i-1]) {
+		switch {
+		case i == 0:
+		case f.isLevelWith(b[i-1]):
 			text.WriteByte(' ')
-		} else if i > 0 && !strings.HasSuffix(b[i-1].text, softHyphen) {
+		case !strings.HasSuffix(b[i-1].text, softHyphen):
 			text.WriteByte('\n')
-		} else if i > 0 && !unicode.IsLower(firstRune(f.text)) {
+		case !unicode.IsLower(firstRune(f.text)):
 			text.WriteByte('-')
 		}
 		text.WriteString(f.text)
@@ -63,7 +65,7 @@ func (b band) text() string {
 
 // cells groups the fragments that stand above each other, from left to right. An item's bullet or number stays with its text.
 func (b band) cells() (cells []band) {
-	if len(b) == 1 {
+	if len(b) == 1 || len(b) == 2 && b[1].left-b[0].right < 1.5*b[0].size && numberedHeading(b.text()) > 0 {
 		return []band{b}
 	}
 	right := math.Inf(-1)
@@ -89,7 +91,8 @@ func (b band) sortByLine() {
 	}
 }
 
-var listMarker = lazyRegexp(`^([^\pL\pN\p{Sc}]|\[[ x]\]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.|第.{1,5}[条章節項]|[(（].{1,2}[)）]|[①-⑳])$`)
+var listMarker = lazyRegexp(`^([^\pL\pN\p{Sc}]|\[[ x]\]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.` +
+	`|第.{1,5}[条章節項]|[(（].{1,2}[)）]|[①-⑳])$`)
 
 func isMarker(text string) bool { return len(text) < 24 && listMarker().MatchString(text) }
 
@@ -102,6 +105,16 @@ func (b band) isFigureColumn() bool {
 		}
 	}
 	return figures > 1 && figures*3 >= len(b)*2 && len(b.lines()) > 1
+}
+
+// isJumbledTable is true of several rows of a table that the file does not hold in order, such as a column at a time.
+func (b band) isJumbledTable() bool {
+	if len(b) < 4 {
+		return false
+	}
+	cells := b.cells()
+	return len(cells) > 1 && len(cells[0].lines()) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) &&
+		!slices.ContainsFunc(cells, band.flows)
 }
 
 // flows is true of a column of long lines whose sentences run on from one to the next.
@@ -198,6 +211,11 @@ func (l *layout) page(page pdfPage) []evidence.Block {
 
 // arrange reads fragments as tables and prose.
 func (l *layout) arrange(fragments []fragment, depth int) {
+	for _, b := range bandsOf(fragments) {
+		if b.isJumbledTable() {
+			b.sortByLine()
+		}
+	}
 	bands := bandsOf(fragments)
 	for len(bands) > 0 {
 		count := tableLength(bands)
@@ -209,7 +227,7 @@ func (l *layout) arrange(fragments []fragment, depth int) {
 		run := bands[:count]
 		bands = bands[count:]
 		// Some programs write columns of text a line of each at a time.
-		sides := band(slices.Concat(run...)).cells()
+		sides := slices.Concat(run...).cells()
 		byLine := !slices.ContainsFunc(run, func(b band) bool { return len(b.lines()) > 1 })
 		if byLine && len(sides) > 1 && !slices.ContainsFunc(sides, func(side band) bool { return !side.flows() }) {
 			for _, side := range sides {
@@ -243,12 +261,6 @@ func (l *layout) arrangeBand(b band, depth int) {
 		l.lines = append(l.lines, b.lines()...)
 		return
 	}
-	cells := b.cells()
-	if len(cells) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) && !slices.ContainsFunc(cells, band.flows) {
-		b.sortByLine() // It is a table that was written a column at a time.
-		l.arrange(b, maxDepth)
-		return
-	}
 	l.arrange(b[:cut], depth+1)
 	l.arrange(b[cut:], depth+1)
 }
@@ -264,9 +276,6 @@ func tableLength(bands []band) (count int) {
 		}
 		cells := b.cells()
 		if len(cells) > 1 {
-			if slices.ContainsFunc(cells, band.isFigureColumn) && len(cells[0].lines()) > 1 {
-				break
-			}
 			if i > 1 && startsAnotherTable(bands[i-2], bands[i-1], b) {
 				break
 			}

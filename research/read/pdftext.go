@@ -1,6 +1,7 @@
 package read
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,7 +27,7 @@ func pdfDate(stamp string) string {
 }
 
 // pageBlocks turns a PDF's pages into blocks that know their page.
-func pageBlocks(pages []pdfPage, headings map[string]int) ([]evidence.Block, error) {
+func pageBlocks(ctx context.Context, pages []pdfPage, headings map[string]int) ([]evidence.Block, error) {
 	margins := dropMargins(pages)
 	for _, page := range pages {
 		margins = append(margins, squeeze(page.slanted))
@@ -35,12 +36,15 @@ func pageBlocks(pages []pdfPage, headings map[string]int) ([]evidence.Block, err
 	if len(pages) == 1 && edgeOf(pages[0], -1).apart && !endsSentence(edgeOf(pages[0], -1).text) {
 		margins = append(margins, edgeOf(pages[0], -1).text)
 	}
-	blocks, _ := marginBlocks(margins)
+	blocks := commonNotices(margins, len(pages))
 	arranger := layout{headings: headings}
 	var header []evidence.Block // of the last table
 	letters := 0
 	unknown := 0
 	for i, source := range pages {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		source.fragments = withoutContents(source.fragments)
 		dropFootnoteMarks(source.fragments)
 		page := arranger.page(source)
@@ -164,7 +168,7 @@ func dropFootnoteMarks(fragments band) {
 func finishSentence(last *evidence.Block, page []evidence.Block) []evidence.Block {
 	next := &page[0]
 	goesOn := unicode.IsLower(firstRune(next.Text)) || unspaced(firstRune(next.Text)) && unspaced(lastRune(last.Text))
-	if !goesOn || last.Page != next.Page-1 || last.Kind == evidence.Heading || last.Kind == evidence.Notice || next.Kind != evidence.Prose ||
+	if !goesOn || last.Page != next.Page-1 || last.Kind == evidence.Heading || next.Kind != evidence.Prose ||
 		endsSentence(last.Text) || columns(last.Text) < minWrap {
 		return page
 	}

@@ -131,7 +131,7 @@ func (s *speller) element(n *html.Node, inCell bool) {
 	case lookPlain:
 	}
 	isCell := n.DataAtom == atom.Td || n.DataAtom == atom.Th
-	s.children(n, isCell && !hasWords(n) || inCell && !isCell)
+	s.children(n, isCell && !hasWords(n) && isAmongCells(n) || inCell && !isCell)
 	s.afterNumber = s.afterNumber || afterNumber && mayVanish(n)
 }
 
@@ -203,6 +203,20 @@ func hasWords(n *html.Node) bool {
 	return false
 }
 
+// isAmongCells is false of a cell that is alone in its row or its table, where it only frames a picture.
+func isAmongCells(cell *html.Node) bool {
+	hasNeighbour := func(n *html.Node) bool {
+		for sibling := range n.Parent.ChildNodes() {
+			if sibling != n && sibling.Type == html.ElementNode {
+				return true
+			}
+		}
+		return false
+	}
+	row := cell.Parent
+	return hasNeighbour(cell) && (hasNeighbour(row) || row.Parent.Parent != nil && hasNeighbour(row.Parent))
+}
+
 // isReaderOnly is true of words that only a screen reader speaks.
 func isReaderOnly(n *html.Node) bool {
 	class := attr(n, "class")
@@ -222,7 +236,7 @@ func iconText(n *html.Node) string {
 	if !isPicture && (n.FirstChild != nil || n.DataAtom != atom.I && n.DataAtom != atom.Span) {
 		return ""
 	}
-	if slices.ContainsFunc(elements(n.Parent), isReaderOnly) {
+	if hasSpokenLabel(n) {
 		return ""
 	}
 	source := attr(n, "src")
@@ -242,6 +256,28 @@ func iconText(n *html.Node) string {
 		return "✗"
 	}
 	return "–"
+}
+
+// hasSpokenLabel is true of an icon that has words for a screen reader beside it.
+func hasSpokenLabel(icon *html.Node) bool {
+	const nearby = 2 // nodes, since white space may come between
+	before := icon.PrevSibling
+	after := icon.NextSibling
+	for range nearby {
+		if before != nil {
+			if before.Type == html.TextNode && strings.Trim(before.Data, gap+" \t\n") != "" { // They have been spelled out already.
+				return true
+			}
+			before = before.PrevSibling
+		}
+		if after != nil {
+			if isReaderOnly(after) {
+				return true
+			}
+			after = after.NextSibling
+		}
+	}
+	return false
 }
 
 // A panel is the content of a tab or of a fold, which means little without its label.
