@@ -66,7 +66,8 @@ func (am *amendment) apply(ctx context.Context, c change, message string) error 
 		_, quoted := am.report.Section(p.ID)
 		if !quoted {
 			am.see(p)
-			am.change(research.Added, research.Section{ID: p.ID, Title: p.Title, Blocks: am.quote(opening(p.Paragraphs, sectionWords), p.ID)}, c.section)
+			blocks := am.quote(opening(p.Paragraphs, sectionWords), p.ID)
+			am.change(research.Added, research.Section{ID: p.ID, Title: p.Title, Blocks: blocks}, c.section)
 			return nil
 		}
 		c = change{verb: lengthen, section: p.ID}

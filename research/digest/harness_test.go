@@ -43,7 +43,9 @@ func newWorld(t *testing.T, files map[string]string, sources ...string) *world {
 	docs, err := folder.Open(w.dir, t.TempDir(), reader)
 	w.must(err)
 	t.Cleanup(func() { docs.Close() })
-	library, err := source.New(source.Config{Sources: append(sources, "docs"), URLs: w.web.URLs(), TavilyKey: "key", Reader: reader, Folder: docs})
+	library, err := source.New(source.Config{
+		Sources: append(sources, "docs"), URLs: w.web.URLs(), TavilyKey: "key", Reader: reader, Folder: docs,
+	})
 	w.must(err)
 	w.engine = engine.New(engine.Config{
 		Store:  storetest.Open(t, store.Config{DataDir: t.TempDir()}),

@@ -68,7 +68,8 @@ func partsOf(doc evidence.Document) []part {
 		text := strings.TrimSpace(b.Text)
 		p := &parts[places[id]]
 		p.Paragraphs = append(p.Paragraphs, evidence.Passage{
-			ID: evidence.Hash(doc.Source.ID(), text), Source: doc.Source, Headings: headings, Kind: b.Kind, Page: b.Page, Position: i, Text: text,
+			ID: evidence.Hash(doc.Source.ID(), text), Source: doc.Source, Headings: headings,
+			Kind: b.Kind, Page: b.Page, Position: i, Text: text,
 		})
 	}
 	return parts

@@ -140,7 +140,8 @@ func named(object string, sections []research.PlannedSection) []research.Planned
 // sectionNamed returns the one section that has a number or a title. What is ambiguous names none.
 func sectionNamed(name string, sections []research.PlannedSection) []research.PlannedSection {
 	last := len(sections)
-	number := map[string]int{"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "last": last, "最初": 1, "最後": last}[strings.ToLower(name)]
+	ordinals := map[string]int{"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "last": last, "最初": 1, "最後": last}
+	number := ordinals[strings.ToLower(name)]
 	digits := sectionNumber.FindStringSubmatch(name)
 	if digits != nil {
 		number, _ = strconv.Atoi(digits[1])
