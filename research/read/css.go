@@ -31,17 +31,24 @@ func lookIn(declarations string) look {
 	switch {
 	case strings.Contains(declarations, "line-through"):
 		return lookStruck
-	case !strings.Contains(declarations, "vertical-align"):
+	case !strings.Contains(declarations, "vertical-align") && !strings.Contains(declarations, "font-size"):
 		return lookPlain
 	}
 	declarations = strings.ReplaceAll(declarations, " ", "")
 	switch {
-	case strings.Contains(declarations, "vertical-align:super"):
+	case strings.Contains(declarations, "vertical-align:super"), isShiftedUp(declarations):
 		return lookRaised
 	case strings.Contains(declarations, "vertical-align:sub"):
 		return lookLowered
 	}
 	return lookPlain
+}
+
+var upwardShift = lazyRegexp(`[{;]top:-0?\.[3-7]\d*em`)
+
+// isShiftedUp is true of smaller type that is moved up by about half a line.
+func isShiftedUp(declarations string) bool {
+	return strings.Contains(declarations, "position:relative") && upwardShift().MatchString(";"+declarations)
 }
 
 // appendStyleRules adds the rules of a style sheet that give a look.

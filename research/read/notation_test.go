@@ -26,6 +26,7 @@ func TestTwoNumbersAreNeverJoined(t *testing.T) {
 		"<s>7</s>", "<del>7</del>", "<sup>7</sup>", "<sub>7</sub>", `<sup><a href="#n">7</a></sup>`, `<img src="a.png">`, "<svg></svg>", "<br>",
 		"<span hidden>7</span>", `<b style="text-decoration: line-through">7</b>`, "<button>7</button>", "<input type=checkbox>", "\x07", "⁷", "½",
 		"<math><mfrac><mn>7</mn><mn>7</mn></mfrac></math>", "<select><option>7</select>", `<i class="icon"></i>`,
+		`<a href="#note">7</a> `, `<span style="position: relative; top: -0.5em; font-size: 75%">7</span>`,
 	}
 	markdown := slices.Concat(markup, []string{"~", "~~", "~7~", "*7*", "**", "![a](b.png)", "[^1]"})
 	formats := map[string]struct {
@@ -109,7 +110,10 @@ func TestAPageKeepsItsStatesAndLabels(t *testing.T) {
 			"item: Abroad: $20", "heading3: At home", "$4",
 		},
 		`<div><input type=checkbox></div><div>Audited</div><table><tr><td><img src=a.png alt=Logo></table>`: {"[ ] Audited"},
-		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`:                              {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
+		`<div class="tabbed-set"><input type=radio checked name=__tabbed_1><div class="tabbed-labels"><label>Linux</label><label>Mac</label></div>
+			<div class="tabbed-block">4 GB</div><div class="tabbed-block">8 GB</div></div>`: {"item: Linux: 4 GB", "item: Mac: 8 GB"},
+		`<ul><li><svg aria-label="Not included"></svg> Export<li><img alt=Cloud src=a.png> Backups</ul>`: {"item: Not included Export", "item: Backups"},
+		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`:                           {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
 		`<table><tr><th>Plan<th>A<th>B<th>C<th>D<th>E<tr><td>SSO<td><i class="fa fa-check"></i><td><img alt=No src=a.png>
 			<td><svg></svg><span class=sr-only>Soon</span><td><svg></svg><td class=line-through>4</table>`: {
 			"row1: Plan | A | B | C | D | E", "row: SSO | ✓ | No | Soon | [icon]",

@@ -19,7 +19,7 @@ func spellOut(root *html.Node) {
 			s.note(n)
 		}
 	}
-	s.children(root, false)
+	s.children(root, noIcons)
 	// Panels are moved last, so that selectors match the page as it was written.
 	for _, p := range s.panels {
 		p.putUnderLabel()
@@ -32,8 +32,33 @@ type speller struct {
 	labels map[string]*html.Node // by the id of the panel that each one opens
 	tabs   []*html.Node          // the tabs that name no panel, and wait for theirs
 	panels []panel
-	// afterNumber is true if the last text ended in a digit, or in a digit and a separator.
-	afterNumber bool
+	last   rune // of the text so far
+}
+
+// An iconRule says which icons are written out in a part of a page.
+type iconRule int
+
+const (
+	noIcons      iconRule = iota
+	yesOrNoIcons          // beside the words of a cell or a list item
+	allIcons              // in a cell that has no words
+)
+
+func iconsWithin(n *html.Node, outer iconRule) iconRule {
+	switch n.DataAtom {
+	case atom.Td, atom.Th:
+		if !hasWords(n) && isAmongCells(n) {
+			return allIcons
+		}
+		return yesOrNoIcons
+	case atom.Li:
+		return max(outer, yesOrNoIcons)
+	case atom.A, atom.Button:
+		if outer == yesOrNoIcons {
+			return noIcons
+		}
+	}
+	return outer
 }
 
 // note records what an element says about others.
@@ -74,32 +99,41 @@ func shortText(n *html.Node) string {
 	return rawText(n)
 }
 
-func (s *speller) children(parent *html.Node, inCell bool) {
+func (s *speller) children(parent *html.Node, icons iconRule) {
 	for n := parent.FirstChild; n != nil; {
 		next := n.NextSibling
 		switch n.Type {
 		case html.TextNode:
-			s.afterNumber = n.Data != "" && (unicode.IsDigit(lastRune(n.Data)) || strings.ContainsRune(".,", lastRune(n.Data)))
+			s.last = lastRune(n.Data)
 		case html.ElementNode:
-			s.element(n, inCell)
+			s.element(n, icons)
 		}
 		n = next
 	}
 }
 
-func (s *speller) element(n *html.Node, inCell bool) {
+func (s *speller) element(n *html.Node, icons iconRule) {
 	text, isControl := controlText(n)
-	if !isControl && inCell {
+	isIcon := icons == allIcons || icons == yesOrNoIcons && (n.DataAtom == atom.Svg || n.FirstChild == nil)
+	if !isControl && isIcon {
 		text = iconText(n)
+		if icons == yesOrNoIcons && !yesOrNo().MatchString(text) {
+			text = ""
+		}
 	}
 	if isControl || text != "" {
 		replace(n, newText(gap+text+gap))
 		return
 	}
-	afterNumber := s.afterNumber
 	s.notePanel(n)
-	if afterNumber && mayVanish(n) {
+	before := s.last
+	vanishes := (unicode.IsDigit(before) || before == '.' || before == ',') && mayVanish(n)
+	if vanishes || unicode.IsDigit(before) && isSetApart(n) {
 		n.Parent.InsertBefore(newText(gap), n)
+	}
+	// What is hidden only from screen readers is still seen, but Readability would drop it.
+	if hasAttr(n, "aria-hidden") && n.DataAtom == atom.Span && strings.ContainsAny(shortText(n), "0123456789✓✔✗✘×○") {
+		n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "aria-hidden" })
 	}
 	switch n.DataAtom {
 	case atom.Script, atom.Style, atom.Svg:
@@ -130,9 +164,15 @@ func (s *speller) element(n *html.Node, inCell bool) {
 		rename(n, atom.Sub)
 	case lookPlain:
 	}
-	isCell := n.DataAtom == atom.Td || n.DataAtom == atom.Th
-	s.children(n, isCell && !hasWords(n) && isAmongCells(n) || inCell && !isCell)
-	s.afterNumber = s.afterNumber || afterNumber && mayVanish(n)
+	s.children(n, iconsWithin(n, icons))
+	if vanishes {
+		s.last = before
+	}
+}
+
+// isSetApart is true of digits that are linked or styled by themselves, as a footnote's mark is.
+func isSetApart(n *html.Node) bool {
+	return (n.DataAtom == atom.A || hasAttr(n, "class") || hasAttr(n, "style")) && unicode.IsDigit(firstRune(shortText(n)))
 }
 
 // mayVanish is true of an element that shows something, or hides something, and yet leaves no text.
@@ -186,7 +226,8 @@ func controlText(n *html.Node) (text string, isControl bool) {
 }
 
 var (
-	switchClass = lazyRegexp(`(?i)toggle|menu|nav|tabbed|drawer|dropdown`)
+	switchClass = lazyRegexp(`(?i)toggle|menu|nav|tabbed|tab-set|drawer|dropdown`)
+	yesOrNo     = lazyRegexp(`(?i)^ ?(✓|✗|yes|no|(not |un)?(included|available|supported)|あり|なし|非?対応) ?$`)
 	iconClass   = lazyRegexp(`(?i)(?:^|[\s_/#-])(?:(check|checkmark|tick|yes)|(times|xmark|cross|close|x|no)|(minus|dash))(?:$|[\s_.-])`)
 )
 
@@ -251,9 +292,9 @@ func iconText(n *html.Node) string {
 	case match == nil:
 		return ""
 	case match[1] != "":
-		return "✓"
+		return " ✓ "
 	case match[2] != "":
-		return "✗"
+		return " ✗ "
 	}
 	return "–"
 }
@@ -286,9 +327,22 @@ type panel struct {
 	label   string
 }
 
+// tabRoles has the parts of the tabs of MkDocs and Sphinx, which declare no roles, by their classes.
+var tabRoles = map[string]string{
+	"tabbed-set": "tablist", "tabbed-block": "tabpanel", "sd-tab-set": "tablist", "sd-tab-label": "tab", "sd-tab-content": "tabpanel",
+}
+
+func roleOf(n *html.Node) string {
+	if n.DataAtom == atom.Label && attr(n.Parent, "class") == "tabbed-labels" {
+		return "tab"
+	}
+	class, _, _ := strings.Cut(attr(n, "class"), " ")
+	return cmp.Or(attr(n, "role"), tabRoles[class])
+}
+
 // notePanel finds the label of n, if it is a panel.
 func (s *speller) notePanel(n *html.Node) {
-	role := attr(n, "role")
+	role := roleOf(n)
 	button := s.labels[attr(n, "id")]
 	label := ""
 	switch {
@@ -329,7 +383,7 @@ func (s *speller) notePanel(n *html.Node) {
 // reveal opens a panel.
 func reveal(n *html.Node) {
 	n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool {
-		return a.Key == "hidden" || a.Key == "aria-hidden" || a.Key == "style"
+		return a.Key == "hidden" || a.Key == "aria-hidden" || a.Key == "style" || a.Key == "class"
 	})
 }
 
