@@ -26,7 +26,7 @@ func TestTwoNumbersAreNeverJoined(t *testing.T) {
 		"<s>7</s>", "<del>7</del>", "<sup>7</sup>", "<sub>7</sub>", `<sup><a href="#n">7</a></sup>`, `<img src="a.png">`, "<svg></svg>", "<br>",
 		"<span hidden>7</span>", `<b style="text-decoration: line-through">7</b>`, "<button>7</button>", "<input type=checkbox>", "\x07", "⁷", "½",
 		"<math><mfrac><mn>7</mn><mn>7</mn></mfrac></math>", "<select><option>7</select>", `<i class="icon"></i>`,
-		`<a href="#note">7</a> `, `<span style="position: relative; top: -0.5em; font-size: 75%">7</span>`,
+		`<a href="#note">7</a>`, `<span style="position: relative; top: -0.5em; font-size: 75%">7</span>`,
 	}
 	markdown := slices.Concat(markup, []string{"~", "~~", "~7~", "*7*", "**", "![a](b.png)", "[^1]"})
 	formats := map[string]struct {

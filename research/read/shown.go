@@ -128,7 +128,11 @@ func (s *speller) element(n *html.Node, icons iconRule) {
 	s.notePanel(n)
 	before := s.last
 	vanishes := (unicode.IsDigit(before) || before == '.' || before == ',') && mayVanish(n)
-	if vanishes || unicode.IsDigit(before) && isSetApart(n) {
+	if unicode.IsDigit(before) && strings.HasPrefix(attr(n, "href"), "#") && footnoteNumber().MatchString(shortText(n)) {
+		replace(n, newText(gap))
+		return
+	}
+	if vanishes || unicode.IsDigit(before) && lookOf(n, s.rules) == lookPlain && isSetApart(n) {
 		n.Parent.InsertBefore(newText(gap), n)
 	}
 	// What is hidden only from screen readers is still seen, but Readability would drop it.
@@ -172,6 +176,9 @@ func (s *speller) element(n *html.Node, icons iconRule) {
 
 // isSetApart is true of digits that are linked or styled by themselves, as a footnote's mark is.
 func isSetApart(n *html.Node) bool {
+	if n.DataAtom == atom.Sup || n.DataAtom == atom.Sub {
+		return false
+	}
 	return (n.DataAtom == atom.A || hasAttr(n, "class") || hasAttr(n, "style")) && unicode.IsDigit(firstRune(shortText(n)))
 }
 
