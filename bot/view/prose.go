@@ -94,10 +94,7 @@ func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 	var line blocks.Line
 	for i, citation := range render.Evidence(quotes, p.sources) {
-		page := ""
-		if citation.Quote.Page > 0 {
-			page = p.text(render.Page, citation.Quote.Page)
-		}
+		page := citation.Place(string(p.voice))
 		if i > 0 {
 			line = append(line, newline, newline)
 		}

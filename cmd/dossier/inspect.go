@@ -12,6 +12,7 @@ import (
 
 	"dossier/cmd/internal/app"
 	"dossier/research"
+	"dossier/research/check"
 	"dossier/research/evidence"
 	"dossier/research/read"
 	"dossier/research/render"
@@ -73,7 +74,8 @@ func (c searchCmd) print(s *session, passages []evidence.Passage) error {
 		found = append(found, foundPassage{p.Source.Title, p.Source.URL, p.Source.Date, p.Headings, p.Page, p.Text})
 		fmt.Fprintf(&text, "[%d] %s\n%s", i+1, strings.Join(append([]string{p.Source.Title}, p.Headings...), " › "), p.Source.URL)
 		if p.Page > 0 {
-			fmt.Fprintf(&text, ", page %d", p.Page)
+			cited := render.Citation{Source: p.Source, Quote: check.Quote{Page: p.Page, Under: strings.Join(p.Headings, "\n")}}
+			text.WriteString(", " + cited.Place("en"))
 		}
 		fmt.Fprintf(&text, "\n%s\n\n", strings.TrimSpace(p.Columns+"\n"+p.Text))
 	}
@@ -85,7 +87,7 @@ func (c searchCmd) print(s *session, passages []evidence.Passage) error {
 }
 
 type readCmd struct {
-	Source string `arg:"" name:"url-or-file" help:"A web address, or an HTML, PDF, DOCX, Markdown, text or CSV file."`
+	Source string `arg:"" name:"url-or-file" help:"A web address, or a file: HTML, PDF, DOCX, XLSX, PPTX, Markdown, text, CSV or code."`
 	JSON   bool   `name:"json" help:"Print one JSON object."`
 }
 

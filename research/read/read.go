@@ -167,7 +167,9 @@ func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType s
 	if err != nil {
 		return evidence.Document{}, err
 	}
-	headArticles(doc.Blocks)
+	if f != formatXLSX { // A sheet is cited by its heading, which must be the only one.
+		headArticles(doc.Blocks)
+	}
 	doc.Source.Title = titleOf(doc, f)
 	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date)
 	return doc, nil

@@ -5,6 +5,7 @@ package render
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,21 @@ type Citation struct {
 
 // Link opens the source at the quote. It is empty if the source has no public address.
 func (c Citation) Link() string { return Link(c.Source, c.Quote) }
+
+// Place names the quote's page, slide or sheet. It is empty if the source has none.
+func (c Citation) Place(lang string) string {
+	heading, _, _ := strings.Cut(c.Quote.Under, "\n")
+	sheet, isSheet := strings.CutPrefix(heading, evidence.SheetPrefix)
+	switch {
+	case c.Quote.Page == 0:
+		return ""
+	case isSheet:
+		return sheetPlace.In(lang, oneLine(sheet))
+	case strings.HasSuffix(strings.ToLower(c.Source.URL), ".pptx"):
+		return slidePlace.In(lang, c.Quote.Page)
+	}
+	return Page.In(lang, c.Quote.Page)
+}
 
 // Evidence resolves every quote, in order of number. Two may share a source.
 func Evidence(quotes []check.Quote, refs research.References) (all []Citation) {
@@ -143,11 +159,14 @@ func Link(s evidence.Source, q check.Quote) string {
 	return delimiters.Replace(address)
 }
 
+// itemNumber matches the number of a list's item, which a browser draws but does not search.
+var itemNumber = regexp.MustCompile(`(?m)^(\d{1,3}|[a-z])\. `)
+
 // textFragment names a quote by its first and last words. Browsers match each
 // end within one element and at word boundaries, so neither crosses a line or a
 // cell, and Japanese is cut only at its punctuation.
 func textFragment(quote string) string {
-	pieces := strings.FieldsFunc(strings.ReplaceAll(quote, " | ", "\n"), func(r rune) bool { return strings.ContainsRune("\n、。", r) })
+	pieces := strings.FieldsFunc(strings.ReplaceAll(itemNumber.ReplaceAllString(quote, ""), " | ", "\n"), func(r rune) bool { return strings.ContainsRune("\n、。", r) })
 	pieces = slices.DeleteFunc(pieces, func(p string) bool { return strings.TrimSpace(p) == "" })
 	if len(pieces) == 0 {
 		return ""

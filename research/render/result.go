@@ -105,7 +105,7 @@ func Groups(blocks []check.Block) (groups [][]check.Block) {
 func Attribution(c Citation, lang string) string {
 	origin := Origin(c.Source)
 	if c.Quote.Page > 0 {
-		origin = strings.TrimPrefix(origin+", "+Page.In(lang, c.Quote.Page), ", ")
+		origin = strings.TrimPrefix(origin+", "+c.Place(lang), ", ")
 	}
 	return SourceTitle(c.Source) + aside(origin, lang)
 }

@@ -17,6 +17,8 @@ var (
 	GapsHeading    = phrase.Text{En: "What could not be found", Ja: "確認できなかった点"}
 	UnknownCell    = phrase.Text{En: "unknown", Ja: "不明"}
 	Page           = phrase.Text{En: "p. %d", Ja: "%dページ"}
+	slidePlace     = phrase.Text{En: "slide %d", Ja: "スライド%d"}
+	sheetPlace     = phrase.Text{En: "sheet “%s”", Ja: "シート「%s」"}
 	// WrongLanguage goes above a section whose writer twice missed the report's language.
 	WrongLanguage = phrase.Text{
 		En: "The model did not write this section in the report's language.",
