@@ -22,6 +22,8 @@ var (
 	operand    = regexp.MustCompile(`(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?`)
 	// Once its operands are taken out, a formula has nothing but these. The library would also run names and calls.
 	operators = regexp.MustCompile(`^[ ()]*[-+*/^][-+*/^ ()]*$`)
+	// The library would skip a comment, whose numbers would then pass for operands.
+	comment = regexp.MustCompile(`/[/*]`)
 )
 
 // ErrNotArithmetic is the error of a formula that has more than numbers and operators, or no operator.
@@ -40,7 +42,7 @@ func Evaluate(text string) (Formula, error) {
 		text = thousands.ReplaceAllString(text, "$1$2")
 	}
 	text = percentage.ReplaceAllString(text, "($1/100)")
-	if len(text) > longestFormula || !operators.MatchString(operand.ReplaceAllString(text, " ")) {
+	if len(text) > longestFormula || comment.MatchString(text) || !operators.MatchString(operand.ReplaceAllString(text, " ")) {
 		return Formula{}, ErrNotArithmetic
 	}
 	var f Formula
