@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/samber/lo"
 	"golang.org/x/text/width"
+
+	"dossier/research/figures"
 )
 
 // reasoningPattern matches the mark of a writer's own thought: "[=]", "[=S1,S2]", "[=S1; assume 5; 1000/5]" or "[S1; 2*12]".
@@ -20,7 +21,6 @@ var (
 	namedLabel = regexp.MustCompile(`[Ss] ?[0-9]+(?:\s*-\s*[Ss]?[0-9]+)?`)
 	numberList = regexp.MustCompile(`^[0-9]{1,3}(?:\s*,\s*[0-9]{1,3})*$`)
 	assuming   = regexp.MustCompile(`(?i)^assum\w*:?\s*`)
-	listComma  = regexp.MustCompile(`,\s+`)
 )
 
 // reasoningMark takes a reasoning mark apart. Its labels go into the mark that it returns, and the rest into c.workings.
@@ -34,7 +34,8 @@ func (c *cleaner) reasoningMark(m match) string {
 	for i, piece := range strings.Split(inside, ";") {
 		piece = strings.TrimSpace(piece)
 		if assuming.MatchString(piece) {
-			working.Assumed = append(working.Assumed, lo.Compact(listComma.Split(assuming.ReplaceAllString(piece, ""), -1))...)
+			// Readers are shown what is assumed, so only its figures are kept, and no words that nobody checks.
+			working.Assumed = append(working.Assumed, figures.Of(assuming.ReplaceAllString(piece, "")).Written()...)
 			continue
 		}
 		if i == 0 && numberList.MatchString(piece) { // labels without their letter

@@ -30,9 +30,6 @@ func (g *Grounds) groundReasoning(c Claim, subject string) (Claim, Flaw) {
 	c.Assumed = slices.DeleteFunc(slices.Clone(c.Assumed), func(text string) bool {
 		return len(figures.Of(text).Without(known)) == 0 || len(figures.Of(text).Without(stated)) > 0
 	})
-	if len(c.Assumed) > 0 && !wordedAsOwn(subject+c.Text) {
-		return c, Flaw{Assumption, strings.Join(c.Assumed, ", ")}
-	}
 	assumed := figures.Of(strings.Join(c.Assumed, "\n"))
 	known = append(known, assumed...)
 	missing := figures.Missing(c.Text, passages).Without(known)
@@ -59,6 +56,11 @@ func (g *Grounds) groundReasoning(c Claim, subject string) (Claim, Flaw) {
 	}
 	if len(missing) > 0 {
 		return c, figureFlaw(missing)
+	}
+	// This covers a premise's assumptions too, since readers may never see the premise: it may be the storyline's.
+	restated := lo.Filter(c.Assumed, func(text string, _ int) bool { return len(figures.Of(text).Without(stated)) == 0 })
+	if len(restated) > 0 && !wordedAsOwn(subject+c.Text) {
+		return c, Flaw{Assumption, strings.Join(restated, ", ")}
 	}
 	if len(c.Formulas) > 0 {
 		c.Kind = Calculation
