@@ -87,7 +87,7 @@ func TestOnlyGatherHoldsTheLibrary(t *testing.T) {
 		}
 		return err
 	})
-	if want := []string{"research/gather", "research/source"}; err != nil || !slices.Equal(slices.Compact(holders), want) {
+	if want := []string{"research/gather", "research/source", "research/stage/stagetest"}; err != nil || !slices.Equal(slices.Compact(holders), want) {
 		t.Errorf("research.Library is mentioned in %q (%v), want only %q", holders, err, want)
 	}
 }

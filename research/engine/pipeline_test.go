@@ -18,13 +18,19 @@ import (
 	"dossier/research/source/sourcetest"
 )
 
+// filler returns about a passage of made-up words, which no other passage has.
+func filler(seed string) string {
+	withoutDigits := strings.NewReplacer(strings.Split("0g1h2i3j4k5l6m7n8o9p", "")...)
+	words := lo.Times(25, func(i int) string { return withoutDigits.Replace(evidence.Hash(seed, fmt.Sprint(i))) })
+	return strings.Join(words, " ")
+}
+
 // addPlenty adds a page on each theme that the model asks about, since an interview ends once nothing new comes.
 func (w *world) addPlenty() {
 	for _, theme := range strings.Fields("Technology Costs Environment History Policy Risks Maintenance Jobs Research Outlook Finance Safety") {
 		var text strings.Builder
 		for site := range 40 {
-			filler := lo.Times(25, func(i int) string { return evidence.Hash(theme, fmt.Sprint(site, i)) })
-			fmt.Fprintf(&text, "The %s of tidal power was surveyed at site %d. %s\n\n", theme, site, strings.Join(filler, " "))
+			fmt.Fprintf(&text, "The %s of tidal power was surveyed at site %d. %s\n\n", theme, site, filler(fmt.Sprint(theme, site)))
 		}
 		w.web.Put(sourcetest.Page{Name: "survey-" + theme, Title: theme + " survey", Text: text.String()})
 	}
@@ -286,5 +292,62 @@ func TestAGapCannotCarryAnInventedFigure(t *testing.T) {
 	gaps := w.report(research.Quick).Report.Gaps
 	if !hasGap(gaps, research.GapUnanswered) || slices.ContainsFunc(gaps, func(g research.Gap) bool { return strings.Contains(g.Subject, "8731") }) {
 		t.Errorf("gaps = %v", gaps)
+	}
+}
+
+func TestOneLongPageDoesNotCrowdOutTheOtherSources(t *testing.T) {
+	w := newWorld(t)
+	w.web.Remove()
+	var long strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&long, "Tidal power, and more tidal power, was surveyed at site %d. %s\n\n", i, filler(fmt.Sprint(i)))
+	}
+	const dissent = "Critics doubt that tidal power will ever pay."
+	w.web.Put(sourcetest.Page{Name: "long", Title: "Tidal power", Text: long.String()})
+	w.web.Put(sourcetest.Page{Name: "short", Title: "A letter", Text: dissent + " " + filler("letter")})
+	w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: sourcetest.Topic}))
+	if shown := w.model.Requests("rule")[0].User; !strings.Contains(shown, dissent) {
+		t.Errorf("only the long page was read:\n%.600s", shown)
+	}
+}
+
+func TestAReportNeverSaysThatItFoundNothingOnWhatItStates(t *testing.T) {
+	w := newWorld(t)
+	const stated = "Tide mills are the oldest form of tidal power."
+	w.model.Hook(func(r llmtest.Request) llmtest.Fault {
+		switch {
+		case r.Task == "review":
+			return saying(`{"lookups":[{"section":1,"topic":"` + stated + `","query":"tide mills"}]}`)
+		case r.Task == "write" && strings.Contains(r.User, "Part: summary"):
+			return saying(`{"text":"` + stated + `"}`)
+		case r.Task == "write" && strings.Contains(r.User, "Mode: extend"):
+			return saying(`{"text":""}`)
+		}
+		return llmtest.Fault{}
+	})
+	report := w.report(research.Standard).Report
+	if prose(report.Summary.Claims()) != stated+"\n" || hasGap(report.Gaps, research.GapUnanswered) {
+		t.Errorf("the summary is %q, and the gaps %v", prose(report.Summary.Claims()), report.Gaps)
+	}
+}
+
+func TestALongerReportWithTheSameSectionsIsPlannedAgainButNotResearchedAgain(t *testing.T) {
+	w := newWorld(t)
+	longer := llmtest.Fault{Edit: func(reply string) string { return strings.Replace(reply, `"words":0`, `"words":6000`, 1) }}
+	w.when("plan", "<wishes>", longer)
+	id := w.start(research.Request{Topic: sourcetest.Topic})
+	wait := w.driving(id)
+	w.until("the first storyline", func() bool { return len(w.model.Requests("storyline")) == 1 })
+	readings := len(w.model.Requests("read"))
+	w.send(id, research.Event{Kind: research.EventMessage, Text: "I would like 6,000 words"})
+	outlines := w.awaitOutline(2).Outlines
+	w.send(id, research.Event{Kind: research.EventApprove, Version: 2})
+	w.wantReport(wait())
+	if !slices.Equal(outlines[0].Sections, outlines[1].Sections) || outlines[1].Words != 6000 {
+		t.Fatalf("the outlines are %+v", outlines)
+	}
+	// A part has about 190 words, so the first length would have given a dozen.
+	if parts := len(w.model.Requests("write")); parts < 20 || len(w.model.Requests("read")) != readings {
+		t.Errorf("%d parts were written, after %d more readings", parts, len(w.model.Requests("read"))-readings)
 	}
 }

@@ -3,11 +3,15 @@ package engine_test
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/samber/lo"
 
 	"dossier/research"
 	"dossier/research/evidence"
@@ -80,6 +84,65 @@ func TestSchemasAreStrictAndPortable(t *testing.T) {
 		if err := json.Unmarshal([]byte(r.Schema), &root); err != nil || root.Type != "object" || !root.strict() {
 			t.Fatalf("%v: %s", err, r.Schema)
 		}
+	}
+}
+
+func TestAReportFinishesInAWindowOfEightThousandTokens(t *testing.T) {
+	const window = 8000
+	w := newWorld(t, withWindow(window))
+	w.addPlenty()
+	run := w.report(research.Standard)
+	w.wantRequestsWithin(window)
+	if report := run.Report; len(report.Sections) != len(run.Outline().Sections) || len(report.Summary.Claims()) == 0 {
+		t.Errorf("%d sections, with the gaps %v", len(report.Sections), report.Gaps)
+	}
+	// Each writer has room for only some of the notebook, and gets what is nearest to its own part.
+	notebooks := lo.UniqBy(w.model.Requests("write"), func(r llmtest.Request) string { return r.Shared })
+	if len(notebooks) < len(run.Report.Sections) {
+		t.Errorf("the writers of %d sections were shown %d different notebooks", len(run.Report.Sections), len(notebooks))
+	}
+}
+
+func TestTheWritersCallsShareOneOpeningThatIsPaidForOnce(t *testing.T) {
+	w := newWorld(t)
+	run := w.report(research.Standard)
+	calls := w.model.Requests("storyline", "write", "review")
+	first := calls[0]
+	if first.Task != "storyline" || lo.LastOrEmpty(calls).Task != "review" {
+		t.Fatalf("the calls run from %s to %s", first.Task, lo.LastOrEmpty(calls).Task)
+	}
+	cached := 0
+	for _, r := range calls[1:] {
+		cached += r.CachedTokens
+		if r.Model != first.Model || r.Schema != first.Schema || r.System != first.System || r.Shared != first.Shared {
+			t.Fatalf("the %s task opens otherwise than the storyline", r.Task)
+		}
+		if 2*r.CachedTokens < r.PromptTokens {
+			t.Errorf("only %d of the %s task's %d tokens were cached", r.CachedTokens, r.Task, r.PromptTokens)
+		}
+	}
+	if run.Receipt.CachedTokens != cached {
+		t.Errorf("the receipt has %d cached tokens, want %d", run.Receipt.CachedTokens, cached)
+	}
+}
+
+func TestThePromptsAreTheSameWhicheverCallReturnsFirst(t *testing.T) {
+	w := newWorld(t)
+	// Within each run, a call's delay follows from its prompt. The second run has the delays the other way round.
+	prompts := func(reversed bool) []string {
+		earlier := len(w.model.Requests())
+		w.model.Hook(func(r llmtest.Request) llmtest.Fault {
+			const steps = 8
+			delay := time.Duration(crc32.ChecksumIEEE([]byte(r.User)) % steps)
+			time.Sleep(lo.Ternary(reversed, steps-delay, delay) * 10 * time.Millisecond)
+			return llmtest.Fault{}
+		})
+		w.report(research.Standard)
+		return lo.Map(w.model.Requests()[earlier:], func(r llmtest.Request, _ int) string { return r.Text() })
+	}
+	onlyFirst, onlySecond := lo.Difference(prompts(false), prompts(true))
+	if len(onlyFirst)+len(onlySecond) > 0 {
+		t.Errorf("%d and %d prompts differ, such as\n%s", len(onlyFirst), len(onlySecond), append(onlyFirst, onlySecond...)[0])
 	}
 }
 
