@@ -22,7 +22,7 @@ var (
 	stepReview   = words{En: "The outline is waiting for approval in the thread", Ja: "スレッドで構成案の承認をお待ちしています"}
 	stepResearch = words{En: "Research", Ja: "調査"}
 	stepWrite    = words{En: "Write and check", Ja: "執筆と照合"}
-	stepFinish   = words{En: "Summary", Ja: "要約"}
+	stepFinish   = words{En: "Review", Ja: "見直し"}
 	turnsDone    = words{En: "%d of %d questions", Ja: "質問 %d/%d"}
 	sourcesRead  = words{En: "sources read: %d", Ja: "情報源 %d件"}
 	partsDone    = words{En: "%d of %d parts", Ja: "%d/%d"}

@@ -103,7 +103,7 @@ func TestRootShowsProgressAndPauses(t *testing.T) {
 	run.Status = research.Working
 	run.Progress = research.Progress{Turns: 12, AllTurns: 12, Sources: 31, Parts: 2, AllParts: 9, PausedUntil: time.Unix(9, 0)}
 	root := encode(t, Thread(run, Extras{})[0].Blocks)
-	for _, want := range []string{"✅ Research · 12 of 12 questions · sources read: 31", "⏳ Write and check · 2 of 9 parts", "⚪ Summary", "Paused", `"action_id":"stop"`} {
+	for _, want := range []string{"✅ Research · 12 of 12 questions · sources read: 31", "⏳ Write and check · 2 of 9 parts", "⚪ Review", "Paused", `"action_id":"stop"`} {
 		if !strings.Contains(root, want) {
 			t.Errorf("the root lacks %q: %s", want, root)
 		}

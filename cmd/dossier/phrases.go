@@ -9,7 +9,7 @@ var (
 	searchingPhrase    = phrase.Text{En: "Searching…", Ja: "検索しています…"}
 	interviewingPhrase = phrase.Text{En: "Interviewing the sources…", Ja: "情報源を調べています…"}
 	writingPhrase      = phrase.Text{En: "Writing and checking…", Ja: "執筆と照合をしています…"}
-	finishingPhrase    = phrase.Text{En: "Writing the summary…", Ja: "要約を書いています…"}
+	finishingPhrase    = phrase.Text{En: "Reviewing the whole…", Ja: "全体を見直しています…"}
 	refreshingPhrase   = phrase.Text{En: "Reading the sources again…", Ja: "情報源を読み直しています…"}
 	pausedPhrase       = phrase.Text{En: "A service has asked for a pause until %s…", Ja: "サービスの制限により %s まで待機します…"}
 	sourcesReadPhrase  = phrase.Text{En: "sources read: %d", Ja: "読んだ情報源: %d件"}

@@ -26,6 +26,7 @@ func (g *Grounds) groundReasoning(c Claim, subject string) (Claim, Flaw) {
 	known := append(figures.In(passages), figures.Of(g.said)...)
 	stated := figures.Of(subject + c.Text)
 
+	c.Assumed = append(slices.Clip(c.Assumed), undeclaredAssumptions(c)...)
 	// An "assumption" that a source or the asker gives is none, and one that readers cannot see is not allowed.
 	c.Assumed = slices.DeleteFunc(slices.Clone(c.Assumed), func(text string) bool {
 		return len(figures.Of(text).Without(known)) == 0 || len(figures.Of(text).Without(stated)) > 0
@@ -66,6 +67,23 @@ func (g *Grounds) groundReasoning(c Claim, subject string) (Claim, Flaw) {
 		c.Kind = Calculation
 	}
 	return c, quotationFlaw(c.Text, append(Cited([]Claim{c}, g.shown), evidence.Passage{Text: g.said}))
+}
+
+// assumingClause matches the words that follow "assuming", up to the end of their clause.
+var assumingClause = regexp.MustCompile(`(?i)\bassuming ((?:[^,;:]|,\d)+)`)
+
+// undeclaredAssumptions returns the figures that a calculation's own words call assumed, though its mark does not.
+// Readers see them for what they are, so the sentence needs no repair.
+func undeclaredAssumptions(c Claim) (assumed []string) {
+	if len(c.Formulas) == 0 {
+		return nil
+	}
+	declared := figures.Of(strings.Join(c.Assumed, "\n"))
+	for _, clause := range assumingClause.FindAllStringSubmatch(c.Text, -1) {
+		// Only the first figure is surely the assumed one. The clause may run on into the result.
+		assumed = append(assumed, lo.Take(figures.Claimed(clause[1]), 1).Without(declared).Written()...)
+	}
+	return assumed
 }
 
 // wordedAsOwn leaves the languages whose wording code does not know to the judge.

@@ -153,3 +153,17 @@ func TestAnAssumptionPassesOnlyIfItIsWordedAsOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAFigureThatTheSentenceCallsAssumedNeedsNoMark(t *testing.T) {
+	prices := passages("Storage costs $0.05 per GB.")
+	for text, kept := range map[string]bool{
+		"Assuming 700 GB, storage costs $35 [=S1; 700*0.05].":       true,
+		"With 700 GB, storage costs $35 [=S1; 700*0.05].":           false,
+		"Assuming 700 GB storage costs $53 in all [=S1; 700*0.05].": false,
+	} {
+		blocks, _, err := Verify(t.Context(), &scriptedJudge{}, Parse(text, prices), NewGrounds(prices, ""))
+		if got := Markdown(blocks, prices); err != nil || strings.Contains(got, "assume 700") != kept || kept == (got == "") {
+			t.Errorf("%s: got %q, %v", text, got, err)
+		}
+	}
+}

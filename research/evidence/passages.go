@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -175,6 +176,10 @@ func (c *cutter) addText(i int, block span) {
 	if len(c.leadIns) < c.depth && c.columns != "" {
 		c.flush()
 	}
+	// Text that has lost its markup still has terms on lines of their own. Each starts a passage, with what describes it.
+	if b.Kind == Prose && c.open.len() >= tinyPassage && isLabel(c.text[block.start:block.end]) {
+		c.flush()
+	}
 	var nesting outline
 	for _, piece := range divide(c.text, block) {
 		if !c.add(piece, b.Kind) {
@@ -192,6 +197,13 @@ func (c *cutter) addText(i int, block span) {
 		c.columns = joinLines(lines...)
 		c.depth = len(c.leadIns)
 	}
+}
+
+// isLabel reports whether a block is a short line that is no sentence, and so names what follows it.
+func isLabel(text string) bool {
+	const longestLabel = 80
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `)）"”」`))
+	return len(text) <= longestLabel && !strings.Contains(text, "\n") && (unicode.IsLetter(last) || unicode.IsDigit(last))
 }
 
 // add reports whether the piece starts a new passage.

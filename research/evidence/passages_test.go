@@ -142,3 +142,12 @@ func TestEveryPassageOfATableCarriesItsLabels(t *testing.T) {
 		}
 	}
 }
+
+func TestATermInPlainTextStaysWithWhatDescribesIt(t *testing.T) {
+	first := strings.Repeat("The valve opens at the set pressure. ", 4)
+	d := Document{Blocks: []Block{{Text: "open_at (bar)"}, {Text: first}, {Text: "close_at (bar)"}, {Text: strings.Repeat("It shuts below this. ", 20)}}}
+	passages := d.Passages()
+	if len(passages) != 2 || !strings.HasPrefix(passages[0].Text, "open_at") || !strings.HasPrefix(passages[1].Text, "close_at") {
+		t.Errorf("got %+v", passages)
+	}
+}

@@ -52,13 +52,14 @@ type figure struct {
 }
 
 var (
-	hedgeBefore = regexp.MustCompile(`(?:(\b(?:about|around|approximately|approx\.|roughly|some|circa|ca\.|c\.|close to|estimated|etwa|rund|ungefähr|environ|près de|cerca de|aproximadamente|unos)|[~≈]|約|およそ|ほぼ|概ね|おおむね)|(\b(?:over|more than|above|at least|upwards of|exceed(?:s|ed|ing)?|in excess of|mehr als|plus de|más de)|über|>)|(\b(?:under|less than|fewer than|below|nearly|almost|knapp|fast|presque|casi)|<))(?: an?| us)? ?[$€£¥]?$`)
-	hedgeAfter  = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}){0,3}?(?:(ほど|程度|前後|くらい|ぐらい| or so)|(以上|超|を超え|余り|あまり|余|強|\+| or more)|(未満|近く|近い|弱|足らず))`)
-	moneyBefore = regexp.MustCompile(`(?:[$€£¥]|\b(?:usd|eur|gbp|jpy)) ?$`)
-	counter     = regexp.MustCompile(`^(?:[人名件個回台社本冊枚点位種歳月代基隻棟校頭匹羽つ]|か[国所]|[カヵヶ箇][国所])`)
-	fractionOf  = regexp.MustCompile(`^(?:[ -](half|thirds?|quarters?|fourths?|fifths?|sixths?|eighths?|tenths?)\b|( and a half))`)
-	fractionJa  = regexp.MustCompile(`^分の[0-9一二三四五六七八九]`)
-	afternoon   = regexp.MustCompile(`^(?::[0-9]{2})? ?p\.?m\b`)
+	hedgeBefore  = regexp.MustCompile(`(?:(\b(?:about|around|approximately|approx\.|roughly|some|circa|ca\.|c\.|close to|estimated|etwa|rund|ungefähr|environ|près de|cerca de|aproximadamente|unos)|[~≈]|約|およそ|ほぼ|概ね|おおむね)|(\b(?:over|more than|above|at least|upwards of|exceed(?:s|ed|ing)?|in excess of|mehr als|plus de|más de)|über|>)|(\b(?:under|less than|fewer than|below|nearly|almost|knapp|fast|presque|casi)|<))(?: an?| us)? ?[$€£¥]?$`)
+	joinsFigures = regexp.MustCompile(`^ ?(?:and|or|to|[-–~〜]|から|と) ?[$€£¥]?$`)
+	hedgeAfter   = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}){0,3}?(?:(ほど|程度|前後|くらい|ぐらい| or so)|(以上|超|を超え|余り|あまり|余|強|\+| or more)|(未満|近く|近い|弱|足らず))`)
+	moneyBefore  = regexp.MustCompile(`(?:[$€£¥]|\b(?:usd|eur|gbp|jpy)) ?$`)
+	counter      = regexp.MustCompile(`^(?:[人名件個回台社本冊枚点位種歳月代基隻棟校頭匹羽つ]|か[国所]|[カヵヶ箇][国所])`)
+	fractionOf   = regexp.MustCompile(`^(?:[ -](half|thirds?|quarters?|fourths?|fifths?|sixths?|eighths?|tenths?)\b|( and a half))`)
+	fractionJa   = regexp.MustCompile(`^分の[0-9一二三四五六七八九]`)
+	afternoon    = regexp.MustCompile(`^(?::[0-9]{2})? ?p\.?m\b`)
 )
 
 // decimalComma lists the languages that write 1.200,5 for 1,200.5.
@@ -267,11 +268,22 @@ func (s *scanner) add(f figure, rest string) int {
 	if f.spelled && units == nil && f.value() <= longestList && f.readings[0].unit.measure == "" {
 		f.soft = true
 	}
+	// The number of a list's item is no evidence for a quantity.
+	const longestNumbering = 99
+	if (f.start == 0 || s.follows(f.start, "\n")) && strings.HasPrefix(after, ". ") && f.value() <= longestNumbering {
+		f.soft = true
+	}
 	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, " "))
 	f.bare = units == nil && !unicode.IsLetter(next)
 	for _, m := range [][]string{hedgeAfter.FindStringSubmatch(after), hedgeBefore.FindStringSubmatch(before)} {
 		if m != nil {
 			f.hedge = hedge(1 + slices.IndexFunc(m[1:], func(group string) bool { return group != "" }))
+		}
+	}
+	// In "about 900 and 350" or "roughly 5 to 8", one word hedges both.
+	if last := len(s.figures) - 1; f.hedge == exact && last >= 0 && s.figures[last].hedge == about && s.figures[last].tail <= f.start {
+		if joinsFigures.MatchString(s.text[s.figures[last].tail:f.start]) {
+			f.hedge = about
 		}
 	}
 	s.figures = append(s.figures, f)

@@ -41,7 +41,9 @@ It opens at 3:30 pm and holds 5×10⁶ rows. | 15:30 | 5 million | 5e6 ≠ 16:30
 Revenue (in millions) ¦ 2023 ¦ 450 | $450 million ≠ $450 billion
 工期は1年半だった。 | 18 months | 1.5 years ≠ 6 months
 Nothing is counted here. | one of the first | 一方、千葉では十分に一般的だ | 数百人 | a third party | It may rain | 2. Next step | three modes ≠ thirty modes | 3 modes | three hours | sales doubled
-It has the settings a and b. The Meiji era saw 346.224794 tonnes and two millions of yen. | Two settings | three kinds | the Meiji one | about 346 | two million ≠ about 364 | three million
+It has the settings a and b. The Meiji era saw 346.224794 tonnes and two millions of yen. | Two settings | three kinds | the Meiji one | about 346 | 346 tonnes | two million ≠ about 364 | 350 tonnes | three million
+7. Returns are free. | Clause 7 ≠ 7 days
+They hold 912 and 347 rows. | about 900 and 350 | roughly 350 to 900 ≠ 900 and 350 | about 900, but 350
 Users rose from 120 to 150. | up by 30 | a 25% increase | 1.25 times as many | 25%増加した ≠ up by 31 | 30 users | a 30% increase | 25% | 1.5 times as many
 Alpha has 40 MW and Beta 1.2 GW. | 1,240 MW in total | 合計1,240メガワット | 30 times as much ≠ 1,240 MW | 41.2 MW in total
 Of 800 homes, 200 flooded. | 25% of homes ≠ 20% of homes

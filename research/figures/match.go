@@ -80,7 +80,8 @@ func (f figure) gives(a amount, truth float64, computed bool) bool {
 	case f.hedge == under:
 		return off < 0 && -off < a.step && -off <= hedgedError*size
 	}
-	return rounds && math.Abs(off) <= silentError*size && (computed || f.scale > 0 && a.value >= 10*a.step)
+	threeDigits := a.value >= 100*a.step
+	return rounds && math.Abs(off) <= silentError*size && (computed || threeDigits || f.scale > 0 && a.value >= 10*a.step)
 }
 
 func equal(a, b float64) bool { return math.Abs(a-b) <= 1e-12*math.Abs(b) }

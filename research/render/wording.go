@@ -25,7 +25,7 @@ var (
 		Ja: "このセクションは、モデルが日本語で書けなかったため別の言語のままです。",
 	}
 	// ClosestQuotes opens a digest's answer, which cannot tell whether they settle the question.
-	ClosestQuotes = phrase.Text{En: "With no model I can only quote. These sentences come closest.", Ja: "モデルが未設定のため、質問に近い文をそのまま引用します。"}
+	ClosestQuotes = phrase.Text{En: "With no model I can only quote. These passages come closest.", Ja: "モデルが未設定のため、質問に近い箇所をそのまま引用します。"}
 	// Unanswered opens an answer whose chain is broken, and MissingLink names the break.
 	Unanswered  = phrase.Text{En: "I could not answer this from the sources.", Ja: "情報源からは回答できませんでした。"}
 	MissingLink = phrase.Text{En: "Still missing: %s", Ja: "不足している情報: %s"}
