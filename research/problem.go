@@ -39,6 +39,8 @@ type Problem struct {
 	Cause   Cause  `json:"cause"`
 	Subject string `json:"subject,omitempty"`
 	Detail  string `json:"detail,omitempty"`
+	// Skipped counts the files that were not read in the documents folder, with CauseNoEvidence.
+	Skipped []Skipped `json:"skipped,omitempty"`
 }
 
 func (p *Problem) Error() string {

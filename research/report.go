@@ -142,6 +142,7 @@ const (
 	GapAngle      GapKind = "angle"      // a perspective whose interview failed
 	GapProvider   GapKind = "provider"   // a search provider that failed
 	GapUnreadable GapKind = "unreadable" // a link or file
+	GapPartial    GapKind = "partial"    // a link or file that was too large to keep whole beside the others
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
@@ -170,9 +171,11 @@ type Answer struct {
 	Short    check.Claim `json:"short,omitzero"`
 	Hops     []Hop       `json:"hops,omitempty"`
 	Missing  string      `json:"missing,omitempty"`
-	Gaps     []Gap       `json:"gaps,omitempty"`
-	Sources  References  `json:"sources,omitempty"`
-	Tally    check.Tally `json:"tally"`
+	// Skipped counts the files that were not read in the documents folder, if there is no answer.
+	Skipped []Skipped   `json:"skipped,omitempty"`
+	Gaps    []Gap       `json:"gaps,omitempty"`
+	Sources References  `json:"sources,omitempty"`
+	Tally   check.Tally `json:"tally"`
 }
 
 // Claims returns the short answer, if there is one, and then the findings of the chain.

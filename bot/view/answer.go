@@ -92,6 +92,9 @@ func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
 	if answer.Missing != "" && !t.onlyQuotes(answer) {
 		doc.Para(blocks.Text(t.text(render.MissingLink, answer.Missing)))
 	}
+	if len(answer.Skipped) > 0 {
+		doc.Para(blocks.Text(render.SkippedText(answer.Skipped, string(t.voice))))
+	}
 	t.gaps(doc, answer.Gaps)
 	p.sourceList(doc, answerClaims(answer))
 	if !answer.Answered {

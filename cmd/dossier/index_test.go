@@ -30,6 +30,9 @@ func TestTheFirstIndexIsShownBeforeTheRunAndSkippedFilesAreToldToTheOperator(t *
 	}
 	const skipped = "skipped in the documents folder: 1 .odt, 1 written by Dossier."
 	contains(t, d.start("doctor").exits(exitDone).out.String(), skipped, "salaries.odt")
+	contains(t, d.start("research", "--yes", "xylophone").exits(exitFailed).err.String(), skipped)
+	contains(t, d.withModel().start("ask", "xylophone?").exits(exitFailed).out.String(), skipped)
+	contains(t, d.start("ask", "木琴とは").exits(exitFailed).out.String(), "読み込まなかったファイル: .odt 1件、Dossier の出力 1件。")
 	contains(t, d.start("search", "xylophone").exits(exitFailed).err.String(), skipped)
 }
 

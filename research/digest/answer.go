@@ -51,6 +51,9 @@ func (f finder) answer(ctx context.Context, typed string, memory research.Memory
 		for _, p := range quoted {
 			answer.Hops = append(answer.Hops, research.Hop{Question: cmp.Or(lo.LastOrEmpty(p.Headings), p.Source.Title), Finding: claimOf(p)})
 		}
+		if len(quoted) == 0 {
+			answer.Skipped = f.sources.Skipped()
+		}
 		answer = answer.Identified()
 		return research.Outcome{Answer: &answer, Memory: memory.Keeping(answer.Claims(), quoted)}, err
 	})

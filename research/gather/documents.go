@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/samber/lo"
+	"golang.org/x/sync/semaphore"
 
 	"dossier/research"
 	"dossier/research/evidence"
@@ -28,7 +29,7 @@ func CanReread(s evidence.Source) bool { return s.Provider != attachmentProvider
 
 // A document is one that a person gave to the run: a link, which is public, or an attachment, which is private.
 type document struct {
-	research.Results // all its passages, in order; or the gap that says why it has none
+	research.Results // its passages, in order; or the gap that says why it has none
 	index            *evidence.Index
 }
 
@@ -36,9 +37,13 @@ type document struct {
 type documents struct {
 	mu    sync.Mutex
 	byRef map[string]func() (document, error)
+	// attaching lets one attachment be opened at a time.
+	attaching *semaphore.Weighted
 }
 
-func newDocuments() *documents { return &documents{byRef: map[string]func() (document, error){}} }
+func newDocuments() *documents {
+	return &documents{byRef: map[string]func() (document, error){}, attaching: semaphore.NewWeighted(1)}
+}
 
 // open reads a document as a stored step.
 func (s *Sources) open(ctx context.Context, ref, name string, read func(context.Context) (evidence.Document, error)) (document, error) {
@@ -46,7 +51,7 @@ func (s *Sources) open(ctx context.Context, ref, name string, read func(context.
 	if s.documents.byRef[ref] == nil {
 		s.documents.byRef[ref] = sync.OnceValues(func() (document, error) {
 			whole, err := stage.Step(ctx, s.assignment.Journal, "open", ref, func(ctx context.Context) (research.Results, error) {
-				return contentsOf(ctx, name, read)
+				return s.contentsOf(ctx, name, read)
 			})
 			return document{whole, evidence.NewIndex(whole.Passages)}, err
 		})
@@ -56,18 +61,39 @@ func (s *Sources) open(ctx context.Context, ref, name string, read func(context.
 	return opened()
 }
 
-func contentsOf(ctx context.Context, name string, read func(context.Context) (evidence.Document, error)) (research.Results, error) {
+// contentsOf reads a document, and keeps all of it that fits in its share of keptBytes.
+func (s *Sources) contentsOf(
+	ctx context.Context, name string, read func(context.Context) (evidence.Document, error),
+) (research.Results, error) {
 	doc, err := read(ctx)
 	if err != nil {
 		gap := research.Gap{Kind: research.GapUnreadable, Subject: name, Detail: research.ProblemOf(err).Detail}
 		return research.Results{Gaps: []research.Gap{gap}}, ctx.Err()
 	}
 	layout := research.Layout{Title: doc.Source.Title, Headings: doc.Headings()}
-	return research.Results{Passages: doc.Passages(), Layouts: []research.Layout{layout}}, nil
+	all := doc.Passages()
+	attachments := lo.CountBy(s.assignment.Run.Attachments, func(a research.Attachment) bool { return !a.Conversation })
+	share := keptBytes / max(len(s.links())+attachments, 1)
+	contents := research.Results{Passages: excerpt(all, strings.Join(s.typed(), "\n"), share), Layouts: []research.Layout{layout}}
+	if len(contents.Passages) < len(all) {
+		contents.Gaps = []research.Gap{{Kind: research.GapPartial, Subject: name}}
+	}
+	return contents, nil
+}
+
+// links returns the latest of the links in people's own words.
+func (s *Sources) links() []string {
+	links := research.LinksIn(strings.Join(s.typed(), "\n"))
+	return links[max(len(links)-research.MaxLinks, 0):]
 }
 
 func (s *Sources) openAttachment(ctx context.Context, a research.Attachment) (document, error) {
 	s.assignment.Journal.MarkPrivate()
+	// The reader bounds the memory of parsing. This bounds that of cutting, indexing and storing what it returns.
+	if err := s.documents.attaching.Acquire(ctx, 1); err != nil {
+		return document{}, err
+	}
+	defer s.documents.attaching.Release(1)
 	return s.open(ctx, a.Ref, a.Name, func(ctx context.Context) (evidence.Document, error) {
 		doc, err := s.assignment.Open(ctx, a)
 		doc.Source.Private = true
@@ -79,8 +105,7 @@ func (s *Sources) openAttachment(ctx context.Context, a research.Attachment) (do
 // openAll opens the links in people's own words and, if private is true, the attachments. A model's links are never opened.
 func (s *Sources) openAll(ctx context.Context, private bool) ([]document, error) {
 	var opens []func() (document, error)
-	links := research.LinksIn(strings.Join(s.typed(), "\n"))
-	for _, link := range links[max(len(links)-research.MaxLinks, 0):] {
+	for _, link := range s.links() {
 		opens = append(opens, func() (document, error) {
 			return s.open(ctx, link, link, func(ctx context.Context) (evidence.Document, error) { return s.library.Read(ctx, link) })
 		})

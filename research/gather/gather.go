@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/samber/lo"
 
@@ -44,6 +45,7 @@ type Sources struct {
 	assignment            research.Assignment
 	hasPublic, hasPrivate bool // providers
 	documents             *documents
+	skipped               atomic.Pointer[[]research.Skipped] // by the folder, as of the latest search
 }
 
 // For returns the sources of an assignment.
@@ -176,5 +178,10 @@ func (s *Sources) NothingFound(gaps []research.Gap) error {
 	if len(tried) == 0 {
 		tried = []string{queryText(run.Request.Topic)}
 	}
-	return &research.Problem{Cause: research.CauseNoEvidence, Subject: strings.Join(run.Searched, ", "), Detail: strings.Join(tried, "; ")}
+	return &research.Problem{
+		Cause: research.CauseNoEvidence, Subject: strings.Join(run.Searched, ", "), Detail: strings.Join(tried, "; "), Skipped: s.Skipped(),
+	}
 }
+
+// Skipped counts the files that were not read in the folder. It is worth telling when nothing was found.
+func (s *Sources) Skipped() []research.Skipped { return lo.FromPtr(s.skipped.Load()) }

@@ -94,6 +94,9 @@ func (s *Sources) ask(ctx context.Context, q research.Query, vital bool) (resear
 	if !vital && research.HasCause(err, research.CauseBudget) {
 		return research.Results{Gaps: []research.Gap{{Kind: research.GapBudget}}}, nil
 	}
+	if len(found.Skipped) > 0 {
+		s.skipped.Store(&found.Skipped)
+	}
 	if q.Private && len(found.Passages)+len(found.Layouts) > 0 {
 		journal.MarkPrivate()
 	}

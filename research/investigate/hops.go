@@ -70,6 +70,9 @@ func (in Investigator) Answer(ctx context.Context, q Inquiry) (research.Answer, 
 	cited := check.Cited(answer.Claims(), c.read)
 	answer.Sources = answer.Sources.With(cited)
 	answer.Gaps = in.Kit.Gaps.List()
+	if !answer.Answered {
+		answer.Skipped = in.Sources.Skipped()
+	}
 	return answer.Identified(), cited, err
 }
 

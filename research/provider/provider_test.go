@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -160,7 +161,8 @@ func TestAServiceThatIsDownSoonFails(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
 			_, err := post(t.Context(), (&service{answer: c.answer}).client(Policy{Name: "Oracle", Attempts: 10}))
-			if *research.ProblemOf(err) != (research.Problem{Cause: research.CauseUnreachable, Subject: "Oracle", Detail: detail}) || time.Since(start) > c.within {
+			want := &research.Problem{Cause: research.CauseUnreachable, Subject: "Oracle", Detail: detail}
+			if !reflect.DeepEqual(research.ProblemOf(err), want) || time.Since(start) > c.within {
 				t.Errorf("%v after %v", err, time.Since(start))
 			}
 		})

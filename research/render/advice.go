@@ -113,7 +113,8 @@ func Advice(p *research.Problem, lang string) string {
 		}
 	}
 	text := cmp.Or(advice[p.Cause], advice[research.CauseInternal]).In(lang)
-	return oneLine(strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text))
+	text = strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text)
+	return oneLine(text + " " + SkippedText(p.Skipped, lang))
 }
 
 // settingFor names the setting behind a service's trouble. Any service that is not a search provider is the model server.

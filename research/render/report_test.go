@@ -262,7 +262,7 @@ func TestEveryCauseHasAdviceInBothLanguages(t *testing.T) {
 }
 
 func TestAdviceNamesTheSettingToMend(t *testing.T) {
-	for problem, want := range map[research.Problem]string{
+	for problem, want := range map[*research.Problem]string{
 		{Cause: research.CauseKey, Subject: "Tavily"}:                             "TAVILY_API_KEY",
 		{Cause: research.CauseKey, Subject: "api.example.com"}:                    "OPENAI_API_KEY",
 		{Cause: research.CauseUnreachable, Subject: "SearXNG"}:                    "DOSSIER_SEARXNG_URL",
@@ -270,6 +270,6 @@ func TestAdviceNamesTheSettingToMend(t *testing.T) {
 		{Cause: research.CauseBudget, Subject: "time"}:                            "DOSSIER_MAX_TIME",
 		{Cause: research.CauseNoEvidence, Subject: "docs", Detail: "100% \x1b{}"}: "in your documents (I tried: 100% {})",
 	} {
-		requireAll(t, Advice(&problem, "en"), want)
+		requireAll(t, Advice(problem, "en"), want)
 	}
 }

@@ -69,6 +69,9 @@ func answerResult(a research.Answer, lang string, digest bool) result {
 	if a.Missing != "" {
 		r.lead = append(r.lead, paragraph(check.Claim{Text: MissingLink.In(lang, a.Missing)}))
 	}
+	if len(a.Skipped) > 0 {
+		r.lead = append(r.lead, paragraph(check.Claim{Text: SkippedText(a.Skipped, lang)}))
+	}
 	return r
 }
 
