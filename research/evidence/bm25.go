@@ -16,11 +16,11 @@ type Hit struct {
 // BM25 over title, headings and text. The order of the indexes does not matter.
 // Near-duplicates of a better passage are left out, and so are sources that copy another.
 func Rank(query string, limit int, indexes ...*Index) []Hit {
-	var shelves []*shelf
+	var sources []*sourceIndex
 	for _, x := range indexes {
-		shelves = append(shelves, x.shelves...)
+		sources = append(sources, x.sources...)
 	}
-	matches := score(query, shelves)
+	matches := score(query, sources)
 	slices.SortFunc(matches, func(a, b match) int {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
@@ -29,15 +29,15 @@ func Rank(query string, limit int, indexes ...*Index) []Hit {
 	})
 	var hits []Hit
 	var shown []wording
-	copied := map[*shelf]bool{}
+	copied := map[*sourceIndex]bool{}
 	for _, m := range matches {
 		if len(hits) >= limit {
 			break
 		}
-		if _, known := copied[m.shelf]; !known {
-			copied[m.shelf] = slices.ContainsFunc(shelves, m.shelf.copies)
+		if _, known := copied[m.source]; !known {
+			copied[m.source] = slices.ContainsFunc(sources, m.source.copies)
 		}
-		if copied[m.shelf] {
+		if copied[m.source] {
 			continue
 		}
 		if w := wordingOf(m.terms[:m.tokens]); !slices.ContainsFunc(shown, w.repeats) {
@@ -50,8 +50,8 @@ func Rank(query string, limit int, indexes ...*Index) []Hit {
 
 type match struct {
 	*entry
-	shelf *shelf
-	score float64
+	source *sourceIndex
+	score  float64
 }
 
 // BM25's k1 and b. In a passage this short a repeated word means little, so k1 is below the usual 1.2.
@@ -65,7 +65,7 @@ const (
 const kanjiWeight = 0.5
 
 // score returns the entries that hold any of the query's tokens.
-func score(query string, shelves []*shelf) []match {
+func score(query string, sources []*sourceIndex) []match {
 	wanted := appendTerms(nil, query, scan)
 	slices.Sort(wanted)
 	wanted = slices.Compact(wanted)
@@ -83,7 +83,7 @@ func score(query string, shelves []*shelf) []match {
 	var entries, terms float64
 	holders := make([]float64, len(wanted))
 	times := make([]int32, len(wanted))
-	for _, s := range shelves {
+	for _, s := range sources {
 		for _, e := range s.entries {
 			entries, terms = entries+1, terms+float64(len(e.terms))
 			best := len(wanted)
@@ -107,7 +107,7 @@ func score(query string, shelves []*shelf) []match {
 				}
 			}
 			if best < tokens {
-				matches = append(matches, match{entry: e, shelf: s})
+				matches = append(matches, match{entry: e, source: s})
 			}
 			clear(times)
 		}

@@ -15,7 +15,7 @@ const (
 )
 
 // copies reports whether s adds nothing to a source that is to be preferred.
-func (s *shelf) copies(original *shelf) bool {
+func (s *sourceIndex) copies(original *sourceIndex) bool {
 	if s.phrases < fewestPhrases || s.Private != original.Private || !original.precedes(s) {
 		return false
 	}
@@ -36,7 +36,7 @@ func (s *shelf) copies(original *shelf) bool {
 }
 
 // precedes is a total order, so of several copies one always remains.
-func (s *shelf) precedes(other *shelf) bool {
+func (s *sourceIndex) precedes(other *sourceIndex) bool {
 	switch {
 	case s.primary != other.primary:
 		return s.primary
@@ -52,7 +52,7 @@ type sketch struct {
 	sample []term   // those with the lowest hashes
 }
 
-func (s *shelf) newSketch() sketch {
+func (s *sourceIndex) newSketch() sketch {
 	k := sketch{filter: make([]uint64, s.phrases/4+1)}
 	lowest := term(min(math.MaxUint32, sampleSize*math.MaxUint32/uint64(max(1, s.phrases))))
 	s.eachPhrase(func(phrase term) {
@@ -77,7 +77,7 @@ func (k sketch) place(phrase term) (word *uint64, mask uint64) {
 	return &k.filter[i], 1<<(x>>20&63) | 1<<(x>>26&63) | 1<<(x>>32&63)
 }
 
-func (s *shelf) eachPhrase(do func(term)) {
+func (s *sourceIndex) eachPhrase(do func(term)) {
 	for _, e := range s.entries {
 		for i := 2; i < e.tokens; i++ {
 			do(chain(chain(e.terms[i-2], e.terms[i-1]), e.terms[i]))

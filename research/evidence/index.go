@@ -11,10 +11,10 @@ import (
 //
 // Most passages meet a few queries and are thrown away, so nothing is inverted:
 // a search reads through every passage's terms, which take four bytes each.
-type Index struct{ shelves []*shelf }
+type Index struct{ sources []*sourceIndex }
 
-// A shelf holds the passages of one source.
-type shelf struct {
+// A sourceIndex holds the passages of one source.
+type sourceIndex struct {
 	Source
 	primary bool
 	entries []*entry
@@ -37,7 +37,7 @@ func NewIndex(passages []Passage) *Index {
 // Size returns about how many bytes the index keeps alive, its passages included.
 func (x *Index) Size() (bytes int) {
 	const entrySize = 240
-	for _, s := range x.shelves {
+	for _, s := range x.sources {
 		bytes += 2 * s.phrases
 		for _, e := range s.entries {
 			bytes += entrySize + len(e.Text) + 4*len(e.terms)
@@ -48,7 +48,7 @@ func (x *Index) Size() (bytes int) {
 
 // Around returns the passages of the index that stand just before and just after one in its document.
 func (x *Index) Around(p Passage) (around []Passage) {
-	for _, s := range x.shelves {
+	for _, s := range x.sources {
 		if s.key() != p.Source.key() {
 			continue
 		}
@@ -93,21 +93,21 @@ func (x *Index) with(entries []*entry) *Index {
 	for _, e := range entries {
 		added[e.Source.key()] = append(added[e.Source.key()], e)
 	}
-	shelves := slices.Clone(x.shelves)
-	for i, s := range shelves {
+	sources := slices.Clone(x.sources)
+	for i, s := range sources {
 		if more := added[s.key()]; more != nil {
-			shelves[i] = newShelf(slices.Concat(s.entries, more))
+			sources[i] = newSourceIndex(slices.Concat(s.entries, more))
 			delete(added, s.key())
 		}
 	}
 	for _, entries := range added {
-		shelves = append(shelves, newShelf(entries))
+		sources = append(sources, newSourceIndex(entries))
 	}
-	return &Index{shelves}
+	return &Index{sources}
 }
 
-func newShelf(entries []*entry) *shelf {
-	s := &shelf{Source: entries[0].Source, primary: entries[0].Source.primary(), entries: entries}
+func newSourceIndex(entries []*entry) *sourceIndex {
+	s := &sourceIndex{Source: entries[0].Source, primary: entries[0].Source.primary(), entries: entries}
 	for _, e := range entries {
 		s.phrases += max(0, e.tokens-2)
 	}

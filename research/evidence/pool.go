@@ -63,7 +63,7 @@ func (p *Pool) All() []Passage {
 }
 
 // Sources returns how many sources the passages come from.
-func (p *Pool) Sources() int { return len(p.snapshot().shelves) }
+func (p *Pool) Sources() int { return len(p.snapshot().sources) }
 
 // Search is Rank over the pool. The order in which passages were added does not matter.
 func (p *Pool) Search(query string, limit int) []Hit { return Rank(query, limit, p.snapshot()) }

@@ -64,15 +64,15 @@ type reader struct {
 	failed      bool
 }
 
-// A shelf is what readers have in common. It changes only between the halves of a round,
+// sharedPages are what readers have in common. They change only between the halves of a round,
 // so no prompt depends on which call came back first, and a run can be replayed.
-type shelf struct {
+type sharedPages struct {
 	pages   *evidence.Pool     // that any reader may see
 	private []evidence.Passage // that only readers with the private view may see
 	kept    []evidence.Passage
 }
 
-func (s *shelf) pagesFor(r *reader) *evidence.Pool {
+func (s *sharedPages) pagesFor(r *reader) *evidence.Pool {
 	return s.pages.With(slices.Concat(r.view.Visible(s.private), r.found)...)
 }
 
@@ -80,7 +80,7 @@ func (s *shelf) pagesFor(r *reader) *evidence.Pool {
 // unknown. A reader stops when its question is answered, nothing new comes or its turns are used up.
 func (in Investigator) rounds(ctx context.Context, readers []*reader, inHand []evidence.Passage) (Notebook, error) {
 	public := in.Sources.Public().Visible(inHand)
-	common := &shelf{pages: evidence.NewPool(public...), private: evidence.Except(inHand, public)}
+	common := &sharedPages{pages: evidence.NewPool(public...), private: evidence.Except(inHand, public)}
 	allRounds := lo.Max(lo.Map(readers, func(r *reader, _ int) int { return r.firstRound + r.turnsLeft }))
 	for round := range allRounds {
 		active := lo.Filter(readers, func(r *reader, _ int) bool { return r.firstRound <= round && r.turnsLeft > 0 })
@@ -130,7 +130,7 @@ func (in Investigator) all(readers []*reader, work func(*reader) error) error {
 	return err
 }
 
-func (in Investigator) search(ctx context.Context, r *reader, common *shelf) error {
+func (in Investigator) search(ctx context.Context, r *reader, common *sharedPages) error {
 	r.latest = nil
 	if r.stretch != nil {
 		return nil
@@ -156,12 +156,12 @@ func unmet(queries []string, pages *evidence.Pool) []string {
 	})
 }
 
-func (r *reader) unread(passages []evidence.Passage, common *shelf) []evidence.Passage {
+func (r *reader) unread(passages []evidence.Passage, common *sharedPages) []evidence.Passage {
 	return evidence.Except(passages, slices.Concat(r.read, common.kept))
 }
 
 // choose returns what a reader is shown next, best first: the best unread matches for each of its queries, with their neighbours.
-func (in Investigator) choose(r *reader, common *shelf) []evidence.Passage {
+func (in Investigator) choose(r *reader, common *sharedPages) []evidence.Passage {
 	if r.stretch != nil {
 		return r.stretch
 	}
@@ -207,7 +207,7 @@ var readTask = stage.Task[reading, notes]{
 	},
 }
 
-func (in Investigator) read(ctx context.Context, r *reader, common *shelf) error {
+func (in Investigator) read(ctx context.Context, r *reader, common *sharedPages) error {
 	chosen := in.choose(r, common)
 	r.turnsLeft--
 	if len(chosen) == 0 {
