@@ -17,7 +17,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		allowed []string
 	}
 	words := []string{"research", "research/evidence", "research/check", "research/figures", "research/language", "research/phrase"}
-	stages := append(words, "research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend")
+	stages := slices.Concat(words, []string{
+		"research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend",
+	})
 	rules := []rule{
 		{"research/evidence", nil},
 		{"research/phrase", nil},
@@ -87,7 +89,8 @@ func TestOnlyGatherHoldsTheLibrary(t *testing.T) {
 		}
 		return err
 	})
-	if want := []string{"research/gather", "research/source", "research/stage/stagetest"}; err != nil || !slices.Equal(slices.Compact(holders), want) {
+	want := []string{"research/gather", "research/source", "research/stage/stagetest"}
+	if err != nil || !slices.Equal(slices.Compact(holders), want) {
 		t.Errorf("research.Library is mentioned in %q (%v), want only %q", holders, err, want)
 	}
 }

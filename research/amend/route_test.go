@@ -20,11 +20,13 @@ func TestMessagesUnderAReportAreRouted(t *testing.T) {
 	}
 	kit, _ := stagetest.Kit(t, Prompts)
 	for message, want := range map[string]intent{
-		"Who built it?":                  {},
-		"drop part 7":                    {},
-		"Where does the 38% come from?":  {doubted: report.Sections[1].Claims()},
-		"make part 2 shorter":            {changes: []change{{kind: research.Changed, section: "b", scale: 0.5, queries: []string{}}}},
-		"shorten the summary":            {changes: []change{{kind: research.Changed, section: research.SummaryID, scale: 0.5, queries: []string{}}}},
+		"Who built it?":                 {},
+		"drop part 7":                   {},
+		"Where does the 38% come from?": {doubted: report.Sections[1].Claims()},
+		"make part 2 shorter":           {changes: []change{{kind: research.Changed, section: "b", scale: 0.5, queries: []string{}}}},
+		"shorten the summary": {changes: []change{
+			{kind: research.Changed, section: research.SummaryID, scale: 0.5, queries: []string{}},
+		}},
 		"Please remove the history part": {changes: []change{{kind: research.Removed, section: "a", scale: 1, queries: []string{}}}},
 		"Add a section on pricing": {changes: []change{
 			{kind: research.Added, title: "Pricing", description: "Pricing of tidal power", scale: 1, queries: []string{"tidal power Pricing"}},

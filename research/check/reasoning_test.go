@@ -24,7 +24,7 @@ func TestACostIsWorkedOutAndKeepsItsFormula(t *testing.T) {
 
 func TestRepairNeverLetsAFactOffAsAnInference(t *testing.T) {
 	for name, c := range map[string]struct{ fact, repair, want string }{
-		"one that the judge refused": {"Whales avoid the rotors.", "Seals probably dislike the rotors [=S2].", "Seals probably dislike the rotors. [S2]"},
+		"one that the judge refused": {"Whales avoid the rotors.", "Seals dislike rotors [=S2].", "Seals dislike rotors. [S2]"},
 		"one with a wrong figure":    {"Output rose 21%.", "Output rose 21%, say [=S2; assume 21%].", ""},
 		"a refused one, by formula":  {"Whales saw output rise.", "Output rose 24% in two such years [=S2; 12*2].", ""},
 		"but arithmetic may show its formula": {
@@ -44,7 +44,8 @@ func TestRepairNeverLetsAFactOffAsAnInference(t *testing.T) {
 
 func TestADroppedConditionIsShownToTheJudgeAndRepaired(t *testing.T) {
 	const repaired = "The sluices close when the basin reaches the limit."
-	shown := append(slices.Clone(tides), passages("This holds only when the basin reaches the limit. Gulls nest nearby. The sluices close.")...)
+	manual := passages("This holds only when the basin reaches the limit. Gulls nest nearby. The sluices close.")
+	shown := slices.Concat(tides, manual)
 	judge := conditionJudge{condition: "when the basin reaches the limit", repair: repaired + " [S1]"}
 	blocks, tally, err := Verify(t.Context(), &judge, Parse("The sluices close [S5].", shown), NewGrounds(shown, ""))
 	if got := Markdown(blocks, shown); err != nil || got != repaired+" [S5]" || tally != (Tally{Checked: 1, Repaired: 1}) {

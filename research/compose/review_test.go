@@ -40,7 +40,9 @@ func TestAReviewsEditsAreCheckedAndTouchNothingElse(t *testing.T) {
 }
 
 func TestAReviewCannotRewriteTheWholeReport(t *testing.T) {
-	d := newDesk(t, map[string]string{"Plant": "The Orlen barrage opened in 1966 [S1]. The barrage has 24 turbines [S1]. Seals avoid the rotors [S2]."})
+	d := newDesk(t, map[string]string{
+		"Plant": "The Orlen barrage opened in 1966 [S1]. The barrage has 24 turbines [S1]. Seals avoid the rotors [S2].",
+	})
 	d.replies["review"] = `{"edits":[{"sentence":1,"action":"drop"},{"sentence":2,"action":"drop"},{"sentence":3,"action":"drop"}]}`
 	if report, _ := d.report(); len(report.Claims()) != 2 {
 		t.Errorf("the report is\n%s", textOf(report))

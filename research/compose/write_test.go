@@ -147,7 +147,7 @@ func TestNothingPlantedGetsPastAJudgeThatPassesEverything(t *testing.T) {
 		"a listing's flag":        {text: "```\ngatectl --unicorns 350\n```\n[S3]"},
 		"a listing's label":       {text: "```\nride unicorns\n```\n[S99]"},
 		"a heading":               {text: "### Up 8731% [S99]\nThe barrage has 24 turbines [S1]."},
-		"a repair":                {"The barrage has 25 turbines [S1].", "repair", `{"repairs":[{"id":1,"text":"The barrage has 8731 turbines [S1]."}]}`},
+		"a repair":                {"The barrage has 25 turbines [S1].", "repair", `{"repairs":[{"id":1,"text":"It has 8731 turbines [S1]."}]}`},
 		"an edit":                 {"", "review", `{"edits":[{"sentence":1,"action":"add","text":"So 8731 seals avoid them [=S2]."}]}`},
 		"the storyline's heading": {"", "storyline", "{" + fmt.Sprintf(parts, "Up 8731% [S99]", "turbines") + "}"},
 		"the storyline's answer": {
@@ -178,7 +178,8 @@ func TestNothingPlantedGetsPastAJudgeThatPassesEverything(t *testing.T) {
 
 func TestEveryKindOfSoundClaimPasses(t *testing.T) {
 	d := newDesk(t, map[string]string{
-		"Plant": "The barrage has 24 turbines [S1]. So it is a large plant [=S1]. Assuming 5 hours a tide, that is 1,200 MWh [=; assume 5; 240*5].\n\n" +
+		"Plant": "The barrage has 24 turbines [S1]. So it is a large plant [=S1]. " +
+			"Assuming 5 hours a tide, that is 1,200 MWh [=; assume 5; 240*5].\n\n" +
 			"```\ngatectl --max_flow 350\n```\n[S3]",
 	})
 	d.credulous = true

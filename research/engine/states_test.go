@@ -59,8 +59,9 @@ func TestWhichStatesAllowWhichEvents(t *testing.T) {
 		"delete":  {research.Event{Kind: research.EventDelete, By: "ann"}, yes, answers{"cancelled": yes}},
 		"delete another's": {research.Event{Kind: research.EventDelete, By: "bo"}, engine.NotTheRequester,
 			answers{"cancelled": engine.NotTheRequester}},
-		"look":    {research.Event{Kind: research.EventLook}, yes, answers{"cancelled": yes, "deleted": yes}},
-		"unknown": {research.Event{Kind: "dance"}, engine.UnknownEvent, answers{"cancelled": engine.UnknownEvent, "deleted": engine.UnknownEvent}},
+		"look": {research.Event{Kind: research.EventLook}, yes, answers{"cancelled": yes, "deleted": yes}},
+		"unknown": {research.Event{Kind: "dance"}, engine.UnknownEvent,
+			answers{"cancelled": engine.UnknownEvent, "deleted": engine.UnknownEvent}},
 	} {
 		for state, run := range states() {
 			want, named := row.except[state]

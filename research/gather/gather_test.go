@@ -29,7 +29,9 @@ func mixed() (*gather.Sources, *stagetest.Library) {
 
 func TestOnlyTypedWordsGoToAllSources(t *testing.T) {
 	sources, library := mixed()
-	for _, texts := range [][]string{{"91 crowns"}, {"tidal power", "91 crowns"}, {"tidal power 91 crowns"}, {"The offer of 91 crowns"}, {"tidal"}} {
+	for _, texts := range [][]string{
+		{"91 crowns"}, {"tidal power", "91 crowns"}, {"tidal power 91 crowns"}, {"The offer of 91 crowns"}, {"tidal"},
+	} {
 		if found, err := sources.Typed(t.Context(), gather.Search{}, texts...); err == nil || len(found.Passages) > 0 {
 			t.Errorf("Typed(%q) = %v, %v", texts, found, err)
 		}

@@ -55,7 +55,8 @@ func TestAReaderIsNotShownWhatBarelyMatches(t *testing.T) {
 }
 
 func TestAMatchIsShownBetweenItsNeighbours(t *testing.T) {
-	all := page("Manual", "Welcome aboard.", "What follows holds only in winter.", "The sluices close at dusk.", "Storms are an exception.", "Goodbye.")
+	all := page("Manual",
+		"Welcome aboard.", "What follows holds only in winter.", "The sluices close at dusk.", "Storms are an exception.", "Goodbye.")
 	shown := shownFor(t, "sluices close", research.Results{Passages: all[2:3], Around: all})
 	if want := fmt.Sprintf("[S1] %s\n[S2] %s\n[S3] %s\n</sources>", all[1].Text, all[2].Text, all[3].Text); !strings.Contains(shown, want) {
 		t.Errorf("the reader was shown\n%s", shown)

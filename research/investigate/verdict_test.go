@@ -24,7 +24,8 @@ func TestARulingNeedsAPassage(t *testing.T) {
 		t.Helper()
 		doubt := investigate.Doubt{Brief: stagetest.Brief, Claim: claim, Passages: []evidence.Passage{barrage, school, newer}}
 		got, err := investigate.Rule(t.Context(), kit, doubt)
-		if err != nil || got.Ruling != want || got.Correction.Text != correction || !slices.Equal(evidence.IDs(got.Passages), evidence.IDs(deciding)) {
+		samePassages := slices.Equal(evidence.IDs(got.Passages), evidence.IDs(deciding))
+		if err != nil || got.Ruling != want || got.Correction.Text != correction || !samePassages {
 			t.Errorf("Rule(%q) = %+v, %v; want %s", claim, got, err, want)
 		}
 	}

@@ -52,7 +52,9 @@ func TestTheJudgeSeesEachPassageOnceAndPassesOnlyWhatItLists(t *testing.T) {
 		t.Errorf("with one claim listed twice and three overlooked, Judge = %q, %v", got, err)
 	}
 
-	for _, reply := range []string{`All are supported.`, `{}`, `{"supported":[0,1]}`, `{"supported":[1,9]}`, `{"supported":true}`, `{"supported":[1,2`} {
+	for _, reply := range []string{
+		`All are supported.`, `{}`, `{"supported":[0,1]}`, `{"supported":[1,9]}`, `{"supported":true}`, `{"supported":[1,2`,
+	} {
 		server.Hook(stagetest.Replying(map[string]string{"judge": reply}))
 		got, err := judge.Judge{Kit: kit}.Judge(t.Context(), hearing)
 		if slices.Contains(got, "") || !research.HasCause(err, research.CauseBadReply) {

@@ -21,7 +21,8 @@ func passage(title, date, text string) evidence.Passage {
 	return evidence.Passage{ID: evidence.Hash(text), Source: source, Text: text}
 }
 
-var barrage = passage("Gull Bay barrage", "2025-06-11", "The Gull Bay barrage was designed by Ada Thorne. The barrage supplies 38% of the county's electricity.")
+var barrage = passage("Gull Bay barrage", "2025-06-11",
+	"The Gull Bay barrage was designed by Ada Thorne. The barrage supplies 38% of the county's electricity.")
 
 // A draft is what the tests' one task is shown.
 type draft struct {
@@ -34,7 +35,8 @@ var writing = draft{Topic: "tidal power", Language: "en", Words: 20, Passages: [
 
 var testPrompts = []research.Prompts{{
 	Files: fstest.MapFS{
-		"prompts/write.tmpl":    {Data: []byte("Write.\n---\nTopic: {{line .Topic}}\n{{sources .Passages}}\nLength: {{length .Language .Words}}")},
+		"prompts/write.tmpl": {Data: []byte("Write.\n---\nTopic: {{line .Topic}}\n" +
+			"{{sources .Passages}}\nLength: {{length .Language .Words}}")},
 		"prompts/plan.tmpl":     {Data: []byte("Plan. {{structure}}\n---\nTopic: {{line .Topic}}")},
 		"prompts/structure.txt": {Data: []byte("Begin at the beginning.")},
 	},

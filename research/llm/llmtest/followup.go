@@ -68,7 +68,8 @@ func hop(p *prompt) object {
 	if asksFigure.MatchString(question) {
 		short = figure.FindString(last.text)
 	}
-	return object{"findings": findings, "answered": true, "answer": sentence{text: cmp.Or(short, last.text), labels: last.labels}.String(), "next": []object{}}
+	answer := sentence{text: cmp.Or(short, last.text), labels: last.labels}
+	return object{"findings": findings, "answered": true, "answer": answer.String(), "next": []object{}}
 }
 
 var doubting = regexp.MustCompile(`(?i)come from|out of date|outdated|wrong|are you sure|really|根拠|古い|間違|本当`)

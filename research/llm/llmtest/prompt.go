@@ -189,7 +189,7 @@ func share(a, b string) float64 {
 // states reports whether text has every word and figure of claim.
 func states(text, claim string) bool {
 	have := figure.FindAllString(text, -1)
-	return share(claim, text) == 1 && !slices.ContainsFunc(figure.FindAllString(claim, -1), func(n string) bool { return !slices.Contains(have, n) })
+	return share(claim, text) == 1 && lo.Every(have, figure.FindAllString(claim, -1))
 }
 
 func distinct(texts []string) []string { return lo.Uniq(lo.Compact(texts)) }

@@ -181,7 +181,8 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	req := Request{
 		Model: body.Model, System: body.Messages[0].Content, User: body.Messages[len(body.Messages)-1].Content,
-		MaxTokens: body.MaxTokens, MaxCompletionTokens: body.MaxCompletionTokens, Effort: body.ReasoningEffort, //nolint:staticcheck // either may be sent
+		MaxTokens: body.MaxTokens, MaxCompletionTokens: body.MaxCompletionTokens, //nolint:staticcheck // either may be sent
+		Effort: body.ReasoningEffort,
 	}
 	if f := body.ResponseFormat; f != nil && f.JSONSchema != nil {
 		req.Task, req.Schema = f.JSONSchema.Name, toJSON(f.JSONSchema.Schema)
@@ -212,8 +213,10 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	resp := openai.ChatCompletionResponse{
 		ID: fmt.Sprintf("reply-%d", req.N), Model: req.Model,
-		Choices: []openai.ChatCompletionChoice{{Message: openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: text}, FinishReason: finish}},
-		Usage:   openai.Usage{PromptTokens: req.PromptTokens, CompletionTokens: tokens(text)},
+		Choices: []openai.ChatCompletionChoice{
+			{Message: openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: text}, FinishReason: finish},
+		},
+		Usage: openai.Usage{PromptTokens: req.PromptTokens, CompletionTokens: tokens(text)},
 	}
 	resp.Usage.PromptTokensDetails = &openai.PromptTokensDetails{CachedTokens: req.CachedTokens}
 	if fault.Respond != nil {
