@@ -144,6 +144,7 @@ const (
 	GapUnreadable GapKind = "unreadable" // a link or file
 	GapPartial    GapKind = "partial"    // a link or file that was too large to keep whole beside the others
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished
+	GapUnreviewed GapKind = "unreviewed" // none: the report could not be read as a whole
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
 )

@@ -99,7 +99,11 @@ func requireClean(t interface{ Fatalf(string, ...any) }, markdown string) {
 			t.Fatalf("%q has a row of %d cells under %d columns", markdown, len(b.Claims)+1, width)
 		}
 		for _, c := range b.Claims {
-			texts = append(texts, c.Text)
+			if c.Kind == Listing { // it alone may have several lines
+				texts = append(texts, strings.Split(c.Text, "\n")...)
+			} else {
+				texts = append(texts, c.Text)
+			}
 			for _, q := range c.Quotes {
 				if indexOf(q, tides) < 0 {
 					t.Fatalf("%q cites a passage that was not shown", markdown)

@@ -106,17 +106,17 @@ func (g *Grounds) redo(c *Claim, known, stated figures.Set) (results []float64, 
 			})
 			switch {
 			case known.HasOperand(operand), slices.ContainsFunc(results, isResult):
-				grounded = true
+				grounded = grounded || formula.DependsOn(operand)
 			case figures.IsCommon(operand) && (grounded || premise < 0):
 			case premise >= 0:
 				c.takeOver(g.premises[premise])
-				grounded = true
+				grounded = grounded || formula.DependsOn(operand)
 			default:
 				return nil, Flaw{Formula, fmt.Sprintf("%s: %g is not in the cited passages or the request", text, operand)}
 			}
 		}
 		if !grounded { // any number can be made of small ones
-			return nil, Flaw{Formula, text + ": no operand is in the cited passages or the request"}
+			return nil, Flaw{Formula, text + ": the result depends on no figure of the cited passages or the request"}
 		}
 		results = append(results, formula.Result)
 	}

@@ -168,3 +168,13 @@ func TestAFigureThatTheSentenceCallsAssumedNeedsNoMark(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuotedOperandThatCancelsOutGroundsNothing(t *testing.T) {
+	prices := passages("A licence costs $47.")
+	for formula, kept := range map[string]bool{"47*0+12*12*5+5*6+2": false, "47/47*(12*12*5+5*6+2)": false, "47*4*4": true} {
+		blocks, _, err := Verify(t.Context(), &scriptedJudge{}, Parse("It comes to $752 [=S1; "+formula+"].", prices), NewGrounds(prices, ""))
+		if err != nil || (len(blocks) > 0) != kept {
+			t.Errorf("%s: got %+v, %v", formula, blocks, err)
+		}
+	}
+}

@@ -78,7 +78,7 @@ func (c *Composer) ReviewDrafts(ctx context.Context, d *Drafts, mayLookUp bool) 
 	return c.Review(ctx, draft, mayLookUp)
 }
 
-// Review reads a whole report for what no writer of one part could see. If it cannot be had, the report stands as it is.
+// Review reads a whole report for what no writer of one part could see. If it cannot be had, the report stands as it is, and says so.
 func (c *Composer) Review(ctx context.Context, report research.Report, mayLookUp bool) (Review, error) {
 	if len(report.Sections) == 0 {
 		return Review{}, nil
@@ -101,6 +101,9 @@ func (c *Composer) Review(ctx context.Context, report research.Report, mayLookUp
 		}
 	}
 	reply, err := reviewTask.Ask(research.Spending(ctx, research.ForDrafts), c.kit, task)
+	if stage.IsSoft(err) && !research.HasCause(err, research.CauseBudget) { // a cap has a gap of its own
+		c.kit.Gaps.Add(research.Gap{Kind: research.GapUnreviewed})
+	}
 
 	var review Review
 	for _, e := range lo.Take(reply.Edits, min(maxEdits, 1+len(claims)/5)) {

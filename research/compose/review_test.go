@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"dossier/research"
 	"dossier/research/compose"
 )
 
@@ -64,5 +65,16 @@ func TestAReviewReadsEveryPartAndAsksForFewLookups(t *testing.T) {
 	const text = "1. Each turbine yields 10 MW.\n## Plant\n2. The barrage has 24 turbines.\n"
 	if shown := d.server.Requests("review")[0].User; !strings.Contains(shown, text) {
 		t.Errorf("the reviewer was shown\n%s", shown)
+	}
+}
+
+func TestAReportThatCouldNotBeReviewedSaysSo(t *testing.T) {
+	for reply, says := range map[string]bool{"I would rather not.": true, `{"edits":[]}`: false} {
+		d := newDesk(t, map[string]string{"Plant": "The barrage has 24 turbines [S1]."})
+		d.replies["review"] = reply
+		report, _ := d.report()
+		if gaps := d.gaps.List(); len(report.Claims()) != 1 || slices.Contains(gaps, research.Gap{Kind: research.GapUnreviewed}) != says {
+			t.Errorf("after %q the gaps are %+v, and the report is\n%s", reply, gaps, textOf(report))
+		}
 	}
 }

@@ -33,6 +33,7 @@ type desk struct {
 	*testing.T
 	composer *compose.Composer
 	server   *llmtest.Server
+	gaps     *stage.Gaps
 	// parts are the writers' texts, by title. replies are those of other tasks, which are otherwise left to the model.
 	parts, replies map[string]string
 	// credulous makes the judge pass everything.
@@ -44,7 +45,7 @@ func newDesk(t *testing.T, parts map[string]string) *desk {
 	outline := research.Outline{Title: "Tidal power", Shape: research.Comparison, Words: 200, Sections: []research.PlannedSection{
 		compose.NewSection("Plant", "What is built"), compose.NewSection("Wildlife", "What lives there"),
 	}}
-	d := &desk{T: t, server: server, parts: parts, replies: map[string]string{}}
+	d := &desk{T: t, server: server, gaps: kit.Gaps, parts: parts, replies: map[string]string{}}
 	d.composer = compose.New(kit, stagetest.Brief, outline, stage.Arrange(notebook), nil)
 	server.Hook(d.reply)
 	return d

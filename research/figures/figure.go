@@ -53,6 +53,7 @@ type figure struct {
 
 var (
 	hedgeBefore  = regexp.MustCompile(`(?:(\b(?:about|around|approximately|approx\.|roughly|some|circa|ca\.|c\.|close to|estimated|etwa|rund|ungefähr|environ|près de|cerca de|aproximadamente|unos)|[~≈]|約|およそ|ほぼ|概ね|おおむね)|(\b(?:over|more than|above|at least|upwards of|exceed(?:s|ed|ing)?|in excess of|mehr als|plus de|más de)|über|>)|(\b(?:under|less than|fewer than|below|nearly|almost|knapp|fast|presque|casi)|<))(?: an?| us)? ?[$€£¥]?$`)
+	perItemJa    = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}{1,6})(?:あたり|当たり|につき)|^[基台人件個本枚名](?:約)?[0-9]`)
 	joinsFigures = regexp.MustCompile(`^ ?(?:and|or|to|[-–~〜]|から|と) ?[$€£¥]?$`)
 	hedgeAfter   = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}){0,3}?(?:(ほど|程度|前後|くらい|ぐらい| or so)|(以上|超|を超え|余り|あまり|余|強|\+| or more)|(未満|近く|近い|弱|足らず))`)
 	moneyBefore  = regexp.MustCompile(`(?:[$€£¥]|\b(?:usd|eur|gbp|jpy)) ?$`)
@@ -266,6 +267,10 @@ func (s *scanner) add(f figure, rest string) int {
 	// A small number in words with no unit mostly counts what a passage only lists ("three kinds"), which is for the judge to see.
 	const longestList = 12
 	if f.spelled && units == nil && f.value() <= longestList && f.readings[0].unit.measure == "" {
+		f.soft = true
+	}
+	// The 1 of 1基35万円 or 1人あたり means "each".
+	if f.value() == 1 && perItemJa.MatchString(rest) {
 		f.soft = true
 	}
 	// The number of a list's item is no evidence for a quantity.

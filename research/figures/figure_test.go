@@ -42,6 +42,7 @@ Revenue (in millions) ¦ 2023 ¦ 450 | $450 million ≠ $450 billion
 工期は1年半だった。 | 18 months | 1.5 years ≠ 6 months
 Nothing is counted here. | one of the first | 一方、千葉では十分に一般的だ | 数百人 | a third party | It may rain | 2. Next step | three modes ≠ thirty modes | 3 modes | three hours | sales doubled
 It has the settings a and b. The Meiji era saw 346.224794 tonnes and two millions of yen. | Two settings | three kinds | the Meiji one | about 346 | 346 tonnes | two million ≠ about 364 | 350 tonnes | three million
+単価は35万円である。 | 1基35万円 | 1台あたり35万円 ≠ 2基35万円 | 1年で35万円
 7. Returns are free. | Clause 7 ≠ 7 days
 They hold 912 and 347 rows. | about 900 and 350 | roughly 350 to 900 ≠ 900 and 350 | about 900, but 350
 Users rose from 120 to 150. | up by 30 | a 25% increase | 1.25 times as many | 25%増加した ≠ up by 31 | 30 users | a 30% increase | 25% | 1.5 times as many

@@ -33,6 +33,8 @@ var ErrNotArithmetic = errors.New("a formula has only numbers and + - * / ^ ( )"
 type Formula struct {
 	Operands []float64
 	Result   float64
+
+	text string // with nothing but operands and operators
 }
 
 // Evaluate works out a formula as people write it, such as "4 × $20 + 1,500 * 5%".
@@ -45,20 +47,36 @@ func Evaluate(text string) (Formula, error) {
 	if len(text) > longestFormula || comment.MatchString(text) || !operators.MatchString(operand.ReplaceAllString(text, " ")) {
 		return Formula{}, ErrNotArithmetic
 	}
-	var f Formula
+	f := Formula{text: text}
+	f.Result = compute(text, func(value float64) float64 {
+		f.Operands = append(f.Operands, value)
+		return value
+	})
+	if math.IsNaN(f.Result) || math.IsInf(f.Result, 0) {
+		return Formula{}, ErrNotArithmetic
+	}
+	return f, nil
+}
+
+// compute works out arithmetic with each operand replaced. The result is NaN if the text is no expression.
+func compute(text string, replace func(float64) float64) float64 {
 	// Every operand is rewritten as a floating-point number, so that no product can overflow and wrap round.
 	text = operand.ReplaceAllStringFunc(text, func(written string) string {
-		value, _ := strconv.ParseFloat(written, 64) // one that is out of range is infinite, and refused below
-		f.Operands = append(f.Operands, value)
-		return " " + strconv.FormatFloat(value, 'e', -1, 64) + " "
+		value, _ := strconv.ParseFloat(written, 64) // one that is out of range is infinite, and so is the result
+		return " " + strconv.FormatFloat(replace(value), 'e', -1, 64) + " "
 	})
 	value, err := expr.Eval(text, nil)
 	result, isNumber := value.(float64)
-	if err != nil || !isNumber || math.IsNaN(result) || math.IsInf(result, 0) {
-		return Formula{}, ErrNotArithmetic
+	if err != nil || !isNumber {
+		return math.NaN()
 	}
-	f.Result = result
-	return f, nil
+	return result
+}
+
+// DependsOn reports whether the result would change with an operand. It does not with the 24 of "24*0+7" or of "24/24*7".
+func (f Formula) DependsOn(operand float64) bool {
+	changed := compute(f.text, func(value float64) float64 { return lo.Ternary(value == operand, value*1.5+1, value) })
+	return math.Abs(changed-f.Result) > 1e-9*math.Abs(f.Result)
 }
 
 // conversions are the factors between units, which a formula may use without a source.

@@ -101,8 +101,12 @@ var gapTexts = map[research.GapKind]phrase.Text{
 		En: "Used only the start and the best matches of {}; send it alone to search all of it",
 		Ja: "{} は冒頭と依頼に近い部分だけを使いました（全体を検索するには単独で送ってください）"},
 	research.GapUnwritten: {En: "This section was not finished: {}", Ja: "次のセクションは未完成です: {}"},
-	research.GapThin:      {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
-	research.GapBudget:    {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
+	research.GapUnreviewed: {
+		En: "Each claim was checked, but the model could not review the report as a whole for repeats or contradictions.",
+		Ja: "各記述は照合済みですが、重複や矛盾がないかの全体の見直しはできませんでした。",
+	},
+	research.GapThin:   {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
+	research.GapBudget: {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
 }
 
 // GapText says in one line what a result lacks.
