@@ -55,6 +55,18 @@ func (p Price) Of(u Usage) float64 {
 	return (fresh + cached + written) / 1e6
 }
 
+// An Allowance is what a server lets one model use in a minute. 0 means that no limit is known.
+type Allowance struct {
+	Tokens   int `json:"tokens,omitempty"`
+	Requests int `json:"requests,omitempty"`
+}
+
+// Allowances are those of the two models.
+type Allowances struct {
+	Writer Allowance `json:"writer,omitzero"`
+	Fast   Allowance `json:"fast,omitzero"`
+}
+
 // An Account pays for the calls made on a run's behalf. It travels in the
 // context, because only an adapter knows what its next request may cost.
 // The engine counts searches, and a provider that charges for one adds its price.
@@ -64,8 +76,10 @@ type Account interface {
 	// Reserve sets aside the most that one request can cost, or returns an
 	// error if that would pass a cap. Call settle once, with the real cost.
 	Reserve(ctx context.Context, most Usage) (settle func(actual Usage), err error)
-	// Pause tells the people waiting that a provider has asked for a rest.
-	Pause(until time.Time)
+	// Pause says that a call is waiting for a service's rate limit. People are told, and the time does not count against the run.
+	Pause(service string, until time.Time)
+	// Unanswered tells people that a service has been silent for long. Call over once, when it has replied or is given up.
+	Unanswered(service string) (over func())
 }
 
 type accountKey struct{}
@@ -110,8 +124,9 @@ func ShareOf(ctx context.Context) CapShare {
 
 type openAccount struct{}
 
-func (openAccount) Run() string     { return "" }
-func (openAccount) Pause(time.Time) {}
+func (openAccount) Run() string              { return "" }
+func (openAccount) Pause(string, time.Time)  {}
+func (openAccount) Unanswered(string) func() { return func() {} }
 func (openAccount) Reserve(context.Context, Usage) (func(Usage), error) {
 	return func(Usage) {}, nil
 }

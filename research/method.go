@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -31,6 +32,12 @@ type Method interface {
 	Amend(context.Context, Assignment) (Outcome, error)
 }
 
+// A Rationed method knows how many reports its models' rate limits have room for.
+type Rationed interface {
+	// ReportsAtOnce returns how many can be written side by side within the cap on time, or 0 for any number. The rest queue.
+	ReportsAtOnce(timeCap time.Duration) int
+}
+
 // An Approach is what people are told of a run before any work is done.
 type Approach struct {
 	Sources []string // the names of those that will be searched
@@ -42,9 +49,10 @@ type Assignment struct {
 	Run     Run // as it stood when the work began
 	Memory  Memory
 	Journal Journal
-	// Tokens and USD are the most that the work may spend, so that a method can fit itself to them.
+	// Tokens, USD and Time are the most that the work may spend, so that a method can fit itself to them.
 	Tokens int
 	USD    float64
+	Time   time.Duration
 	// Stopping is true after somebody pressed Stop. Every step that is not stored yet then fails with CauseStopped.
 	Stopping bool
 	// Open reads one of the run's attachments.

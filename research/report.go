@@ -146,6 +146,7 @@ const (
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
+	GapRateLimit  GapKind = "rate-limit" // none: less was read, to fit the model's rate limit
 )
 
 // A Gap is something that a result lacks, and says it lacks.

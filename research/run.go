@@ -101,8 +101,12 @@ type Progress struct {
 	Turns, AllTurns int // rounds of research
 	Sources         int // read so far
 	Parts, AllParts int // written and checked
-	PausedUntil     time.Time
-	Finishing       bool // the whole report is being reviewed
+	// LimitedBy names the service whose rate limit holds the run up, until PausedUntil.
+	LimitedBy   string
+	PausedUntil time.Time
+	// Unanswered names a service that has been silent for long.
+	Unanswered string
+	Finishing  bool // the whole report is being reviewed
 }
 
 // Feedback is one person's wish for the outline.
@@ -152,6 +156,11 @@ type Estimate struct {
 	Time   time.Duration `json:"time"`
 	Tokens int           `json:"tokens"`
 	USD    float64       `json:"usd,omitempty"`
+	// Allowances are the rate limits that were reckoned with. Slowed is true if
+	// they set the time, and ReadsLess if the report will rest on less reading for their sake.
+	Allowances Allowances `json:"allowances,omitzero"`
+	Slowed     bool       `json:"slowed,omitempty"`
+	ReadsLess  bool       `json:"reads_less,omitempty"`
 }
 
 // A Perspective is one interviewer's angle on the topic.

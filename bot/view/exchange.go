@@ -67,6 +67,9 @@ func (t *thread) pending(exchange research.Exchange) {
 	}
 	if !exchange.Early {
 		post.Delay = slow
+		if delay := render.Delay(t.run.Progress, t.run.Language); delay != "" {
+			doc.Para(blocks.Text("⏸ " + delay))
+		}
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
 	}
 	t.add(post, &doc)

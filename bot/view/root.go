@@ -15,7 +15,6 @@ import (
 var (
 	askedBy      = words{En: "Asked by %s", Ja: "依頼者: %s"}
 	queued       = words{En: "⏳ Waiting in the queue: number %d", Ja: "⏳ 順番待ちです（%d番目）"}
-	paused       = words{En: "⏸ Paused: a provider asked for a rest. Work resumes by itself.", Ja: "⏸ 一時停止中: 外部サービスの制限が解け次第、自動で再開します。"}
 	looking      = words{En: "⏳ Looking into it…", Ja: "⏳ 調べています…"}
 	stepOutline  = words{En: "Outline", Ja: "構成案"}
 	stepRevising = words{En: "Revising the outline", Ja: "構成案を修正中"}
@@ -66,7 +65,7 @@ func (t *thread) root() {
 		return
 	}
 	if active(t.run.Status) {
-		post.Progress = fmt.Sprint(t.run.Status, t.run.Progress.Queued > 0, t.run.Progress.PausedUntil.IsZero())
+		post.Progress = fmt.Sprint(t.run.Status, t.run.Progress.Queued > 0, render.Delay(t.run.Progress, t.run.Language))
 		doc.Para(blocks.Text(t.progress()))
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
 	} else {
@@ -77,12 +76,13 @@ func (t *thread) root() {
 
 func (t *thread) progress() string {
 	progress := t.run.Progress
+	delay := render.Delay(progress, t.run.Language)
 	var lines []string
 	switch {
 	case progress.Queued > 0:
 		lines = append(lines, t.text(queued, progress.Queued))
-	case !progress.PausedUntil.IsZero():
-		lines = append(lines, t.text(paused))
+	case delay != "":
+		lines = append(lines, "⏸ "+delay)
 	case t.run.Request.Kind != research.KindResearch:
 		lines = append(lines, t.text(looking))
 	}

@@ -80,7 +80,8 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 		open = append(open, v.text(wouldHelp, question))
 	}
 	summary.Open = joined("\n", open...)
-	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run))
+	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run),
+		render.LimitNotice(run.Outline().Estimate, run.Language))
 	return summary
 }
 

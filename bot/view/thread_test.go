@@ -101,12 +101,22 @@ func TestCardGivesNoWayToLaterVersions(t *testing.T) {
 func TestRootShowsProgressAndPauses(t *testing.T) {
 	run := longRun()
 	run.Status = research.Working
-	run.Progress = research.Progress{Turns: 12, AllTurns: 12, Sources: 31, Parts: 2, AllParts: 9, PausedUntil: time.Unix(9, 0)}
+	run.Progress = research.Progress{Turns: 12, AllTurns: 12, Sources: 31, Parts: 2, AllParts: 9}
+	run.Progress.LimitedBy = "OpenAI"
+	run.Progress.PausedUntil = time.Unix(9, 0)
 	root := encode(t, Thread(run, Extras{})[0].Blocks)
-	for _, want := range []string{"✅ Research · 12 of 12 questions · sources read: 31", "⏳ Write and check · 2 of 9 parts", "⚪ Review", "Paused", `"action_id":"stop"`} {
+	steps := []string{"✅ Research · 12 of 12 questions · sources read: 31", "⏳ Write and check · 2 of 9 parts", "⚪ Review"}
+	for _, want := range append(steps, "rate limit of OpenAI", `"action_id":"stop"`) {
 		if !strings.Contains(root, want) {
 			t.Errorf("the root lacks %q: %s", want, root)
 		}
+	}
+}
+
+func TestTheOutlineSaysWhenARateLimitCutsTheReading(t *testing.T) {
+	run := research.Run{Language: "ja", Outlines: []research.Outline{{Estimate: research.Estimate{Slowed: true, ReadsLess: true}}}}
+	if said := SummariseOutline(run).Particulars; !strings.Contains(said, "読む量も少なく") {
+		t.Errorf("the outline says %q", said)
 	}
 }
 

@@ -11,7 +11,6 @@ var (
 	writingPhrase      = phrase.Text{En: "Writing and checking…", Ja: "執筆と照合をしています…"}
 	finishingPhrase    = phrase.Text{En: "Reviewing the whole…", Ja: "全体を見直しています…"}
 	refreshingPhrase   = phrase.Text{En: "Reading the sources again…", Ja: "情報源を読み直しています…"}
-	pausedPhrase       = phrase.Text{En: "A service has asked for a pause until %s…", Ja: "サービスの制限により %s まで待機します…"}
 	sourcesReadPhrase  = phrase.Text{En: "sources read: %d", Ja: "読んだ情報源: %d件"}
 
 	questionPhrase = phrase.Text{En: "Type yes to write it, no to cancel, or what to change: ", Ja: "執筆するなら「はい」、やめるなら「いいえ」、または変更点を入力: "}

@@ -15,6 +15,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/evidence"
+	"dossier/research/render"
 )
 
 // A terminal is the research.Frontend of the command line. It prints each thing once, as the run gains it.
@@ -155,14 +156,17 @@ func fit(line string, columns int) string {
 // statusOf says what is going on, or nothing if the run is at rest.
 func statusOf(run research.Run) (stage, figures string) {
 	p, lang := run.Progress, run.Language
+	if time.Now().After(p.PausedUntil) {
+		p.PausedUntil = time.Time{}
+	}
 	figures = sourcesReadPhrase.In(lang, p.Sources)
 	switch {
 	case run.Status == research.Done && !settled(run):
 		return refreshingPhrase.In(lang), ""
 	case run.Status != research.Planning && run.Status != research.Working:
 		return "", ""
-	case time.Until(p.PausedUntil) > 0:
-		return pausedPhrase.In(lang, p.PausedUntil.Local().Format(time.TimeOnly)), ""
+	case render.Delay(p, lang) != "":
+		return render.Delay(p, lang), ""
 	case run.Request.Kind != research.KindResearch:
 		return searchingPhrase.In(lang), figures
 	case run.Status == research.Planning:

@@ -11,22 +11,34 @@ import (
 type Account struct {
 	Meter *Meter
 	Quota *Quota
+	Clock Clock
 	// Ahead is true of work that is done before it is known to be wanted.
-	Ahead bool
-	// Paused is told when a provider has asked for a rest.
-	Paused func(until time.Time)
+	Ahead   bool
+	Watcher Watcher
+}
+
+// A Watcher tells people why a run is slow. Its methods are research.Account's.
+type Watcher interface {
+	Pause(service string, until time.Time)
+	Unanswered(service string) (over func())
 }
 
 // Run implements research.Account.
 func (a Account) Run() string { return a.Meter.journal.Record().ID }
 
 // Pause implements research.Account.
-func (a Account) Pause(until time.Time) { a.Paused(until) }
+func (a Account) Pause(service string, until time.Time) {
+	a.Meter.pauses.add(until)
+	a.Watcher.Pause(service, until)
+}
+
+// Unanswered implements research.Account.
+func (a Account) Unanswered(service string) (over func()) { return a.Watcher.Unanswered(service) }
 
 // Reserve implements research.Account.
 func (a Account) Reserve(ctx context.Context, most research.Usage) (func(research.Usage), error) {
 	r := reservation{most: most, share: research.ShareOf(ctx), ahead: a.Ahead}
-	if time.Since(a.Quota.opened).Seconds() > float64(r.share)*a.Meter.caps.Time.Seconds() {
+	if a.Clock.worked().Seconds() > float64(r.share)*a.Meter.caps.Time.Seconds() {
 		return nil, OverCap("time")
 	}
 	if err := a.Meter.reserve(ctx, r); err != nil {

@@ -12,6 +12,7 @@ import (
 type Meter struct {
 	journal *journal.Journal
 	caps    Caps
+	pauses  pauses
 
 	mu       sync.Mutex
 	reserved research.Usage

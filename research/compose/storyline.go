@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// partWords is the length of a part. Parts are written side by side, so it sets the time that writing takes.
-	partWords = 190
+	// PartWords is the usual length of a part. Parts are written side by side, so it sets the time that writing takes.
+	PartWords = 190
 	maxParts  = 30
 	// maxFigures bounds the calculations that a storyline fixes for all writers.
 	maxFigures = 8
@@ -65,12 +65,12 @@ func (o outlining) best(n int) outlining {
 	return o
 }
 
-// Storyline has the writer model read the whole notebook, and decide the answer and the parts. If it cannot, the outline
-// stands in. The figures are worked out in a call beside that one, since one reply with both would keep people waiting.
-func (c *Composer) Storyline(ctx context.Context) (Storyline, error) {
+// Storyline has the writer model read the whole notebook, and decide the answer and the parts, of about partWords each. If it
+// cannot, the outline stands in. The figures are worked out in a call beside that one, since one reply with both is slow.
+func (c *Composer) Storyline(ctx context.Context, partWords int) (Storyline, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	m := c.material
-	count := lo.Clamp(int(math.Round(float64(bodyWords(m.Words))/partWords)), len(m.Sections), max(maxParts, len(m.Sections)))
+	count := lo.Clamp(int(math.Round(float64(bodyWords(m.Words))/float64(partWords))), len(m.Sections), max(maxParts, len(m.Sections)))
 	var reply, arithmetic reportReply
 	err := stage.Together(
 		func() (err error) {
@@ -121,7 +121,7 @@ func (c *Composer) OutlineAsStoryline() Storyline {
 
 // sized shares a report's length among the parts. A storyline with few parts had little to say, so they are not padded to fill it.
 func (s Storyline) sized(words int) Storyline {
-	const longestPart = 2 * partWords
+	const longestPart = 2 * PartWords
 	for i := range s.Parts {
 		s.Parts[i].Words = lo.Clamp(bodyWords(words)/len(s.Parts), 20, max(longestPart, words/maxParts))
 	}

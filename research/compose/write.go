@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/samber/lo"
 
@@ -117,7 +116,7 @@ func (c *Composer) Write(ctx context.Context, story Storyline, released research
 	for _, part := range append(slices.Clip(story.Parts), summary) {
 		if _, done := released.Section(part.Section); !done {
 			d.parts = append(d.parts, part)
-			d.texts = append(d.texts, sync.OnceValues(func() (text, error) { return c.draft(ctx, writing{Storyline: story, Part: part}) }))
+			d.texts = append(d.texts, stage.Once(func() (text, error) { return c.draft(ctx, writing{Storyline: story, Part: part}) }))
 		}
 	}
 	return d
@@ -149,7 +148,7 @@ func (c *Composer) Check(ctx context.Context, d *Drafts, release func(research.R
 	var work []func() error
 	checked := make([]func() (text, error), len(d.parts))
 	for i := range d.parts {
-		checked[i] = sync.OnceValues(func() (text, error) {
+		checked[i] = stage.Once(func() (text, error) {
 			defer c.kit.Journal.Advance(func(p *research.Progress) { p.Parts++ })
 			draft, err := d.texts[i]()
 			if err != nil {

@@ -72,7 +72,7 @@ func (d *desk) reply(r llmtest.Request) llmtest.Fault {
 func (d *desk) report() (research.Report, compose.Review) {
 	d.Helper()
 	ctx := d.Context()
-	story, err := d.composer.Storyline(ctx)
+	story, err := d.composer.Storyline(ctx, compose.PartWords)
 	if err != nil {
 		d.Fatal(err)
 	}

@@ -18,6 +18,7 @@ func (o *owner) assignment(t *task) research.Assignment {
 		Journal:  taskJournal{o, t.scope},
 		Tokens:   caps.Tokens,
 		USD:      caps.USD,
+		Time:     caps.Time,
 		Stopping: o.journal.Record().Stopping,
 		Open:     o.frontend.Open,
 		Shared:   o.engine.sharedReport,

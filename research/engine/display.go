@@ -14,6 +14,13 @@ import (
 // end: a report that Slack's outage kept back is still owed.
 const slowestShow = 30 * time.Second
 
+const (
+	// shortPause is a wait that is over before anybody could be told of it.
+	shortPause = 2 * time.Second
+	// pauseLingers keeps the word of a rate limit from coming and going between one minute's wait and the next.
+	pauseLingers = 5 * time.Second
+)
+
 // A display hands the newest state of a run to its frontend, beside the work and never in its way.
 type display struct {
 	journal  *journal.Journal
@@ -24,6 +31,7 @@ type display struct {
 
 	mu             sync.Mutex
 	progress       research.Progress
+	unanswered     int // calls
 	changes, shown int
 }
 
@@ -52,12 +60,34 @@ func (d *display) advance(change func(*research.Progress)) {
 	}
 }
 
-func (d *display) pause(until time.Time) {
+// Pause implements budget.Watcher.
+func (d *display) Pause(service string, until time.Time) {
+	if time.Until(until) < shortPause {
+		return
+	}
+	until = until.Add(pauseLingers)
 	d.advance(func(p *research.Progress) {
 		if until.After(p.PausedUntil) {
+			p.LimitedBy = service
 			p.PausedUntil = until
 		}
 	})
+}
+
+// Unanswered implements budget.Watcher.
+func (d *display) Unanswered(service string) (over func()) {
+	d.advance(func(p *research.Progress) {
+		d.unanswered++
+		p.Unanswered = service
+	})
+	return func() {
+		d.advance(func(p *research.Progress) {
+			d.unanswered--
+			if d.unanswered == 0 {
+				p.Unanswered = ""
+			}
+		})
+	}
 }
 
 func (d *display) snapshot() research.Run {

@@ -34,7 +34,8 @@ type Config struct {
 // An Engine takes requests and works on runs. Any number of them may share a Store.
 type Engine struct {
 	config    Config
-	queue     queue
+	queue     queue // of all runs that have work to do
+	reports   queue // of those that are writing a report
 	catalogue catalogue
 	// onLastAttempt is the owner, if any, whose run is failed should this process die now.
 	onLastAttempt atomic.Pointer[owner]
@@ -46,7 +47,7 @@ func New(c Config) *Engine {
 	c.Caps = c.Caps.OrDefaults()
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.LeaseTTL = cmp.Or(c.LeaseTTL, defaultLeaseTTL)
-	return &Engine{config: c, queue: queue{slots: c.Caps.Runs}}
+	return &Engine{config: c}
 }
 
 // Start stores a request. Starting an ID again does nothing. Serve takes up

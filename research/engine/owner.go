@@ -90,6 +90,7 @@ func (e *Engine) own(ctx context.Context, lease research.Lease, frontends []rese
 	o.haltTasks()
 	helpers.Wait()
 	e.queue.leave(o)
+	e.reports.leave(o)
 	e.onLastAttempt.CompareAndSwap(o, nil)
 	if alerts && errors.Is(err, research.ErrRunLost) && j.Record().Status != "" {
 		alert(err)

@@ -7,20 +7,18 @@ import (
 
 // A queue limits how many runs one process works on at once, first come first served.
 type queue struct {
-	slots int
-
 	mu   sync.Mutex
 	line []*owner // those with a slot, then those waiting
 }
 
-// enter puts o in line, unless it is, and returns its place: 0 once it has a slot.
-func (q *queue) enter(o *owner) int {
+// enter puts o in line, unless it is, and returns its place: 0 once it has one of the slots.
+func (q *queue) enter(o *owner, slots int) int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if !slices.Contains(q.line, o) {
 		q.line = append(q.line, o)
 	}
-	return max(slices.Index(q.line, o)+1-q.slots, 0)
+	return max(slices.Index(q.line, o)+1-slots, 0)
 }
 
 func (q *queue) leave(o *owner) {

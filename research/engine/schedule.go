@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"dossier/research"
@@ -34,8 +36,15 @@ func (o *owner) schedule() (busy bool) {
 			continue
 		}
 		busy = true
+		if t.report && !record.Stopping {
+			place = o.engine.reports.enter(o, o.engine.reportsAtOnce())
+			if place > 0 {
+				o.leaveSlot() // so that outlines and questions do not wait behind the reports
+				continue
+			}
+		}
 		if !o.hasSlot && !record.Stopping { // a stop spends nothing, and so need not queue
-			place = o.engine.queue.enter(o)
+			place = o.engine.queue.enter(o, o.engine.config.Caps.Runs)
 			if place > 0 || !o.mayAttempt() {
 				continue
 			}
@@ -48,9 +57,11 @@ func (o *owner) schedule() (busy bool) {
 		o.start(t)
 	}
 	o.display.advance(func(p *research.Progress) { p.Queued = place })
+	if record.Status != research.Working {
+		o.engine.reports.leave(o)
+	}
 	if !busy {
-		o.engine.queue.leave(o)
-		o.hasSlot = false
+		o.leaveSlot()
 		o.journal.Spend(func(s *journal.Spending) { s.Attempts = 0 })
 		_ = o.journal.Flush() // an error here ends the ownership
 	}
@@ -58,6 +69,21 @@ func (o *owner) schedule() (busy bool) {
 		o.engine.onLastAttempt.CompareAndSwap(o, nil)
 	}
 	return busy
+}
+
+func (o *owner) leaveSlot() {
+	o.engine.queue.leave(o)
+	o.hasSlot = false
+}
+
+// reportsAtOnce is how many reports the models' rate limits have room for. Side by
+// side, more would all be late, whereas in a queue the first are soon done.
+func (e *Engine) reportsAtOnce() int {
+	method, rationed := e.config.Method.(research.Rationed)
+	if !rationed {
+		return math.MaxInt
+	}
+	return cmp.Or(method.ReportsAtOnce(e.config.Caps.Time), math.MaxInt)
 }
 
 // mayAttempt lets only one run at a time make its last attempt. Runs that died
@@ -119,9 +145,9 @@ func (o *owner) run(ctx context.Context, t *task, a research.Assignment) (err er
 		defer cancel()
 		quota.Close(ctx)
 	}()
-	account := budget.Account{Meter: o.meter, Quota: quota, Ahead: t.fail == nil, Paused: o.display.pause}
-	limited, cancel := context.WithTimeoutCause(ctx, o.engine.config.Caps.Time, budget.OverCap("time"))
+	clock, limited, cancel := o.meter.StartClock(ctx)
 	defer cancel()
+	account := budget.Account{Meter: o.meter, Quota: quota, Clock: clock, Ahead: t.fail == nil, Watcher: o.display}
 	return t.do(research.WithAccount(limited, account), a)
 }
 

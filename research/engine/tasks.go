@@ -15,7 +15,9 @@ type task struct {
 	payer string
 	// scope keeps an exchange's steps apart from the report's, so that it is not served the report's old searches.
 	scope string
-	do    func(context.Context, research.Assignment) error
+	// report marks the one task that may need much of a rate limit.
+	report bool
+	do     func(context.Context, research.Assignment) error
 	// fail records do's error. It is nil for work done ahead of need, which is simply done again when it is needed.
 	fail func(*research.Problem) error
 
@@ -40,7 +42,9 @@ func (o *owner) wanted(r journal.Record) []*task {
 	case r.Status == research.Working && r.Request.Kind == research.KindCheck:
 		return []*task{o.resultTask("check", payer, method.Check)}
 	case r.Status == research.Working:
-		return []*task{o.resultTask("write", payer, method.Report)}
+		write := o.resultTask("write", payer, method.Report)
+		write.report = true
+		return []*task{write}
 	case (r.Status == research.Done || r.Status == research.Stopped) && r.PendingExchange() >= 0:
 		return []*task{o.exchangeTask(r.PendingExchange(), r.Exchanges[r.PendingExchange()].By)}
 	}

@@ -30,6 +30,12 @@ var perspectivesTask = stage.Task[casting, cast]{
 	Usable: func(_ casting, c cast) bool { return len(c.Perspectives) > 0 },
 }
 
+// Introduce chooses the perspectives, for people to see beside the outline, and holds no interview yet.
+func (in Investigator) Introduce(ctx context.Context) error {
+	_, err := in.interviewers(ctx)
+	return err
+}
+
 // interviewers chooses STORM's perspectives, each with its first question. They are shown the
 // request alone, so they need not wait for a search or an outline, and their queries may go out.
 func (in Investigator) interviewers(ctx context.Context) (readers []*reader, err error) {

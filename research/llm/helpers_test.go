@@ -124,8 +124,9 @@ type ledger struct {
 	reserved, spent []research.Usage
 }
 
-func (l *ledger) Run() string     { return "run" }
-func (l *ledger) Pause(time.Time) {}
+func (l *ledger) Run() string              { return "run" }
+func (l *ledger) Pause(string, time.Time)  {}
+func (l *ledger) Unanswered(string) func() { return func() {} }
 
 func (l *ledger) Reserve(_ context.Context, most research.Usage) (func(research.Usage), error) {
 	l.mu.Lock()

@@ -80,8 +80,8 @@ func TestRequestsFitAStatedAllowance(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if tokens, requests := client.Allowance(); tokens != 2000 || requests != 500 || server.Throttled() != 1 {
-			t.Errorf("the allowance is %d tokens and %d requests, after %d refusals", tokens, requests, server.Throttled())
+		if got := client.Allowances().Writer; got != (research.Allowance{Tokens: 2000, Requests: 500}) || server.Throttled() != 1 {
+			t.Errorf("the allowance is %+v, after %d refusals", got, server.Throttled())
 		}
 	})
 }

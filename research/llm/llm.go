@@ -151,10 +151,10 @@ func badSetting(format string, args ...any) error {
 // Prices returns the writer's and the fast model's. One that is unknown is zero.
 func (c *Client) Prices() (writer, fast research.Price) { return c.writer.price, c.fast.price }
 
-// Allowance returns the least that the server is known to allow either model in a minute. 0 means unknown.
-func (c *Client) Allowance() (tokensPerMinute, requestsPerMinute int) {
-	least := c.writer.server.Limit(c.writer.name).Least(c.fast.server.Limit(c.fast.name))
-	return least.Tokens, least.Requests
+// Allowances returns what the server is known to allow each model in a minute.
+func (c *Client) Allowances() research.Allowances {
+	of := func(m *model) research.Allowance { return research.Allowance(m.server.Limit(m.name)) }
+	return research.Allowances{Writer: of(c.writer), Fast: of(c.fast)}
 }
 
 // Probe checks that each model exists, and that those which chat give structured output.

@@ -94,6 +94,9 @@ func finished(report research.Report, gaps []research.Gap, outline research.Outl
 	if compose.WordsOf(report.Claims()) < outline.Words/2 && !stopped {
 		report.Gaps = research.MergeGaps(report.Gaps, []research.Gap{{Kind: research.GapThin}})
 	}
+	if outline.Estimate.ReadsLess {
+		report.Gaps = research.MergeGaps(report.Gaps, []research.Gap{{Kind: research.GapRateLimit}})
+	}
 	report.Version = 1
 	return report.Linked()
 }

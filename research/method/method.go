@@ -26,6 +26,8 @@ type Method struct {
 	Gatherer  *gather.Gatherer
 	Overrides Overrides
 	Prices    Prices
+	// Allowances returns the rate limits that are known by now. It may be nil.
+	Allowances func() research.Allowances
 }
 
 var _ research.Method = Method{}
@@ -70,14 +72,23 @@ func (m Method) Plan(ctx context.Context, a research.Assignment) (research.Plan,
 		Passages: found.Passages, Layouts: found.Layouts, Previous: run.Outline(),
 	})
 	plan.Outline.ReadPrivate = a.Journal.ReadPrivate()
-	plan.Outline.Estimate = m.estimate(load, plan.Outline)
+	// The planner's call may have been the first word of a rate limit.
+	plan.Outline.Estimate = m.estimate(m.workload(a, in.Sources.Mixed()), plan.Outline)
 	return plan, err
 }
 
 // Prepare does the research and the storyline ahead of approval, and before there is an outline the interviews.
 // All of it is stored steps, so Report finds it done.
 func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
+	// The first reply of a model tells of its rate limit, which decides how much is read.
+	in, _ := m.investigator(a)
+	if err := in.Introduce(ctx); err != nil {
+		return err
+	}
 	in, load := m.investigator(a)
+	if load.slowed { // a scarce allowance is kept for reports that are wanted
+		return nil
+	}
 	outline := a.Run.Outline()
 	outdated := len(a.Run.Outlines) <= len(a.Run.Feedback) // there is none yet, or feedback is about to replace it
 	if outdated {
@@ -95,7 +106,7 @@ func storyline(ctx context.Context, writer *compose.Composer, load workload) (co
 	if !load.storyline {
 		return writer.OutlineAsStoryline(), nil
 	}
-	return writer.Storyline(ctx)
+	return writer.Storyline(ctx, load.partWords)
 }
 
 // Report is the method, from an approved outline to a checked report.

@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"dossier/research"
+	"dossier/research/compose"
 	"dossier/research/investigate"
 )
 
@@ -36,6 +37,11 @@ type workload struct {
 	tight bool
 	// gapRounds is how many reviews may send questions back to be searched for. There is always one review.
 	gapRounds int
+	partWords int
+
+	// allowances are the rate limits that it is made to fit. slowed and readsLess are as in research.Estimate.
+	allowances        research.Allowances
+	slowed, readsLess bool
 }
 
 var workloads = map[research.Depth]workload{
@@ -53,10 +59,10 @@ var workloads = map[research.Depth]workload{
 	},
 }
 
-// workload returns the depth's, with the operator's overrides, cut down to what the assignment may spend.
-// It depends on nothing that changes during a run, since it is among the inputs of stored steps.
-func (m Method) workload(a research.Assignment, mixed bool) workload {
-	w := workloads[a.Run.Request.Depth]
+// fullWorkload returns the depth's, with the operator's overrides.
+func (m Method) fullWorkload(depth research.Depth, mixed bool) workload {
+	w := workloads[depth]
+	w.partWords = compose.PartWords
 	if mixed && w.Perspectives == 0 {
 		// Its outline may have seen private text, and then its sections cannot search in public. Interviews can.
 		w.Perspectives = 3
@@ -68,6 +74,15 @@ func (m Method) workload(a research.Assignment, mixed bool) workload {
 	if w.Turns == 0 {
 		w.Perspectives = 0
 	}
+	return w
+}
+
+// workload is the full one, cut down to the rate limits and to what the assignment may spend.
+// It depends on nothing that changes once there is an outline, since it is among the inputs of stored steps.
+func (m Method) workload(a research.Assignment, mixed bool) workload {
+	allowances := m.allowances(a.Run)
+	w := m.fullWorkload(a.Run.Request.Depth, mixed).within(allowances, a.Time)
+	w.allowances = allowances
 	// The forecast is rough, and the last fifth of the caps is a reserve for the check.
 	const room = 0.7
 	for !w.isLeast() {
@@ -98,30 +113,57 @@ func (w workload) smaller() workload {
 	return w
 }
 
-// forecast is a rule of thumb for what a report uses, from start to end.
-func (m Method) forecast(w workload, sections, words int) research.Usage {
+// calls are a number of calls of about one size, in tokens.
+type calls struct {
+	count                    int
+	prompt, reply, outputCap int
+}
+
+func (c calls) usage() research.Usage {
+	return research.Usage{PromptTokens: c.count * c.prompt, CompletionTokens: c.count * c.reply}
+}
+
+// A demand is what a report asks of the models: the fast one's reading, the writer's work, and the fast one's judging.
+type demand struct {
+	fast, writer, judge calls
+	notebook            int // tokens
+}
+
+// demand is a rule of thumb for a report, from start to end.
+func (w workload) demand(sections, words int) demand {
 	const (
 		bytesPerToken  = 3.5  // with the passages' labels and headings
 		instructions   = 1200 // tokens, in each call
-		wordsPerPart   = 190
-		writtenPerWord = 3  // tokens: the text with its marks, the storyline and the repairs
-		judgedPerWord  = 20 // tokens of cited passages
+		writtenPerWord = 3    // tokens: the text with its marks, the storyline and the repairs
+		judgedPerWord  = 20   // tokens of cited passages
+		// The output caps leave room to spare, and the writer's also for thinking.
+		fastCap, writerCap = 500, 3500
 	)
-	readings := w.Perspectives*w.Turns + sections*w.SectionTurns
-	fast := research.Usage{
-		PromptTokens:     readings*(int(float64(w.Reading)/bytesPerToken)+instructions/2) + words*judgedPerWord,
-		CompletionTokens: readings * 150,
-	}
-	// Each part, the summary, the storyline and the review read the whole notebook, and all but the first find it cached.
-	calls := max(words/wordsPerPart, sections) + 3
+	parts := max(words/w.partWords, sections) + 1 // with the summary
+	// The storyline and the review read the whole notebook too.
+	writings := parts + 2
 	notebook := int(float64(w.Notebook) / bytesPerToken)
-	writer := research.Usage{
-		PromptTokens:     calls * (notebook + 2*instructions),
-		CachedTokens:     lo.Ternary(w.storyline, (calls-1)*notebook, 0),
-		CompletionTokens: words * writtenPerWord,
+	return demand{
+		notebook: notebook,
+		fast: calls{
+			count:  w.Perspectives*w.Turns + sections*w.SectionTurns,
+			prompt: int(float64(w.Reading)/bytesPerToken) + instructions/2, reply: 150, outputCap: fastCap,
+		},
+		writer: calls{count: writings, prompt: notebook + 2*instructions, reply: words * writtenPerWord / writings, outputCap: writerCap},
+		judge:  calls{count: parts, prompt: words * judgedPerWord / parts, outputCap: fastCap},
+	}
+}
+
+// forecast is what a report's demand comes to, with its paid searches.
+func (m Method) forecast(w workload, sections, words int) research.Usage {
+	d := w.demand(sections, words)
+	fast := d.fast.usage().Plus(d.judge.usage())
+	writer := d.writer.usage()
+	if w.storyline { // its call fills the provider's cache for all the others
+		writer.CachedTokens = (d.writer.count - 1) * d.notebook
 	}
 	usage := fast.Plus(writer)
-	usage.USD = m.Prices.Fast.Of(fast) + m.Prices.Writer.Of(writer) + m.Prices.Search*float64(1+readings*w.Queries)
+	usage.USD = m.Prices.Fast.Of(fast) + m.Prices.Writer.Of(writer) + m.Prices.Search*float64(1+d.fast.count*w.Queries)
 	return usage
 }
 
@@ -130,7 +172,13 @@ func (m Method) estimate(w workload, outline research.Outline) research.Estimate
 	const secondsPerRound, secondsToDecide, secondsToWrite = 3, 8, 11
 	seconds := max(w.Turns, w.SectionTurns)*secondsPerRound + lo.Ternary(w.storyline, secondsToDecide, 0) + secondsToWrite
 	usage := m.forecast(w, len(outline.Sections), outline.Words)
-	estimate := research.Estimate{Time: time.Duration(seconds) * time.Second, Tokens: usage.Tokens()}
+	estimate := research.Estimate{
+		Time: time.Duration(seconds) * time.Second, Tokens: usage.Tokens(),
+		Allowances: w.allowances, Slowed: w.slowed, ReadsLess: w.readsLess,
+	}
+	if w.slowed {
+		estimate.Time = max(w.demand(len(outline.Sections), outline.Words).timeWithin(w.allowances).Round(time.Minute), time.Minute)
+	}
 	if m.Prices.known() {
 		estimate.USD = math.Ceil(usage.USD*100) / 100
 	}

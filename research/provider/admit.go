@@ -48,7 +48,7 @@ func (t *Transport) sitOut(ctx context.Context, p *pace, wait time.Duration) err
 		return &research.Problem{Cause: research.CauseBlocked, Subject: t.Name, Detail: detail}
 	}
 	until := time.Now().Add(wait)
-	research.AccountOf(ctx).Pause(until)
+	research.AccountOf(ctx).Pause(t.Name, until)
 	defer t.slots.stall(until)()
 	defer p.line.stall(until)()
 	return sleep(ctx, wait)

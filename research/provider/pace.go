@@ -60,7 +60,7 @@ func newPace(p Policy, model string) *pace {
 	return &pace{
 		Policy:  p,
 		key:     key,
-		line:    slots{free: 1, held: map[string]int{}},
+		line:    slots{service: p.Name, free: 1, held: map[string]int{}},
 		window:  window{key: key, commons: p.Commons, periods: map[int64]*period{}},
 		spacing: rate.NewLimiter(rate.Every(p.Interval), p.Burst),
 	}

@@ -85,7 +85,7 @@ func NewTransport(p Policy) *Transport {
 	}
 	return &Transport{
 		Policy: p,
-		slots:  slots{free: p.Concurrency, held: map[string]int{}},
+		slots:  slots{service: p.Name, free: p.Concurrency, held: map[string]int{}},
 		watch:  watch{running: map[*stopwatch]bool{}},
 		paces:  map[string]*pace{},
 	}

@@ -87,8 +87,8 @@ type account struct {
 	paused time.Time
 }
 
-func (a *account) Run() string           { return a.run }
-func (a *account) Pause(until time.Time) { a.paused = until }
+func (a *account) Run() string                     { return a.run }
+func (a *account) Pause(_ string, until time.Time) { a.paused = until }
 
 func TestOnlyWhatMayPassIsRetriedAndNotTooSoon(t *testing.T) {
 	for name, c := range map[string]struct {

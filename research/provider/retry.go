@@ -56,6 +56,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	pace := t.paceOf(demandOf(ctx).model)
 	replayable := req.Body == nil || req.GetBody != nil
 	var failed failures
+	silence := silence{account: research.AccountOf(ctx), service: t.Name}
+	defer silence.end()
 	for {
 		timeout := t.Timeout
 		if expected, ok := ctx.Value(expectKey{}).(time.Duration); ok {
@@ -65,7 +67,11 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
+		silence.begin()
 		r, err := t.send(req, timeout)
+		if err == nil {
+			silence.end()
+		}
 		var backOff time.Duration
 		var again bool
 		switch {

@@ -12,6 +12,8 @@ import (
 // slots bounds the requests in flight. A freed slot goes to the waiting run
 // that holds the fewest, and runs that hold equally few take turns.
 type slots struct {
+	service string
+
 	mu      sync.Mutex
 	free    int
 	held    map[string]int // by run
@@ -38,7 +40,7 @@ func (s *slots) acquire(ctx context.Context) (release func(), err error) {
 	release = func() { s.release(run) }
 	w := &waiter{isImpatient(ctx), make(chan error, 1)}
 	if until := s.join(account, w); time.Until(until) > 0 {
-		account.Pause(until)
+		account.Pause(s.service, until)
 	}
 	select {
 	case err := <-w.outcome:
@@ -105,7 +107,7 @@ func (s *slots) stall(until time.Time) (resume func()) {
 	heldUp := slices.Clone(s.lines)
 	s.mu.Unlock()
 	for _, l := range heldUp {
-		l.account.Pause(until)
+		l.account.Pause(s.service, until)
 	}
 	return func() {
 		s.mu.Lock()

@@ -103,6 +103,7 @@ var gapTexts = map[research.GapKind]phrase.Text{
 	research.GapUnwritten: {En: "This section was not finished: {}", Ja: "次のセクションは未完成です: {}"},
 	research.GapThin:      {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
 	research.GapBudget:    {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
+	research.GapRateLimit: {En: "Less than usual was read, to fit the model's rate limit.", Ja: "モデルのレート制限に合わせて、読む量を通常より減らしました。"},
 }
 
 // GapText says in one line what a result lacks.
@@ -152,6 +153,9 @@ func Receipt(run research.Run) string {
 		parts = append(parts, Tokens(usage.Tokens(), lang)+aside(cached, lang))
 	} else if usage.Tokens() > 0 {
 		parts = append(parts, Tokens(usage.Tokens(), lang))
+	}
+	if usage.PaidSearches > 0 {
+		parts = append(parts, phrase.Text{En: "paid searches: %d", Ja: "有料検索 %d 回"}.In(lang, usage.PaidSearches))
 	}
 	if usage.USD > 0 {
 		parts = append(parts, Dollars(usage.USD))

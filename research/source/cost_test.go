@@ -113,7 +113,7 @@ func TestAWaitForARateLimitIsNotHeldAgainstAProvider(t *testing.T) {
 		answers := together(t.Context(), []question{
 			func(context.Context) answer { return answer{pages: []*page{{}}} },
 			func(ctx context.Context) answer {
-				research.AccountOf(ctx).Pause(time.Now().Add(time.Minute))
+				research.AccountOf(ctx).Pause("Tavily", time.Now().Add(time.Minute))
 				return answer{err: sleep(ctx, time.Minute+time.Second)}
 			},
 			func(ctx context.Context) answer { return answer{err: sleep(ctx, time.Hour)} },

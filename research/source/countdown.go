@@ -29,8 +29,8 @@ func (c *countdown) start() {
 	}
 }
 
-func (c *countdown) Pause(until time.Time) {
-	c.Account.Pause(until)
+func (c *countdown) Pause(service string, until time.Time) {
+	c.Account.Pause(service, until)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if until.After(c.from) {

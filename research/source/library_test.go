@@ -151,8 +151,8 @@ type account struct {
 	paused func()
 }
 
-func (a account) Run() string     { return a.run }
-func (a account) Pause(time.Time) { a.paused() }
+func (a account) Run() string             { return a.run }
+func (a account) Pause(string, time.Time) { a.paused() }
 
 func (account) Reserve(context.Context, research.Usage) (func(research.Usage), error) {
 	return func(research.Usage) {}, nil

@@ -60,6 +60,18 @@ func Together(work ...func() error) error {
 	return err
 }
 
+// Once is sync.OnceValues for work that waits for a service. Its callers wait on a
+// channel, because a wait on a mutex would stop the clock of testing/synctest.
+func Once[T any](do func() (T, error)) func() (T, error) {
+	once := sync.OnceValues(do)
+	turn := make(chan struct{}, 1)
+	return func() (T, error) {
+		turn <- struct{}{}
+		defer func() { <-turn }()
+		return once()
+	}
+}
+
 // Recover, when deferred, turns a panic into an error, so that one run cannot take the others down.
 func Recover(err *error) {
 	if r := recover(); r != nil {

@@ -190,7 +190,9 @@ func (a *App) EngineWith(library research.Library) *engine.Engine {
 	if a.Model != nil {
 		prices := method.Prices{Search: a.Library.SearchPrice()}
 		prices.Writer, prices.Fast = a.Model.Prices()
-		config.Method = method.Method{Model: a.Model, Gatherer: gatherer, Overrides: a.settings.Overrides(), Prices: prices}
+		config.Method = method.Method{
+			Model: a.Model, Gatherer: gatherer, Overrides: a.settings.Overrides(), Prices: prices, Allowances: a.Model.Allowances,
+		}
 	}
 	return engine.New(config)
 }
