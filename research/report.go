@@ -147,6 +147,7 @@ const (
 	GapUnreviewed GapKind = "unreviewed" // none: the report could not be read as a whole
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
+	GapRateLimit  GapKind = "rate-limit" // none: less was read, to fit the model's rate limit
 )
 
 // A Gap is something that a result lacks, and says it lacks.

@@ -105,8 +105,9 @@ var gapTexts = map[research.GapKind]phrase.Text{
 		En: "Each claim was checked, but the model could not review the report as a whole for repeats or contradictions.",
 		Ja: "各記述は照合済みですが、重複や矛盾がないかの全体の見直しはできませんでした。",
 	},
-	research.GapThin:   {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
-	research.GapBudget: {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
+	research.GapThin:      {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
+	research.GapBudget:    {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
+	research.GapRateLimit: {En: "Less than usual was read, to fit the model's rate limit.", Ja: "モデルのレート制限に合わせて、読む量を通常より減らしました。"},
 }
 
 // GapText says in one line what a result lacks.
@@ -156,6 +157,9 @@ func Receipt(run research.Run) string {
 		parts = append(parts, Tokens(usage.Tokens(), lang)+aside(cached, lang))
 	} else if usage.Tokens() > 0 {
 		parts = append(parts, Tokens(usage.Tokens(), lang))
+	}
+	if usage.PaidSearches > 0 {
+		parts = append(parts, phrase.Text{En: "paid searches: %d", Ja: "有料検索 %d 回"}.In(lang, usage.PaidSearches))
 	}
 	if usage.USD > 0 {
 		parts = append(parts, Dollars(usage.USD))
