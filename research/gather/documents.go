@@ -61,7 +61,7 @@ func (s *Sources) open(ctx context.Context, ref, name string, read func(context.
 	return opened()
 }
 
-// contentsOf reads a document, and keeps all of it that fits in its share of keptBytes.
+// contentsOf reads a document, and keeps all of it that fits in its share.
 func (s *Sources) contentsOf(
 	ctx context.Context, name string, read func(context.Context) (evidence.Document, error),
 ) (research.Results, error) {
@@ -73,7 +73,7 @@ func (s *Sources) contentsOf(
 	layout := research.Layout{Title: doc.Source.Title, Headings: doc.Headings()}
 	all := doc.Passages()
 	attachments := lo.CountBy(s.assignment.Run.Attachments, func(a research.Attachment) bool { return !a.Conversation })
-	share := keptBytes / max(len(s.links())+attachments, 1)
+	share := shareOf(len(s.links()) + attachments)
 	contents := research.Results{Passages: excerpt(all, strings.Join(s.typed(), "\n"), share), Layouts: []research.Layout{layout}}
 	if len(contents.Passages) < len(all) {
 		contents.Gaps = []research.Gap{{Kind: research.GapPartial, Subject: name}}

@@ -7,14 +7,23 @@ import (
 )
 
 const (
-	// keptBytes is how much a run keeps of all the links and attachments that it was given, in memory and in
-	// the store. It holds one file of the largest size. Twenty such files would take a worker's whole memory.
-	keptBytes = 32 << 20
+	// aloneBytes is how much a run keeps of its only link or attachment, in memory and in the store. It holds a file of the largest size.
+	aloneBytes = 32 << 20
+	// sharedBytes is how much it keeps of several. It is less, because they stay in memory while the next is parsed.
+	sharedBytes = 16 << 20
 	// passageOverhead is about what a passage's ID, source and place take.
 	passageOverhead = 250
 	// keptMatches is more passages than a model is shown of one document.
 	keptMatches = 300
 )
+
+// shareOf returns how many bytes a run keeps of each of so many documents.
+func shareOf(documents int) int {
+	if documents <= 1 {
+		return aloneBytes
+	}
+	return sharedBytes / documents
+}
 
 // excerpt returns as many of a document's passages as fit in room bytes, in their order:
 // those that match the request best, and then those from the start.
