@@ -29,14 +29,17 @@ type Config struct {
 	Command            string // empty for /research
 	// Channels lists the IDs or names of the channels allowed, and "dm" for direct messages. Empty allows all.
 	Channels []string
-	Engine   *engine.Engine
-	Store    research.Store
-	Reader   *read.Reader
-	Log      *slog.Logger
+	// Audiences holds the audience of each private source, by name.
+	Audiences map[string]research.Audience
+	Engine    *engine.Engine
+	Store     research.Store
+	Reader    *read.Reader
+	Log       *slog.Logger
 }
 
 // A Bot serves one workspace. Any number of them may share a store.
 type Bot struct {
+	*gatekeeper
 	config    Config
 	engine    *engine.Engine
 	store     research.Store
@@ -67,6 +70,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	b := &Bot{config: c, engine: c.Engine, store: c.Store, log: log, slack: client, self: self, catchUpWanted: make(chan struct{}, 1)}
 	b.directory = &directory{slack: client, self: self, cache: c.Store}
 	b.access = &access{directory: b.directory, allowedChannels: c.Channels}
+	b.gatekeeper = newGatekeeper(b.directory, c)
 	b.notifier = &notifier{slack: client, cache: c.Store, log: log}
 	b.threads = &thread.Reconciler{
 		Slack: client, BotID: self.BotID, WorkspaceURL: self.URL, Runs: c.Engine, Shared: c.Store, Log: log,

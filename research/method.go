@@ -17,8 +17,8 @@ import (
 type Method interface {
 	// Accept returns a *Problem if the method cannot do what a request asks.
 	Accept(Request) error
-	// Approach says how a new run will be worked on.
-	Approach(Request) Approach
+	// Approach says how a new run will be worked on. It is given only the Request and the Clearance.
+	Approach(Assignment) Approach
 	// Plan makes the next outline: the first, or the one that the oldest unheard feedback calls for.
 	Plan(context.Context, Assignment) (Plan, error)
 	// Prepare does whatever may come before prose while people read the outline, or before there is one.
@@ -49,6 +49,8 @@ type Assignment struct {
 	Run     Run // as it stood when the work began
 	Memory  Memory
 	Journal Journal
+	// Clearance says which private sources the run's place may read.
+	Clearance Clearance
 	// Tokens, USD and Time are the most that the work may spend, so that a method can fit itself to them.
 	Tokens int
 	USD    float64

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 )
 
@@ -12,6 +14,8 @@ import (
 type Library interface {
 	// Providers names the public providers, and the private ones.
 	Providers() (public, private []string)
+	// Access returns the rules on a private provider.
+	Access(provider string) Access
 	// Search asks the providers that the query may reach. Finding nothing is
 	// not an error, and nor is a provider's failure while another answers.
 	Search(ctx context.Context, q Query) (Results, error)
@@ -34,6 +38,8 @@ type Query struct {
 	Sites []string
 	// Public and Private say which providers may see the query.
 	Public, Private bool
+	// Withheld names the private providers that may not see it even so.
+	Withheld []string `json:",omitempty"`
 	// Entity says that Text probably names one thing, which an encyclopaedia has a page for.
 	Entity bool
 	// Optional lets a rationed provider answer from what it has already read, rather than wait.
@@ -63,6 +69,22 @@ type Results struct {
 	Gaps     []Gap              `json:"gaps,omitempty"`     // providers that failed, files that could not be read
 	// Skipped counts what was not read in the documents folder. It is worth telling only if nothing is found.
 	Skipped []Skipped `json:"skipped,omitempty"`
+}
+
+// MergeResults takes from each result in turn, so that the best of each comes first.
+func MergeResults(all ...Results) (merged Results) {
+	var passages [][]evidence.Passage
+	var layouts [][]Layout
+	for _, r := range all {
+		passages = append(passages, r.Passages)
+		layouts = append(layouts, r.Layouts)
+		merged.Around = evidence.Distinct(merged.Around, r.Around)
+		merged.Skipped = lo.Ternary(r.Skipped != nil, r.Skipped, merged.Skipped)
+		merged.Gaps = MergeGaps(merged.Gaps, r.Gaps)
+	}
+	merged.Passages = evidence.Distinct(lo.Interleave(passages...))
+	merged.Layouts = lo.UniqBy(lo.Interleave(layouts...), func(l Layout) string { return l.Title })
+	return merged
 }
 
 // A Frontend is how people see a run and act on it: Slack, or a terminal.

@@ -141,6 +141,7 @@ const (
 	GapUnanswered GapKind = "unanswered" // a point or section that no evidence was found for
 	GapAngle      GapKind = "angle"      // a perspective whose interview failed
 	GapProvider   GapKind = "provider"   // a search provider that failed
+	GapAudience   GapKind = "audience"   // a private source that not everybody who can see the run may read
 	GapUnreadable GapKind = "unreadable" // a link or file
 	GapPartial    GapKind = "partial"    // a link or file that was too large to keep whole beside the others
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished

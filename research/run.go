@@ -168,7 +168,7 @@ type Perspective struct {
 	Name  string `json:"name"`
 	Focus string `json:"focus"`
 	// Private marks the interview that a mixed run holds with its private
-	// sources. It has no name or focus: frontends call it "your documents".
+	// sources. It has no focus, and a name only if it is with one server alone.
 	Private bool `json:"private,omitempty"`
 }
 

@@ -71,8 +71,9 @@ func (c searchCmd) print(s *session, passages []evidence.Passage) error {
 	found := []foundPassage{}
 	var text strings.Builder
 	for i, p := range passages {
-		found = append(found, foundPassage{p.Source.Title, p.Source.URL, p.Source.Date, p.Headings, p.Page, p.Text})
-		fmt.Fprintf(&text, "[%d] %s\n%s", i+1, strings.Join(append([]string{p.Source.Title}, p.Headings...), " › "), p.Source.URL)
+		address := cmp.Or(p.Source.Link, p.Source.URL)
+		found = append(found, foundPassage{p.Source.Title, address, p.Source.Date, p.Headings, p.Page, p.Text})
+		fmt.Fprintf(&text, "[%d] %s\n%s", i+1, strings.Join(append([]string{p.Source.Title}, p.Headings...), " › "), address)
 		if p.Page > 0 {
 			cited := render.Citation{Source: p.Source, Quote: check.Quote{Page: p.Page, Under: strings.Join(p.Headings, "\n")}}
 			text.WriteString(", " + cited.Place("en"))

@@ -32,8 +32,8 @@ const sectionWords = 200
 func (Method) Accept(research.Request) error { return nil }
 
 // Approach implements research.Method.
-func (m Method) Approach(r research.Request) research.Approach {
-	return research.Approach{Sources: m.Gatherer.Names(r), Digest: true}
+func (m Method) Approach(a research.Assignment) research.Approach {
+	return research.Approach{Sources: m.Gatherer.Names(a), Digest: true}
 }
 
 // Prepare has nothing to do, since Plan has read all that will be quoted.

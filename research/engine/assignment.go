@@ -25,6 +25,22 @@ func (o *owner) assignment(t *task) research.Assignment {
 	}
 }
 
+// clearance asks the frontend what a run may read now. It is asked apart from the assignment because it may take a while.
+func (o *owner) clearance(ctx context.Context, run research.Run) (research.Clearance, error) {
+	gatekeeper, isGatekeeper := o.frontend.(research.Gatekeeper)
+	if !isGatekeeper {
+		return research.Clearance{}, nil
+	}
+	return gatekeeper.Clear(ctx, run)
+}
+
+// approach says how a request that has just been admitted will be worked on.
+func (o *owner) approach(request research.Request) (research.Approach, error) {
+	run := research.Run{ID: o.lease.Run, Request: request}
+	clearance, err := o.clearance(o.journal.Context(), run)
+	return o.engine.config.Method.Approach(research.Assignment{Run: run, Clearance: clearance}), err
+}
+
 func (e *Engine) sharedReport(ctx context.Context, card research.Card) (report research.Report, private bool, err error) {
 	run, err := e.Run(ctx, card.Run)
 	if research.HasCause(err, research.CauseStore) {

@@ -66,6 +66,10 @@ func (o *owner) receive(data []byte) (err error) {
 		return errors.New("a run's first event, and no other, must carry its request")
 	}
 	admitted, err := o.frontend.Admit(o.journal.Context(), o.display.snapshot(), &event)
+	var approach research.Approach
+	if err == nil && admitted && event.Kind == research.EventStart {
+		approach, err = o.approach(*event.Request)
+	}
 	if err != nil {
 		if o.failingSince.IsZero() {
 			o.failingSince = time.Now()
@@ -94,7 +98,6 @@ func (o *owner) receive(data []byte) (err error) {
 		r.Attachments = append(r.Attachments, event.Attachments...)
 		transitions[event.Kind].apply(r, event, o.journal.Spending().Usage)
 		if event.Kind == research.EventStart {
-			approach := o.engine.config.Method.Approach(r.Request)
 			r.Searched = approach.Sources
 			r.Digest = approach.Digest
 		}

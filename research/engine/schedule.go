@@ -139,6 +139,9 @@ func (o *owner) start(t *task) {
 // run does a task under the run's caps and its payer's daily quota.
 func (o *owner) run(ctx context.Context, t *task, a research.Assignment) (err error) {
 	defer stage.Recover(&err)
+	if a.Clearance, err = o.clearance(ctx, a.Run); err != nil {
+		return err
+	}
 	quota := o.meter.OpenQuota(o.engine.config.Store, t.payer, o.log)
 	defer func() {
 		ctx, cancel := outlasting(ctx)

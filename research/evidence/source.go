@@ -13,6 +13,8 @@ type Source struct {
 	// URL is a web address, a path within the documents folder, or an attachment's name.
 	URL   string `json:"url"`
 	Title string `json:"title"`
+	// Link is the web address of a private source that has one. Its URL is then what its provider calls it.
+	Link string `json:"link,omitempty"`
 	// Date is when it was published or last changed: YYYY-MM-DD, or empty if unknown.
 	Date string `json:"date,omitempty"`
 	// Provider names who found it, and so who can read it again.

@@ -152,7 +152,7 @@ func (s *Sources) Whole(ctx context.Context) (documents [][]evidence.Passage, er
 		return documents, nil
 	}
 	// With no words to match, a folder that is too large to read whole returns nothing.
-	folder, err := s.ask(ctx, research.Query{Private: true, Whole: true, Limit: smallFolder}, false)
+	folder, err := s.ask(ctx, s.addressed(research.Query{Whole: true, Limit: smallFolder}, s.scope.private), false)
 	return append(documents, s.assignment.Memory.Current(folder.Passages)), err
 }
 

@@ -19,6 +19,8 @@ var twoSkipped = []research.Skipped{{Kind: ".odt", Count: 2}}
 
 func (emptyFolder) Providers() (public, private []string) { return nil, []string{"docs"} }
 
+func (emptyFolder) Access(string) research.Access { return research.Access{} }
+
 func (emptyFolder) Search(context.Context, research.Query) (research.Results, error) {
 	return research.Results{Skipped: twoSkipped}, nil
 }

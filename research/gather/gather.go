@@ -25,24 +25,11 @@ type Gatherer struct{ library research.Library }
 // New returns the holder of a library. Nothing else should keep the library.
 func New(library research.Library) *Gatherer { return &Gatherer{library} }
 
-// Names returns the names of the providers that a request may search.
-func (g *Gatherer) Names(r research.Request) []string { return slices.Concat(g.providers(r)) }
-
-func (g *Gatherer) providers(r research.Request) (public, private []string) {
-	if research.WantsLinksOnly(r.Topic) {
-		return nil, nil
-	}
-	public, private = g.library.Providers()
-	if r.Card != nil { // the readers of a shared card were not given the private sources
-		private = nil
-	}
-	return public, private
-}
-
 // Sources are what one assignment may read. They are safe for concurrent use.
 type Sources struct {
 	library               research.Library
 	assignment            research.Assignment
+	scope                 scope
 	hasPublic, hasPrivate bool // providers
 	documents             *documents
 	skipped               atomic.Pointer[[]research.Skipped] // by the folder, as of the latest search
@@ -50,8 +37,11 @@ type Sources struct {
 
 // For returns the sources of an assignment.
 func (g *Gatherer) For(a research.Assignment) *Sources {
-	public, private := g.providers(a.Run.Request)
-	return &Sources{library: g.library, assignment: a, hasPublic: len(public) > 0, hasPrivate: len(private) > 0, documents: newDocuments()}
+	scope := g.scope(a)
+	return &Sources{
+		library: g.library, assignment: a, scope: scope,
+		hasPublic: len(scope.public) > 0, hasPrivate: len(scope.private) > 0, documents: newDocuments(),
+	}
 }
 
 // Mixed reports whether the run has both public and private sources, which must be kept apart.
@@ -90,9 +80,6 @@ type View struct {
 	reach   reach
 }
 
-// reach says which kinds of source a search may touch.
-type reach struct{ public, private bool }
-
 // Public returns the view for a model that has been shown nothing private. Its queries go out, and its results hold
 // nothing private, so the model stays fit to search again. In a run with no public provider it is the private view.
 func (s *Sources) Public() View {
@@ -126,7 +113,9 @@ func (v View) Search(ctx context.Context, search Search) (research.Results, erro
 
 // Visible returns those of the passages that the view's model may be shown.
 func (v View) Visible(passages []evidence.Passage) []evidence.Passage {
-	return lo.Filter(passages, func(p evidence.Passage, _ int) bool { return v.reach.private || !p.Source.Private })
+	return lo.Filter(passages, func(p evidence.Passage, _ int) bool {
+		return !p.Source.Private || v.reach.private && (v.reach.only == "" || v.reach.only == p.Source.Provider)
+	})
 }
 
 // OnBehalfOf searches for what a model made of a person's message. Whichever
@@ -140,7 +129,7 @@ func (s *Sources) OnBehalfOf(ctx context.Context, search Search, typed ...string
 			return err
 		},
 		func() (err error) {
-			if s.Mixed() {
+			if s.Mixed() || len(s.keptApart()) > 0 {
 				literal, err = s.Typed(ctx, search, typed...)
 			}
 			return err
@@ -151,6 +140,9 @@ func (s *Sources) OnBehalfOf(ctx context.Context, search Search, typed ...string
 // Reread fetches a source as it is today, past every cache. It returns research.ErrGone only if
 // the source was certainly withdrawn. It is no stored step: a caller stores what it makes of the text.
 func (s *Sources) Reread(ctx context.Context, source evidence.Source) (evidence.Document, error) {
+	if source.Private && slices.Contains(s.scope.withheld, source.Provider) {
+		return evidence.Document{}, &research.Problem{Cause: research.CauseUnreadable, Subject: source.Title, Detail: "it may not be used here"}
+	}
 	if source.Private {
 		s.assignment.Journal.MarkPrivate()
 	}
@@ -159,6 +151,7 @@ func (s *Sources) Reread(ctx context.Context, source evidence.Source) (evidence.
 	doc.Source.URL = source.URL
 	doc.Source.Provider = source.Provider
 	doc.Source.Private = source.Private
+	doc.Source.Link = source.Link
 	return doc, err
 }
 

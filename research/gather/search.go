@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -31,9 +32,11 @@ type Search struct {
 // search is the only way to a search provider. It also searches the links and attachments that people gave.
 func (s *Sources) search(ctx context.Context, search Search, to reach) (research.Results, error) {
 	var searches []func() (research.Results, error)
+	recipients := s.recipients(to)
+	attachments := to.private && to.only == ""
 	for _, text := range search.Queries {
 		q := s.query(text, search)
-		searches = append(searches, func() (research.Results, error) { return s.searchDocuments(ctx, q, to.private) })
+		searches = append(searches, func() (research.Results, error) { return s.searchDocuments(ctx, q, attachments) })
 		if q.Text == "" {
 			continue
 		}
@@ -42,17 +45,24 @@ func (s *Sources) search(ctx context.Context, search Search, to reach) (research
 			outward.Public = true
 			searches = append(searches, func() (research.Results, error) { return s.ask(ctx, outward, search.Vital) })
 		}
-		if to.private && s.hasPrivate {
-			inward := q
-			inward.Private = true
+		if len(recipients) > 0 {
+			inward := s.addressed(q, recipients)
 			searches = append(searches, func() (research.Results, error) { return s.ask(ctx, inward, search.Vital) })
 		}
 	}
 	found, err := stage.Each(searches, func(_ int, do func() (research.Results, error)) (research.Results, error) { return do() })
 	merged := Merge(found...)
+	merged.Gaps = research.MergeGaps(merged.Gaps, s.closedGaps())
 	merged.Passages = s.assignment.Memory.Current(merged.Passages)
 	merged.Around = s.assignment.Memory.Current(merged.Around)
 	return merged, err
+}
+
+// addressed returns a query that of the private providers only these may see.
+func (s *Sources) addressed(q research.Query, recipients []string) research.Query {
+	q.Private = true
+	q.Withheld = slices.Concat(s.scope.withheld, lo.Without(s.scope.private, recipients...))
+	return q
 }
 
 func (s *Sources) query(text string, search Search) research.Query {
@@ -114,16 +124,4 @@ func queryText(text string) string {
 }
 
 // Merge takes from each result in turn, so that every query's best comes first.
-func Merge(all ...research.Results) (merged research.Results) {
-	var passages [][]evidence.Passage
-	var layouts [][]research.Layout
-	for _, r := range all {
-		passages = append(passages, r.Passages)
-		layouts = append(layouts, r.Layouts)
-		merged.Around = evidence.Distinct(merged.Around, r.Around)
-		merged.Gaps = research.MergeGaps(merged.Gaps, r.Gaps)
-	}
-	merged.Passages = evidence.Distinct(lo.Interleave(passages...))
-	merged.Layouts = lo.UniqBy(lo.Interleave(layouts...), func(l research.Layout) string { return l.Title })
-	return merged
-}
+func Merge(all ...research.Results) research.Results { return research.MergeResults(all...) }

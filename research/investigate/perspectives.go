@@ -64,5 +64,11 @@ func (in Investigator) interviewers(ctx context.Context) (readers []*reader, err
 			question: Question{Text: in.Brief.Topic}, turnsLeft: in.Effort.Turns,
 		})
 	}
+	for _, view := range in.Sources.OwnViews() {
+		readers = append(readers, &reader{
+			role: "What the team's " + view.Only() + " says", perspective: &research.Perspective{Name: view.Only(), Private: true}, view: view,
+			question: Question{Text: in.Brief.Topic}, turnsLeft: in.Effort.Turns,
+		})
+	}
 	return readers, in.Kit.Journal.Introduce(lo.Map(readers, func(r *reader, _ int) research.Perspective { return *r.perspective }))
 }

@@ -73,6 +73,9 @@ type sharedPages struct {
 }
 
 func (s *sharedPages) pagesFor(r *reader) *evidence.Pool {
+	if r.view.Only() != "" { // In a run with no public provider, the common pages hold other sources' text.
+		return evidence.NewPool(r.view.Visible(slices.Concat(s.pages.All(), s.private, r.found))...)
+	}
 	return s.pages.With(slices.Concat(r.view.Visible(s.private), r.found)...)
 }
 

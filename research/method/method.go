@@ -41,8 +41,8 @@ func (m Method) Accept(r research.Request) error {
 }
 
 // Approach implements research.Method.
-func (m Method) Approach(r research.Request) research.Approach {
-	return research.Approach{Sources: m.Gatherer.Names(r)}
+func (m Method) Approach(a research.Assignment) research.Approach {
+	return research.Approach{Sources: m.Gatherer.Names(a)}
 }
 
 // investigator returns the dependencies of an assignment's stages, and how much work it gets.

@@ -24,7 +24,7 @@ type Citation struct {
 	Quote  check.Quote
 }
 
-// Link opens the source at the quote. It is empty if the source has no public address.
+// Link opens the source at the quote. It is empty if the source has no web address.
 func (c Citation) Link() string { return Link(c.Source, c.Quote) }
 
 // Place names the quote's page, slide or sheet. It is empty if the source has none.
@@ -128,8 +128,12 @@ func oneLine(text string) string {
 }
 
 func webAddress(s evidence.Source) *url.URL {
-	u, err := url.Parse(s.URL)
-	if s.Private || err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	address := s.URL
+	if s.Private {
+		address = s.Link
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		return nil
 	}
 	u.User = nil
@@ -140,11 +144,14 @@ func webAddress(s evidence.Source) *url.URL {
 var delimiters = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", "|", "%7C", " ", "%20", `"`, "%22", `\`, "%5C", "`", "%60")
 
 // Link returns an address that opens the source at the quote's page or words,
-// or at its top for an empty quote. It is "" for a private source, or one that is not on the web.
+// or at its top for an empty quote. It is "" for a source that is not on the web.
 func Link(s evidence.Source, q check.Quote) string {
 	u := webAddress(s)
 	if u == nil {
 		return ""
+	}
+	if s.Private { // Its words stay out of addresses, which end up in browsers' histories.
+		return delimiters.Replace(u.String())
 	}
 	address, anchor, _ := strings.Cut(u.String(), "#")
 	anchor, _, _ = strings.Cut(anchor, ":~:")

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -108,7 +109,7 @@ func JSON(run research.Run) ([]byte, error) {
 		ID: run.ID, Topic: run.Request.Topic, Language: run.Language, Status: run.Status, Error: Advice(run.Problem, run.Language),
 		Gaps: r.gapTexts(), Queries: append([]string{}, run.Queries...), Usage: spent(run),
 		Sources: each(r.cited(), func(c Citation) sourceJSON {
-			return sourceJSON{c.N, SourceTitle(c.Source), c.Source.URL, c.Source.Date}
+			return sourceJSON{c.N, SourceTitle(c.Source), cmp.Or(c.Source.Link, c.Source.URL), c.Source.Date}
 		}),
 	}
 	var value any

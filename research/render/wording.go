@@ -69,7 +69,7 @@ func ProviderName(provider, lang string) string {
 
 // PerspectiveName also names the interview with private sources.
 func PerspectiveName(p research.Perspective, lang string) string {
-	if p.Private {
+	if p.Private && p.Name == "" {
 		return phrase.Text{En: "Your documents", Ja: "お手元の資料"}.In(lang)
 	}
 	return p.Name
@@ -96,6 +96,9 @@ var gapTexts = map[research.GapKind]phrase.Text{
 	research.GapUnanswered: {En: "No evidence was found for: {}", Ja: "根拠が見つかりませんでした: {}"},
 	research.GapAngle:      {En: "An angle is missing because its interview failed: {}", Ja: "インタビューに失敗したため、次の視点が欠けています: {}"},
 	research.GapProvider:   {En: "Could not search {}", Ja: "{} を検索できませんでした"},
+	research.GapAudience: {
+		En: "Did not search {}, because not everybody here may read it",
+		Ja: "この会話の全員には閲覧権限がないため、{} は検索していません"},
 	research.GapUnreadable: {En: "Could not read {}", Ja: "{} を読み取れませんでした"},
 	research.GapPartial: {
 		En: "Used only the start and the best matches of {}; send it alone to search all of it",

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/read"
@@ -34,9 +36,10 @@ type Config struct {
 	Concurrency               int
 	AllowDomains, DenyDomains []string
 	Reader                    *read.Reader
-	Folder                    *folder.Index    // may be nil
-	Embedder                  Embedder         // may be nil
-	Commons                   research.Commons // may be nil
+	Folder                    *folder.Index     // may be nil
+	FolderAudience            research.Audience // nil means everyone
+	Embedder                  Embedder          // may be nil
+	Commons                   research.Commons  // may be nil
 	Log                       *slog.Logger
 	// Network carries the requests to providers. Nil is the real one.
 	Network http.RoundTripper
@@ -73,8 +76,14 @@ var kinds = []kind{
 	{name: "duckduckgo", title: "DuckDuckGo", url: "https://html.duckduckgo.com/html/", rationed: true, open: newDuckDuckGo},
 }
 
-// docs is the name of the one private provider.
-const docs = folder.Provider
+// A privateSource is a research.Source that the operator has configured, with the rules on it.
+type privateSource struct {
+	name   string
+	access research.Access
+	research.Source
+	// probe makes one real search.
+	probe func(context.Context) error
+}
 
 type source struct {
 	kind
@@ -84,7 +93,7 @@ type source struct {
 // A Library is a research.Library. It is safe for concurrent use.
 type Library struct {
 	public  []source // in the order of kinds
-	folder  *folder.Index
+	private []privateSource
 	rules   domains
 	stacks  *stacks
 	shelves *shelves
@@ -109,9 +118,15 @@ func New(c Config) (*Library, error) {
 		l.vectors = newVectors(c.Embedder)
 	}
 	if slices.Contains(names, docs) {
-		if l.folder = c.Folder; l.folder == nil {
+		if c.Folder == nil {
 			return nil, badInput("The source docs needs a folder. Give one with --docs or DOSSIER_DOCS.")
 		}
+		access := research.Access{Audience: c.FolderAudience}
+		if access.Audience == nil {
+			access.Audience = research.Audience{research.Everyone}
+		}
+		files := documents{l, c.Folder}
+		l.private = append(l.private, privateSource{docs, access, files, files.probe})
 	}
 	for _, k := range kinds {
 		if !slices.Contains(names, k.name) {
@@ -168,10 +183,25 @@ func (l *Library) Providers() (public, private []string) {
 	for _, s := range l.public {
 		public = append(public, s.name)
 	}
-	if l.folder != nil {
-		private = []string{docs}
+	for _, s := range l.private {
+		private = append(private, s.name)
 	}
 	return public, private
+}
+
+func (l *Library) privateSource(name string) (privateSource, bool) {
+	return lo.Find(l.private, func(s privateSource) bool { return s.name == name })
+}
+
+// Access returns the rules on a private provider. One that is not configured has no audience.
+func (l *Library) Access(provider string) research.Access {
+	s, _ := l.privateSource(provider)
+	return s.access
+}
+
+// Audiences returns the audience of each private provider, by name.
+func (l *Library) Audiences() map[string]research.Audience {
+	return lo.SliceToMap(l.private, func(s privateSource) (string, research.Audience) { return s.name, s.access.Audience })
 }
 
 // SearchPrice returns the dollars that one public query costs, unless its results are cached.
@@ -194,10 +224,11 @@ func (l *Library) Read(ctx context.Context, link string) (evidence.Document, err
 // provider, so that its text is cut the same way as before.
 func (l *Library) Reread(ctx context.Context, s evidence.Source) (evidence.Document, error) {
 	if s.Private {
-		if l.folder == nil || s.Provider != docs {
+		holder, configured := l.privateSource(s.Provider)
+		if !configured {
 			return evidence.Document{}, unreadable(s.URL, "it is not among the configured sources")
 		}
-		return l.folder.Read(ctx, s.URL)
+		return holder.Reread(ctx, s)
 	}
 	if err := l.permit(s.URL); err != nil {
 		return evidence.Document{}, err
@@ -219,9 +250,9 @@ func (l *Library) permit(link string) error {
 
 // Probe makes one real search with the named provider, and reads no page.
 func (l *Library) Probe(ctx context.Context, name string) error {
-	if name == docs && l.folder != nil {
-		_, err := l.folder.Search(ctx, "science", 1, true)
-		return err
+	private, isPrivate := l.privateSource(name)
+	if isPrivate {
+		return private.probe(ctx)
 	}
 	for _, s := range l.public {
 		if s.name == name {

@@ -9,14 +9,25 @@ import (
 	"dossier/research/evidence"
 )
 
-// rank chooses the passages to return. It depends on the answers alone, not on the order in which they came.
-func (l *Library) rank(ctx context.Context, r request, answers []answer) []evidence.Passage {
-	hits := rankPages(r, answers)
-	for _, a := range answers {
-		if len(a.hits) > 0 {
-			hits = evidence.Fuse(hits, rankFiles(r, a.hits))
-		}
+// rank chooses among the passages of the answers' pages. It depends on the answers alone, not on the order in which they came.
+func (l *Library) rank(ctx context.Context, r request, answers []answer) (results research.Results) {
+	headings := map[evidence.Source][]string{}
+	for _, p := range pagesOf(answers) {
+		headings[p.source] = p.headings
 	}
+	if len(headings) == 0 {
+		return results
+	}
+	results.Passages = l.choose(ctx, r, rankPages(r, answers))
+	if r.Around {
+		results.Around = around(results.Passages, answers)
+	}
+	results.Layouts = layouts(results.Passages, func(s evidence.Source) []string { return headings[s] })
+	return results
+}
+
+// choose returns the best of the hits, by words and by meaning, with no source crowding out the rest.
+func (l *Library) choose(ctx context.Context, r request, hits []evidence.Hit) []evidence.Passage {
 	if l.vectors != nil {
 		byMeaning, err := l.vectors.rank(ctx, r.wanted(), hits)
 		if err != nil {
@@ -58,20 +69,6 @@ func rankPages(r request, answers []answer) []evidence.Hit {
 	return byScore(hits)
 }
 
-// rankFiles keeps the folder's scores, which know how rare a word is in all its
-// files, and collapses near-duplicates and copies as among pages.
-func rankFiles(r request, hits []evidence.Hit) []evidence.Hit {
-	passages := make([]evidence.Passage, len(hits))
-	for i, h := range hits {
-		passages[i] = h.Passage
-	}
-	distinct := map[string]bool{}
-	for _, h := range evidence.Rank(r.wanted(), len(hits), evidence.NewIndex(passages)) {
-		distinct[h.ID] = true
-	}
-	return slices.DeleteFunc(hits, func(h evidence.Hit) bool { return !distinct[h.ID] })
-}
-
 func byScore(hits []evidence.Hit) []evidence.Hit {
 	slices.SortStableFunc(hits, func(a, b evidence.Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits
@@ -111,22 +108,15 @@ func around(passages []evidence.Passage, answers []answer) (neighbours []evidenc
 }
 
 // layouts returns the headings of the sources of the best passages.
-func (l *Library) layouts(ctx context.Context, passages []evidence.Passage, answers []answer) (layouts []research.Layout) {
+func layouts(passages []evidence.Passage, headingsOf func(evidence.Source) []string) (layouts []research.Layout) {
 	const most, mostHeadings = 5, 40
-	headings := map[evidence.Source][]string{}
-	for _, p := range pagesOf(answers) {
-		headings[p.source] = p.headings
-	}
 	seen := map[evidence.Source]bool{}
 	for _, p := range passages {
 		if seen[p.Source] || len(layouts) == most {
 			continue
 		}
 		seen[p.Source] = true
-		found := headings[p.Source]
-		if p.Source.Private {
-			found, _ = l.folder.Layout(ctx, p.Source.URL) // a file that has just gone has none
-		}
+		found := headingsOf(p.Source)
 		if len(found) > 0 {
 			layouts = append(layouts, research.Layout{Title: p.Source.Title, Headings: slices.Clone(found[:min(len(found), mostHeadings)])})
 		}

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/samber/lo"
 	"go.opentelemetry.io/otel/attribute"
 
 	"dossier/research"
-	"dossier/research/evidence"
 	"dossier/research/provider"
 )
 
@@ -19,13 +19,12 @@ type answer struct {
 	pages []*page
 	// shelved means that the provider was not asked, and pages are what the run has read from it before.
 	shelved bool
-	hits    []evidence.Hit // the folder ranks its own passages
-	// whole is every passage of the folder, if the query asked for that and the folder is small enough.
-	whole []evidence.Passage
-	err   error
+	// ranked is the answer of a private source, which ranks its own passages.
+	ranked research.Results
+	err    error
 }
 
-func (a answer) found() bool { return !a.shelved && len(a.pages)+len(a.hits) > 0 }
+func (a answer) found() bool { return !a.shelved && len(a.pages)+len(a.ranked.Passages) > 0 }
 
 // A question is the asking of one provider.
 type question func(context.Context) answer
@@ -51,9 +50,11 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 		names = append(names, s.name)
 		questions = append(questions, func(ctx context.Context) answer { return l.askNow(ctx, s, r) })
 	}
-	if r.Private && l.folder != nil {
-		names = append(names, docs)
-		questions = append(questions, func(ctx context.Context) answer { return l.askFolder(ctx, r) })
+	for _, s := range l.private {
+		if r.Private && !slices.Contains(r.Withheld, s.name) {
+			names = append(names, s.name)
+			questions = append(questions, func(ctx context.Context) answer { return askPrivate(ctx, s, r) })
+		}
 	}
 	span.SetAttributes(attribute.StringSlice("dossier.search.providers", names))
 	if len(questions) == 0 && r.Public && len(l.public) > 0 {
@@ -85,16 +86,14 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 	if results.Gaps, err = l.gaps(answers); err != nil {
 		return results, err
 	}
-	if r.Private && l.folder != nil {
-		unread := l.folder.Unread()
-		results.Gaps = append(results.Gaps, unread.Matching(r.wanted())...)
-		results.Skipped = unread.Skipped
+	all := []research.Results{results, l.rank(ctx, r, answers)}
+	for _, a := range answers {
+		all = append(all, a.ranked)
 	}
-	results.Passages = withWhole(l.rank(ctx, r, answers), answers)
-	if r.Around {
-		results.Around = around(results.Passages, answers)
+	results = research.MergeResults(all...)
+	if !r.Whole {
+		results.Passages = lo.Take(results.Passages, r.Limit)
 	}
-	results.Layouts = l.layouts(ctx, results.Passages, answers)
 	return results, nil
 }
 
@@ -118,7 +117,9 @@ func together(ctx context.Context, questions []question) []answer {
 
 	answers := make([]answer, len(questions))
 	each(len(questions), func(i int) {
-		if answers[i] = questions[i](ctx); answers[i].found() {
+		answers[i] = questions[i](ctx)
+		// A private source starts no countdown, since the folder answers at once and a server has a time limit of its own.
+		if answers[i].found() && len(answers[i].pages) > 0 {
 			deadline.start()
 		}
 	})
@@ -151,31 +152,11 @@ func (l *Library) ask(ctx context.Context, s source, r request) answer {
 	return answer{title: s.title, pages: r.permitted(pages), err: err}
 }
 
-func (l *Library) askFolder(ctx context.Context, r request) answer {
-	ctx, span := providerSpan(ctx, docs)
-	hits, err := l.folder.Search(ctx, r.wanted(), r.candidates(), r.Fresh)
-	var whole []evidence.Passage
-	if err == nil && r.Whole {
-		whole, err = l.folder.Whole(ctx, r.Limit)
-	}
-	endSpan(span, len(hits), err)
-	return answer{title: docs, hits: hits, whole: whole, err: err}
-}
-
-// withWhole adds, after the ranked passages, the others of a folder that was read whole.
-func withWhole(ranked []evidence.Passage, answers []answer) []evidence.Passage {
-	listed := map[string]bool{}
-	for _, p := range ranked {
-		listed[p.ID] = true
-	}
-	for _, a := range answers {
-		for _, p := range a.whole {
-			if !listed[p.ID] {
-				ranked = append(ranked, p)
-			}
-		}
-	}
-	return ranked
+func askPrivate(ctx context.Context, s privateSource, r request) answer {
+	ctx, span := providerSpan(ctx, s.name)
+	ranked, err := s.Search(ctx, r.Query)
+	endSpan(span, len(ranked.Passages), err)
+	return answer{title: s.name, ranked: ranked, err: err}
 }
 
 // telling orders the causes of failure by how much they say about what to mend.

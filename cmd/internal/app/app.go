@@ -133,6 +133,11 @@ func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *
 		},
 		AllowDomains: s.AllowDomains, DenyDomains: s.DenyDomains, Reader: src.Reader, Folder: src.Folder, Commons: commons, Log: log,
 	}
+	if len(s.DocsAudience) > 0 {
+		if config.FolderAudience, err = research.ParseAudience(s.DocsAudience); err != nil {
+			return nil, fmt.Errorf("DOSSIER_DOCS_AUDIENCE cannot be used: %w", err)
+		}
+	}
 	if s.TavilyPrice != nil {
 		config.Prices = map[string]float64{"tavily": float64(*s.TavilyPrice)}
 	}

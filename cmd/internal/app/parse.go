@@ -166,8 +166,12 @@ func readDotEnv(path string, variables []string) (map[string]string, error) {
 		if err != nil || parts[2] == "" || len(parsed) != 1 {
 			return nil, fmt.Errorf("line %d of %s must read %s=value, on one line and with any quotation marks closed", i+1, path, name)
 		}
-		if value := parsed["V"]; !strings.HasPrefix(strings.TrimSpace(parts[3]), "#") {
-			saved[name] = strings.ReplaceAll(value, dollar, "$")
+		isComment := strings.HasPrefix(strings.TrimSpace(parts[3]), "#")
+		if isComment && name == "DOSSIER_DOCS_AUDIENCE" { // Left unset, it would open the folder to every channel.
+			return nil, fmt.Errorf("line %d of %s starts a comment with #: write the channels' names without it", i+1, path)
+		}
+		if !isComment {
+			saved[name] = strings.ReplaceAll(parsed["V"], dollar, "$")
 		}
 	}
 	return saved, nil

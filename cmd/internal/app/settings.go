@@ -24,8 +24,9 @@ import (
 
 // Settings are what an operator can set: by flag, by variable, or in a .env file.
 type Settings struct {
-	Sources List   `env:"DOSSIER_SOURCES" placeholder:"NAMES" help:"Where to search: any of wikipedia, tavily, searxng, duckduckgo, arxiv and docs. Unset: docs alone if a folder is given, else Wikipedia and each provider that is configured."`
-	Docs    string `env:"DOSSIER_DOCS" placeholder:"DIR" help:"A folder of documents. Its text goes to the model, and never to a search provider."`
+	Sources      List   `env:"DOSSIER_SOURCES" placeholder:"NAMES" help:"Where to search: any of wikipedia, tavily, searxng, duckduckgo, arxiv and docs. Unset: docs alone if a folder is given, else Wikipedia and each provider that is configured."`
+	Docs         string `env:"DOSSIER_DOCS" placeholder:"DIR" help:"A folder of documents. Its text goes to the model, and never to a search provider."`
+	DocsAudience List   `env:"DOSSIER_DOCS_AUDIENCE" placeholder:"CHANNELS" help:"Use the folder only in these Slack channels: IDs or names. Unset: everywhere."`
 
 	ModelSettings  `embed:"" group:"Model"`
 	SearchSettings `embed:"" group:"Search"`

@@ -26,6 +26,11 @@ func (l *Library) Providers() (public, private []string) {
 	return []string{"web"}, private
 }
 
+// Access implements research.Library.
+func (*Library) Access(string) research.Access {
+	return research.Access{Audience: research.Audience{research.Everyone}}
+}
+
 // Search implements research.Library.
 func (l *Library) Search(_ context.Context, q research.Query) (research.Results, error) {
 	l.mu.Lock()
