@@ -18,7 +18,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 	words := []string{"research", "research/evidence", "research/check", "research/figures", "research/language", "research/phrase"}
 	stages := slices.Concat(words, []string{
-		"research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend",
+		"research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend", "research/grid",
 	})
 	rules := []rule{
 		{"research/evidence", nil},
@@ -37,6 +37,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"research/judge", append(words, "research/stage")},
 		{"research/investigate", stages},
 		{"research/compose", stages},
+		{"research/grid", stages},
 		{"research/amend", stages},
 		{"research/method", stages},
 		{"research/digest", stages},

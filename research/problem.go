@@ -13,6 +13,7 @@ const (
 	CauseInput       Cause = "input"       // none; Detail is a whole sentence with the next step
 	CauseEmpty       Cause = "empty"       // none: there is no topic
 	CauseTooLong     Cause = "too-long"    // the limit, in characters
+	CauseLargeGrid   Cause = "large-grid"  // the table's size, as rows × columns
 	CauseNoEvidence  Cause = "no-evidence" // the sources searched; Detail lists the queries tried
 	CauseUnverified  Cause = "unverified"  // none: there was evidence, but no claim passed the check
 	CauseKey         Cause = "key"         // the service that refused the key

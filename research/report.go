@@ -146,6 +146,7 @@ const (
 	GapPartial    GapKind = "partial"    // a link or file that was too large to keep whole beside the others
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished
 	GapUnreviewed GapKind = "unreviewed" // none: the report could not be read as a whole
+	GapRow        GapKind = "row"        // a row of a grid whose research was cut short
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
 	GapRateLimit  GapKind = "rate-limit" // none: less was read, to fit the model's rate limit

@@ -135,6 +135,8 @@ type Outline struct {
 	// Assumptions say how the planner read the request, and Questions what it would like to know. Neither holds up the work.
 	Assumptions []string `json:"assumptions,omitempty"`
 	Questions   []string `json:"questions,omitempty"`
+	// Refused says why the latest feedback could not be followed, if it could not.
+	Refused *Problem `json:"refused,omitempty"`
 	// ReadPrivate is true if the planner saw private text. Its words then go to no public provider.
 	ReadPrivate bool     `json:"tainted,omitempty"`
 	Estimate    Estimate `json:"estimate"`
@@ -149,6 +151,8 @@ type PlannedSection struct {
 	Description string `json:"description"`
 	// Research is false for a section that needs only what is found for the others.
 	Research bool `json:"research"`
+	// Grid is set if the section is a table that is researched cell by cell.
+	Grid *Grid `json:"grid,omitempty"`
 }
 
 // An Estimate is a rough forecast of the work after approval. USD is 0 if no price is known.

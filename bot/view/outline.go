@@ -77,6 +77,9 @@ func (t *thread) plan(doc *blocks.Doc, summary OutlineSummary) {
 		if section.Description != "" {
 			item = append(item, blocks.Text("\n"+blocks.Clip(section.Description, 200)))
 		}
+		if section.Table != "" {
+			item = append(item, blocks.Text("\n"+section.Table))
+		}
 		items = append(items, item)
 	}
 	doc.Steps(items...)

@@ -18,6 +18,9 @@ var (
 	aboutWords   = words{En: "Estimate: %[1]d words", Ja: "目安: %[2]d字"}
 	assumed      = words{En: "Assumed: %s", Ja: "前提: %s"}
 	wouldHelp    = words{En: "It would help to know: %s", Ja: "確認したい点: %s"}
+	gridRows     = words{En: "Rows (%d): %s", Ja: "行（%d）: %s"}
+	rowsToFind   = words{En: "Rows: found by searching for “%s”", Ja: "行: 「%s」で検索して決めます"}
+	gridColumns  = words{En: "Columns (%d): %s", Ja: "列（%d）: %s"}
 	versionLabel = words{En: "Version %d", Ja: "第%d版"}
 )
 
@@ -36,6 +39,8 @@ type OutlineSummary struct {
 type Planned struct {
 	research.PlannedSection
 	Mark string
+	// Table has a line each on a grid's rows and columns.
+	Table string
 }
 
 // SummariseOutline describes a run's newest outline.
@@ -53,6 +58,9 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 	}
 	for _, section := range after {
 		planned := Planned{PlannedSection: section}
+		if section.Grid != nil {
+			planned.Table = v.grid(*section.Grid)
+		}
 		switch {
 		case sameID(before, section):
 		case sameTitle(before, section):
@@ -72,7 +80,7 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 		angles = append(angles, render.PerspectiveName(perspective, run.Language))
 	}
 	summary.Removed = v.labelled(dropped, gone)
-	var open []string
+	open := []string{render.Advice(run.Outline().Refused, run.Language)}
 	for _, assumption := range run.Outline().Assumptions {
 		open = append(open, v.text(assumed, assumption))
 	}
@@ -83,6 +91,14 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run),
 		render.LimitNotice(run.Outline().Estimate, run.Language))
 	return summary
+}
+
+func (v voice) grid(g research.Grid) string {
+	rows := v.text(gridRows, len(g.Rows), v.list(g.Rows))
+	if len(g.Rows) == 0 {
+		rows = v.text(rowsToFind, g.Find)
+	}
+	return rows + "\n" + v.text(gridColumns, len(g.Columns), v.list(g.Columns))
 }
 
 func (v voice) labelled(label words, items []string) string {
@@ -113,6 +129,9 @@ func (v voice) estimate(run research.Run) string {
 	outline := run.Outline()
 	estimate := outline.Estimate
 	parts := []string{v.text(aboutWords, outline.Words, 2*outline.Words)} // Japanese counts characters, two to a word
+	if outline.IsOnlyGrid() {
+		parts = nil
+	}
 	parts = append(parts, render.Duration(max(estimate.Time.Round(5*time.Second), 5*time.Second), run.Language))
 	if estimate.USD > 0 {
 		parts = append(parts, render.Dollars(estimate.USD))

@@ -79,8 +79,9 @@ func outlineText(run research.Run) string {
 	summary := view.SummariseOutline(run)
 	lines := []string{"", run.Outline().Title, ""}
 	for i, section := range summary.Sections {
-		if lines = append(lines, fmt.Sprintf("%2d. %s%s", i+1, section.Title, section.Mark)); section.Description != "" {
-			lines = append(lines, "    "+section.Description)
+		lines = append(lines, fmt.Sprintf("%2d. %s%s", i+1, section.Title, section.Mark))
+		for line := range strings.Lines(section.Description + section.Table) {
+			lines = append(lines, "    "+strings.TrimSpace(line))
 		}
 	}
 	lines = append(lines, "")

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"dossier/research/evidence"
 )
 
 var (
@@ -41,6 +43,15 @@ func (p *parser) table(lines []string) []Block {
 	}
 	// A column of sources has lent its labels to the rows, and has nothing left to show.
 	return withoutColumns(table, func(column string) bool { return sourcesLine.MatchString(column) && !hasClaims(table, column) })
+}
+
+// ParseCell takes apart a model's text for one cell, as [Parse] does. It returns an empty claim for one that says "unknown".
+func ParseCell(text string, shown []evidence.Passage) Claim {
+	c := (&cleaner{shown: shown}).claim(strings.Join(strings.Fields(text), " "))
+	if unknownCell.MatchString(c.Text) {
+		return Claim{}
+	}
+	return c
 }
 
 func hasClaims(table []Block, column string) bool {

@@ -19,6 +19,8 @@ type Material struct {
 	stage.Excerpts
 	// Findings are what the readers asked and found.
 	Findings []string
+	// Table is the report's grid as Markdown, if it has one. It is not among the Sections.
+	Table    string
 	Title    string
 	Shape    research.Shape
 	Sections []research.PlannedSection

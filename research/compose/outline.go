@@ -54,6 +54,8 @@ type planReply struct {
 	Shape    string `json:"shape" enum:"article,comparison,brief"`
 	Words    int    `json:"words"`
 	Title    string `json:"title"`
+	// Tables has at most one that counts.
+	Tables   []plannedTable `json:"tables"`
 	Sections []struct {
 		Title string `json:"title"`
 		About string `json:"about" jsonschema:"at most 14 words"`
@@ -67,7 +69,11 @@ type planReply struct {
 var planTask = stage.Task[Planning, planReply]{
 	Name: "plan", Writer: true,
 	Room: func(p Planning) int {
-		return stage.RoomFor(p.Language, 60+25*max(p.MaxSections, len(p.Previous.Sections)+2))
+		table := 60 + evidence.Words(p.Said()) // its rows and columns are mostly the asker's words
+		if previous, ok := p.Previous.GridSection(); ok {
+			table += 6 * len(previous.Grid.Rows)
+		}
+		return stage.RoomFor(p.Language, 60+table+25*max(p.MaxSections, len(p.Previous.Sections)+2))
 	},
 	Items: func(p Planning) int { return max(len(p.Passages), len(p.Layouts)) },
 	Keep: func(p Planning, n int) Planning {
@@ -99,6 +105,11 @@ func Plan(ctx context.Context, kit stage.Kit, p Planning) (research.Plan, error)
 		Assumptions: plain(reply.Assumed),
 		Questions:   plain(reply.Asks),
 	}}
+	if table, planned := plan.Outline.GridSection(); planned {
+		if err := table.Grid.CheckSize(); err != nil {
+			return refused(p.Previous, err)
+		}
+	}
 	if shape := research.Shape(stage.Choice(reply.Shape)); shape == research.Comparison || shape == research.Briefing {
 		plan.Outline.Shape = shape
 	}
@@ -109,6 +120,15 @@ func Plan(ctx context.Context, kit stage.Kit, p Planning) (research.Plan, error)
 		plan.Language = code[1]
 	}
 	return plan, nil
+}
+
+// refused fails a first outline. Feedback that cannot be followed leaves the outline as it was, and says why.
+func refused(previous research.Outline, why error) (research.Plan, error) {
+	if len(previous.Sections) == 0 {
+		return research.Plan{}, why
+	}
+	previous.Refused = research.ProblemOf(why)
+	return research.Plan{Outline: previous}, nil
 }
 
 func (r planReply) sections() (sections []research.PlannedSection) {
@@ -123,6 +143,9 @@ func (r planReply) sections() (sections []research.PlannedSection) {
 		for i := range sections {
 			sections[i].Research = true
 		}
+	}
+	if table, planned := lo.FirstOrEmpty(r.Tables).section(); planned {
+		sections = slices.Insert(sections, 0, table)
 	}
 	return sections
 }

@@ -70,6 +70,9 @@ func (o outlining) best(n int) outlining {
 func (c *Composer) Storyline(ctx context.Context, partWords int) (Storyline, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	m := c.material
+	if len(m.Sections) == 0 { // a grid is all there is
+		return Storyline{}, nil
+	}
 	count := lo.Clamp(int(math.Round(float64(bodyWords(m.Words))/float64(partWords))), len(m.Sections), max(maxParts, len(m.Sections)))
 	var reply, arithmetic reportReply
 	err := stage.Together(

@@ -177,7 +177,7 @@ func (c *Composer) assemble(d *Drafts, checked []func() (text, error), release f
 	report.Title = title
 	var unwritten error
 	var unreleased check.Tally // of what came to nothing. A second attempt counts it again, so it is not stored before the end
-	previous := ""
+	previous := ""             // a section with none before it goes last, and so after the grid
 	for _, s := range append(sections, research.PlannedSection{ID: research.SummaryID}) {
 		if _, done := d.released.Section(s.ID); done {
 			previous = s.ID

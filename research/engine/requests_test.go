@@ -42,6 +42,7 @@ func (w *world) everyTask(topic string) {
 	if check := w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: fact})); check.Verdict == nil {
 		w.Errorf("a check failed: %v", check.Problem)
 	}
+	w.drive(w.start(research.Request{Topic: "A table of every 潮力発電所 by 出力", AutoApprove: true}))
 }
 
 func withWindow(tokens int) func(*world) {

@@ -19,7 +19,7 @@ const titleLength, maxHeadings = 80, 8
 
 var (
 	// fenceTag matches the tags that the prompts put around data.
-	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier|wishes|asker|accepted|storyline)\s*)>`)
+	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier|wishes|asker|accepted|storyline|table)\s*)>`)
 	label     = regexp.MustCompile(` ?\[(S\d+)\]`)
 	numbering = regexp.MustCompile(`^(\d+\.)+[\s\pZ]+`)
 )

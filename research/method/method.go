@@ -12,13 +12,14 @@ import (
 	"dossier/research/compose"
 	"dossier/research/evidence"
 	"dossier/research/gather"
+	"dossier/research/grid"
 	"dossier/research/investigate"
 	"dossier/research/judge"
 	"dossier/research/stage"
 )
 
 // Prompts are the templates of all the stages, which a research.Model needs.
-var Prompts = []research.Prompts{stage.Prompts, investigate.Prompts, compose.Prompts, judge.Prompts, amend.Prompts}
+var Prompts = []research.Prompts{stage.Prompts, investigate.Prompts, compose.Prompts, grid.Prompts, judge.Prompts, amend.Prompts}
 
 // A Method researches with a model. Model and Gatherer are required.
 type Method struct {
@@ -94,11 +95,11 @@ func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
 	if outdated {
 		outline = research.Outline{}
 	}
-	notebook, err := in.Notebook(ctx, outline, a.Run.Attachments)
+	notebook, err := find(ctx, in, a.Run, outline)
 	if err != nil || outdated || len(notebook.Excerpts.Passages) == 0 {
 		return err
 	}
-	_, err = storyline(ctx, compose.New(in.Kit, stage.BriefOf(a.Run), outline, notebook.Excerpts, notebook.Findings), load)
+	_, err = storyline(ctx, notebook.composer(in.Kit, a.Run), load)
 	return err
 }
 
@@ -115,24 +116,25 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 	outline := a.Run.Outline()
 
 	// Investigate: the perspectives and the sections question the sources, and keep passages in a notebook.
-	notebook, err := in.Notebook(ctx, outline, a.Run.Attachments)
+	// Beside them a grid, if there is one, is researched and checked cell by cell.
+	notebook, err := find(ctx, in, a.Run, outline)
 	if err != nil {
 		return research.Outcome{}, err
 	}
 	in.Kit.Gaps.Add(notebook.Gaps...)
 	if len(notebook.Excerpts.Passages) == 0 {
-		return research.Outcome{}, in.Sources.NothingFound(notebook.Gaps)
+		return research.Outcome{}, in.Sources.NothingFound(in.Kit.Gaps.List())
 	}
 
 	// Decide: one call reads the whole notebook, and fixes the answer, its figures and the parts.
-	writer := compose.New(in.Kit, stage.BriefOf(a.Run), outline, notebook.Excerpts, notebook.Findings)
+	writer := notebook.composer(in.Kit, a.Run)
 	story, err := storyline(ctx, writer, load)
 	if err != nil {
 		return research.Outcome{}, err
 	}
 
 	// Write and check every part side by side, releasing sections in order. Beside the check, review the whole.
-	drafts := writer.Write(ctx, story, a.Run.Report)
+	drafts := writer.Write(ctx, story, notebook.released(a.Run))
 	if load.tight {
 		drafts.PutSummaryLast()
 	}

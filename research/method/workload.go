@@ -172,6 +172,12 @@ func (m Method) estimate(w workload, outline research.Outline) research.Estimate
 	const secondsPerRound, secondsToDecide, secondsToWrite = 3, 8, 11
 	seconds := max(w.Turns, w.SectionTurns)*secondsPerRound + lo.Ternary(w.storyline, secondsToDecide, 0) + secondsToWrite
 	usage := m.forecast(w, len(outline.Sections), outline.Words)
+	if outline.IsOnlyGrid() {
+		usage = m.forecast(workload{Effort: investigate.Effort{Notebook: w.Reading}, partWords: w.partWords}, 0, 0)
+	}
+	if planned, hasGrid := outline.GridSection(); hasGrid {
+		usage = usage.Plus(m.forecastGrid(w, *planned.Grid))
+	}
 	estimate := research.Estimate{
 		Time: time.Duration(seconds) * time.Second, Tokens: usage.Tokens(),
 		Allowances: w.allowances, Slowed: w.slowed, ReadsLess: w.readsLess,

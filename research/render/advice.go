@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"dossier/research"
@@ -16,6 +17,10 @@ var advice = map[research.Cause]phrase.Text{
 	research.CauseTooLong: {
 		En: "That is longer than the limit of {} characters. Shorten it, or give the long text as a document.",
 		Ja: "上限の {} 文字を超えています。短くするか、長い文章は資料として渡してください。"},
+	research.CauseLargeGrid: {
+		En: fmt.Sprintf("A table of {} is more than I research at once: the limit is %d rows by %d columns. Ask for it in parts.",
+			research.MaxGridRows, research.MaxGridColumns),
+		Ja: fmt.Sprintf("{} の表は一度に調査できません。上限は %d 行 × %d 列です。分けて依頼してください。", research.MaxGridRows, research.MaxGridColumns)},
 	research.CauseNoEvidence: {
 		En: "I found nothing to cite in {}{detail}. Try other words or a broader topic, or add sources with DOSSIER_SOURCES.",
 		Ja: "{} に引用できる情報が見つかりませんでした{detail}。言葉を変えるかトピックを広げる、または DOSSIER_SOURCES で情報源を追加してください。"},

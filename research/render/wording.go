@@ -108,6 +108,9 @@ var gapTexts = map[research.GapKind]phrase.Text{
 		En: "Each claim was checked, but the model could not review the report as a whole for repeats or contradictions.",
 		Ja: "各記述は照合済みですが、重複や矛盾がないかの全体の見直しはできませんでした。",
 	},
+	research.GapRow: {
+		En: "This row was cut short, so its unknown cells may not have been looked for: {}",
+		Ja: "次の行は調査が途中で終わったため、「不明」の欄は未調査の可能性があります: {}"},
 	research.GapThin:      {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
 	research.GapBudget:    {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
 	research.GapRateLimit: {En: "Less than usual was read, to fit the model's rate limit.", Ja: "モデルのレート制限に合わせて、読む量を通常より減らしました。"},

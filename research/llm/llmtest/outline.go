@@ -16,6 +16,7 @@ type object = map[string]any
 var tasks = map[string]func(*prompt) object{
 	"probe": probe, "plan": plan, "perspectives": perspectives, "read": takeNotes,
 	"storyline": storyline, "figures": func(*prompt) object { return report(object{}) }, "write": write, "review": review,
+	"rows": listRows, "cells": fillCells,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
 }
 
@@ -60,7 +61,9 @@ func plan(p *prompt) object {
 	for _, item := range p.list("Existing sections:") {
 		item, derived := strings.CutSuffix(item, " (research=false)")
 		title, about, _ := strings.Cut(item, ": ")
-		sections = append(sections, section{title, about, !derived})
+		if !tablePlanned.MatchString(about) {
+			sections = append(sections, section{title, about, !derived})
+		}
 	}
 	shape, words, count := "article", 0, min(p.number("Sections")+1, 12)
 	switch {
@@ -70,6 +73,11 @@ func plan(p *prompt) object {
 		shape, words, count = "brief", 300, 2
 	}
 	feedback := itemsOf(p.fenced("wishes"))
+	tables := p.tables()
+	if len(tables) > 0 { // the wishes were for the table, and only a comparison has prose beside it
+		feedback = nil
+		count = lo.Ternary(shape == "comparison", 2, 0)
+	}
 	if sections == nil {
 		for _, theme := range p.themes()[:count] {
 			sections = append(sections, p.section(theme))
@@ -91,7 +99,7 @@ func plan(p *prompt) object {
 	}
 	return object{
 		"language": p.say("en", "ja"), "shape": shape, "words": words, "title": capital(p.topic), "sections": sections,
-		"assumed": []string{}, "asks": []string{},
+		"tables": tables, "assumed": []string{}, "asks": []string{},
 	}
 }
 

@@ -1,0 +1,124 @@
+package engine_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/gather"
+	"dossier/research/llm/llmtest"
+)
+
+var hosts = map[string]string{
+	"alder.md": "# Alder\n\nAlder is a host. The price of Alder is $20 a month. The region of Alder is Tokyo. The audit of Alder is yearly.",
+	"birch.md": "# Birch\n\nBirch is a host. The price of Birch is $35 a month. The audit of Birch is monthly.",
+	"cedar.md": "# Cedar\n\nCedar is a host. The price of Cedar is $12 a month. The region of Cedar is Berlin. The audit of Cedar is weekly.",
+}
+
+func onlyHosts(w *world) { w.method.Gatherer = gather.New(w.library(w.folder(hosts), "docs")) }
+
+// tableOf returns a report's first table, a line for each row.
+func tableOf(report research.Report) (lines []string) {
+	for _, b := range report.Sections[0].Blocks {
+		if b.Kind == check.Header {
+			lines = append(lines, strings.Join(b.Columns, "|"))
+		} else {
+			lines = append(lines, b.Title+"|"+strings.Join(check.Texts(b.Claims), "|"))
+		}
+	}
+	return lines
+}
+
+func (w *world) wantTable(run research.Run, want ...string) {
+	w.Helper()
+	w.wantReport(run)
+	if got := tableOf(run.Report); !slices.Equal(got, want) {
+		w.Errorf("the table is %q, want %q", got, want)
+	}
+}
+
+func (w *world) prompts(task string) (texts []string) {
+	for _, r := range w.model.Requests() {
+		if r.Task == task {
+			texts = append(texts, r.Text())
+		}
+	}
+	return texts
+}
+
+func TestFeedbackChangesAGridWhoseWritersAreToldWhatUnknownMeans(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	id := w.start(research.Request{Topic: "Compare hosts: a table of Alder and Birch by price", Depth: research.Quick})
+	wait := w.driving(id)
+	w.awaitOutline(1)
+	w.send(id, research.Event{Kind: research.EventRevise, Text: "add a column for region"})
+	w.awaitOutline(2)
+	w.send(id, research.Event{Kind: research.EventApprove, Version: 2})
+	run := wait()
+
+	w.wantTable(run, "Name|price|region", "Alder|$20 a month|Tokyo", "Birch|$35 a month|")
+	for _, prompt := range w.prompts("write") {
+		if !strings.Contains(prompt, "| Birch | $35 a month [S") || !strings.Contains(prompt, `never means "no"`) {
+			t.Fatalf("a writer was not shown the table:\n%s", prompt)
+		}
+	}
+	if len(run.Report.Summary.Blocks) == 0 {
+		t.Error("there is no summary")
+	}
+}
+
+func TestRowsThatAreOnlyDescribedAreFound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	w.when("rows", "", saying(`{"rows":["Cedar","Invented","Alder"]}`))
+	run := w.drive(w.start(research.Request{Topic: "A table of every host by price", AutoApprove: true}))
+	w.wantTable(run, "Name|price", "Cedar|$12 a month", "Alder|$20 a month")
+	if len(run.Report.Sections) != 1 || len(w.prompts("storyline")) > 0 {
+		t.Errorf("a request for a table alone got %d sections and a storyline", len(run.Report.Sections))
+	}
+}
+
+func TestACellThatItsSourceDoesNotStateIsUnknown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	w.when("cells", "): Alder", llmtest.Fault{Edit: func(reply string) string { return strings.Replace(reply, "Tokyo", "Paris", 1) }})
+	run := w.drive(w.start(research.Request{Topic: "A table of Alder and Cedar by price and region", AutoApprove: true}))
+	w.wantTable(run, "Name|price|region", "Alder|$20 a month|", "Cedar|$12 a month|Berlin")
+}
+
+func TestATooLargeGridIsRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	eleven := "a, b, c, d, e, f, g, h, i, j, k"
+	run := w.drive(w.start(research.Request{Topic: "A table of Alder by " + eleven, AutoApprove: true}))
+	w.wantProblem(run.Problem, research.CauseLargeGrid)
+
+	id := w.start(research.Request{Topic: "A table of Alder by price"})
+	w.driving(id)
+	w.awaitOutline(1)
+	w.send(id, research.Event{Kind: research.EventRevise, Text: "add a column for " + eleven})
+	outline := w.awaitOutline(2).Outline()
+	w.wantProblem(outline.Refused, research.CauseLargeGrid)
+	if columns := outline.Sections[0].Grid.Columns; len(columns) != 1 {
+		t.Errorf("feedback that was refused left the columns %q", columns)
+	}
+}
+
+func TestAGridSendsNoPrivateWordOut(t *testing.T) {
+	t.Parallel()
+	for _, topic := range []string{"A table of Kestrel Sound barrage and tidal lagoons by cost", "A table of every tidal by cost"} {
+		w := newWorld(t, withDocs(map[string]string{"offer.md": secret}))
+		w.model.Echo()
+		w.drive(w.start(research.Request{Topic: topic, AutoApprove: true}))
+		if !strings.Contains(fmt.Sprint(w.prompts("cells")), canary) {
+			t.Fatal("no row read the private text, so this proves nothing")
+		}
+		if sent := strings.ToLower(fmt.Sprint(w.web.Requests())); strings.Contains(sent, canary) {
+			t.Errorf("the web got %s", sent)
+		}
+	}
+}

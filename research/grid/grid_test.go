@@ -1,0 +1,96 @@
+package grid_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/evidence"
+	"dossier/research/gather"
+	"dossier/research/grid"
+	"dossier/research/investigate"
+	"dossier/research/judge"
+	"dossier/research/llm/llmtest"
+	"dossier/research/stage/stagetest"
+)
+
+func researcher(t *testing.T, library *stagetest.Library) (grid.Researcher, *llmtest.Server) {
+	t.Helper()
+	kit, model := stagetest.Kit(t, grid.Prompts, judge.Prompts, investigate.Prompts)
+	brief := stagetest.Brief
+	brief.Topic = "What would 4 servers cost?"
+	run := research.Run{Language: "en", Request: research.Request{Topic: brief.Topic}}
+	sources := gather.New(library).For(research.Assignment{Run: run, Journal: kit.Journal})
+	return grid.Researcher{Kit: kit, Sources: sources, Brief: brief, Reading: 5000}, model
+}
+
+func finding(passages ...evidence.Passage) research.Results {
+	return research.Results{Passages: passages}
+}
+
+var alder = stagetest.Passage("Alder", "The price of Alder is $20 a server.")
+
+func TestOnlyAnEmptyCellIsLookedForAgain(t *testing.T) {
+	library := &stagetest.Library{Public: finding(alder)}
+	r, model := researcher(t, library)
+	model.Hook(func(r llmtest.Request) llmtest.Fault { // a reader with no idea of its own does not spare the second look
+		return llmtest.Fault{Edit: func(reply string) string { return strings.Replace(reply, "region Alder", "", 1) }}
+	})
+	for _, columns := range [][]string{{"price"}, {"price", "region"}} {
+		if _, err := r.Research(t.Context(), research.Grid{Rows: []string{"Alder"}, Subject: "hosting", Columns: columns}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := library.PublicQueries(), []string{"Alder hosting", "Alder hosting", "Alder hosting region"}; !slices.Equal(got, want) {
+		t.Errorf("the searches were %q, want %q", got, want)
+	}
+}
+
+func TestAReaderThatSawPrivateTextDoesNotWordAPublicSearch(t *testing.T) {
+	offer := stagetest.Passage("Offer", "Alder offers us the zanzibarquill discount.")
+	offer.Source.Private = true
+	library := &stagetest.Library{Public: finding(alder), Private: finding(offer)}
+	r, model := researcher(t, library)
+	model.Echo()
+	if _, err := r.Research(t.Context(), research.Grid{Rows: []string{"Alder"}, Columns: []string{"region"}}); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := library.PublicQueries(), []string{"Alder", "Alder region"}; !slices.Equal(got, want) {
+		t.Errorf("the searches were %q, want %q", got, want)
+	}
+}
+
+func TestATotalIsACalculationThatCodeRedoes(t *testing.T) {
+	for total, want := range map[string]check.ClaimKind{"$80": check.Calculation, "$90": ""} {
+		r, model := researcher(t, &stagetest.Library{Public: finding(alder)})
+		model.Hook(stagetest.Replying(map[string]string{
+			"cells": `{"cells":[{"column":1,"text":"$20 [S1]"},{"column":2,"text":"` + total + ` [=S1; 4*20]"}]}`,
+		}))
+		table, err := r.Research(t.Context(), research.Grid{Rows: []string{"Alder"}, Columns: []string{"price", "total"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if cell := table.Blocks[1].Claims[1]; cell.Kind != want {
+			t.Errorf("a total of %s became %+v, want the kind %q", total, cell, want)
+		}
+	}
+}
+
+func TestARowThatFailsIsAGapAndTheOthersStand(t *testing.T) {
+	r, model := researcher(t, &stagetest.Library{Public: finding(alder)})
+	model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
+		if strings.Contains(r.User, "): Birch") {
+			fault.Edit = func(string) string { return "no" }
+		}
+		return fault
+	})
+	table, err := r.Research(t.Context(), research.Grid{Rows: []string{"Alder", "Birch"}, Columns: []string{"price"}})
+	if err != nil || len(check.Claims(table.Blocks)) != 1 {
+		t.Fatalf("got %+v, %v, want Alder's cell", table.Blocks, err)
+	}
+	if got, want := r.Kit.Gaps.List(), []research.Gap{{Kind: research.GapRow, Subject: "Birch"}}; !slices.Equal(got, want) {
+		t.Errorf("the gaps are %v, want %v", got, want)
+	}
+}
