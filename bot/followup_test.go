@@ -168,7 +168,8 @@ func TestChallengeShowsTheQuoteAndMendsTheSentence(t *testing.T) {
 		closing := w.report(general)
 		figure, corrected, heading := w.changeAFigure(w.runOf(closing))
 		w.Reply(bob, closing, mention+"Where does the "+figure+" come from? I think it is out of date")
-		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(), "Changed: \n"+heading+"\n"+corrected, "Was: ", figure, "127.0.0.1, 20")
+		w.wantText("the reply", w.Await(general, says("For <@"+bob+">")).String(),
+			"Changed: \n"+corrected, "under “"+heading+"”", "Was: ", figure, "127.0.0.1, 20")
 		w.Await(general, has(view.Evidence), says(corrected), func(m sandbox.Message) bool { return m.Edits > 0 })
 	})
 }
@@ -184,7 +185,7 @@ func TestRefreshSaysOnlyWhatChanged(t *testing.T) {
 
 		_, corrected, heading := w.changeAFigure(w.runOf(closing))
 		w.Do(w.Click(alice, closing, view.Refresh))
-		w.wantText("the refresh", w.Await(general, says("Refreshed for <@"+alice)).String(), "Changed: \n"+heading+"\n"+corrected)
+		w.wantText("the refresh", w.Await(general, says("Refreshed for <@"+alice)).String(), "Changed: \n"+corrected, heading)
 		w.Await(general, hasFile("-v2.md"))
 		w.wantText("the new file", w.markdown(closing), corrected)
 	})

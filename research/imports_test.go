@@ -20,6 +20,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	stages := slices.Concat(words, []string{
 		"research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend", "research/grid",
 	})
+	stages = append(stages, "research/revisit")
 	rules := []rule{
 		{"research/evidence", nil},
 		{"research/phrase", nil},
@@ -35,6 +36,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"research/stage", words},
 		{"research/gather", append(words, "research/stage")},
 		{"research/judge", append(words, "research/stage")},
+		{"research/revisit", stages},
 		{"research/investigate", stages},
 		{"research/compose", stages},
 		{"research/grid", stages},

@@ -107,7 +107,7 @@ var ErrNotApproved = errors.New("the allowance before approval is spent")
 type Memory struct {
 	// Passages are those that stored claims cite.
 	Passages []evidence.Passage
-	// Seen holds the sentences that the report's writers could choose from, so that a refresh knows what is new.
+	// Seen holds the sentences that the sources had when the report was written or refreshed, so that a refresh knows what is new.
 	Seen evidence.Fingerprints
 	// Retired holds the IDs of passages that a correction superseded. No model is shown them again.
 	Retired []string

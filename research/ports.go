@@ -24,6 +24,8 @@ type Library interface {
 	// Reread fetches a source as it is today, past every cache. It returns
 	// ErrGone only if the source was certainly withdrawn, as a deleted file is.
 	Reread(ctx context.Context, s evidence.Source) (evidence.Document, error)
+	// Recall returns all the passages of a source that a search has just found, if they can be had without asking any service.
+	Recall(ctx context.Context, s evidence.Source) []evidence.Passage
 }
 
 // ErrGone means that a source no longer exists, as opposed to being out of reach.

@@ -28,6 +28,7 @@ const (
 	CauseNoPrice     Cause = "no-price"    // none: a dollar budget needs the model's price
 	CauseStopped     Cause = "stopped"     // none: somebody stopped an exchange
 	CauseNoReport    Cause = "no-report"   // none: there is no report to change
+	CauseUnchecked   Cause = "unchecked"   // none: a refresh could read none of the sources
 	CauseCrashed     Cause = "crashed"     // none: the run kept killing its worker
 	CauseStore       Cause = "store"       // none: the store is down
 	CauseFull        Cause = "full"        // none: the store's disk or memory is full

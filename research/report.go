@@ -83,6 +83,29 @@ func (r Report) Replaced(replacements map[string][]check.Claim) Report {
 	return r
 }
 
+// Mapped returns the report with each claim as change returns it. No claim comes or goes.
+func (r Report) Mapped(change func(check.Claim) check.Claim) Report {
+	mapped := func(s Section) Section {
+		s.Blocks = slices.Clone(s.Blocks)
+		for i := range s.Blocks {
+			claims := slices.Clone(s.Blocks[i].Claims)
+			for j, claim := range claims {
+				if claim.Text != "" { // an unknown cell is no claim
+					claims[j] = change(claim)
+				}
+			}
+			s.Blocks[i].Claims = claims
+		}
+		return s
+	}
+	r.Summary = mapped(r.Summary)
+	r.Sections = slices.Clone(r.Sections)
+	for i, s := range r.Sections {
+		r.Sections[i] = mapped(s)
+	}
+	return r
+}
+
 // Linked returns the report with each claim's RestsOn worked out from the text as it now stands.
 func (r Report) Linked() Report {
 	var body []check.Claim
@@ -150,6 +173,10 @@ const (
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
 	GapRateLimit  GapKind = "rate-limit" // none: less was read, to fit the model's rate limit
+	// GapUnrecognised is a source that now shows something else altogether, such as a notice of maintenance.
+	GapUnrecognised GapKind = "unrecognised"
+	// GapUnweighed has no subject. A refresh left some new text for the next.
+	GapUnweighed GapKind = "unweighed"
 )
 
 // A Gap is something that a result lacks, and says it lacks.
@@ -263,6 +290,15 @@ type Patch struct {
 	Claims   []ClaimChange   `json:"claims,omitempty"`
 	// Gaps names what could not be read or found.
 	Gaps []Gap `json:"gaps,omitempty"`
+
+	// Reread counts the sources that a refresh read again, and Moved those of them that it found under another name.
+	Reread int `json:"reread,omitempty"`
+	Moved  int `json:"moved,omitempty"`
+	// If a model's refresh changed anything, it says either that the report's answer changed or that only details did.
+	AnswerStands  bool `json:"answer_stands,omitempty"`
+	AnswerChanged bool `json:"answer_changed,omitempty"`
+	// Quiet is true if none of the changes is one that a watch's owner asked to be told of.
+	Quiet bool `json:"quiet,omitempty"`
 }
 
 // A Change is what happened to a section or a claim.
@@ -274,6 +310,8 @@ const (
 	Changed Change = "changed"
 	Removed Change = "removed" // of a claim: it is no longer supported
 	Upheld  Change = "upheld"  // of a challenged claim: it stands
+	// Unconfirmed is of a claim that stays in the report with a check.Doubt.
+	Unconfirmed Change = "unconfirmed"
 )
 
 // A SectionChange is a section that was added, rewritten or removed.
@@ -283,9 +321,19 @@ type SectionChange struct {
 	Title  string `json:"title,omitempty"`
 }
 
-// A ClaimChange is one claim as it was and as it is. Added has no Before; Removed and Upheld have no After.
+// A ClaimChange is one claim as it was and as it is. Added has no Before; only it and Changed have an After.
 type ClaimChange struct {
 	Change Change      `json:"change"`
 	Before check.Claim `json:"before,omitzero"`
 	After  check.Claim `json:"after,omitzero"`
+	// Against holds the new quotes for which the claim was removed or is unconfirmed, if there are any.
+	Against []check.Quote `json:"against,omitempty"`
+}
+
+// Claim returns the claim as it is, or as it last was.
+func (c ClaimChange) Claim() check.Claim {
+	if c.After.Text == "" {
+		return c.Before
+	}
+	return c.After
 }

@@ -103,16 +103,22 @@ type exhibit struct {
 	label string
 	claim check.Claim
 	was   check.Claim
+	// against holds the quotes that speak against the claim.
+	against []check.Quote
 	// basis is as render.Basis gives it.
 	basis []string
 }
 
 func (v voice) changed(change research.ClaimChange) exhibit {
-	label := render.ChangeLabel(change.Change, string(v)) + ": "
-	if change.After.Text == "" {
-		return exhibit{label: label, claim: change.Before}
+	e := exhibit{label: render.ChangeLabel(change, string(v)) + ": ", claim: change.Claim(), against: change.Against}
+	if change.Change == research.Changed {
+		e.was = change.Before
 	}
-	return exhibit{label: label, claim: change.After, was: change.Before}
+	if change.After.IsReasoned() { // what follows quotes nothing that the facts have not
+		e.claim.Quotes = nil
+		e.was.Quotes = nil
+	}
+	return e
 }
 
 // exhibit shows a sentence that is its own quote only once.
@@ -134,6 +140,10 @@ func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
 		}
 		doc.Para(p.aside(p.text(render.Was, was)))
 		p.quotes(doc, e.was.Quotes)
+	}
+	if len(e.against) > 0 {
+		doc.Para(p.aside(p.text(render.Against)))
+		p.quotes(doc, e.against)
 	}
 }
 

@@ -3,12 +3,17 @@ package view
 import (
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/render"
 )
+
+var underHeading = words{En: "under “%s”", Ja: "「%s」より"}
 
 // prose sets checked text with its citations.
 type prose struct {
@@ -18,6 +23,7 @@ type prose struct {
 
 // claim returns a sentence and a numbered link to each of its sources.
 func (p prose) claim(c check.Claim) (line blocks.Line) {
+	c = render.Marked(c, string(p.voice))
 	for _, span := range check.Spans(c.Text) {
 		line = append(line, blocks.Span{Text: span.Text, Code: span.Code})
 	}
@@ -99,11 +105,19 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 			line = append(line, newline, newline)
 		}
 		title := marker(citation.N) + " " + blocks.Clip(render.SourceTitle(citation.Source), 120)
-		if under := citation.Quote.Under; under != "" {
-			line = append(line, p.aside(blocks.Clip(under, 200)), newline)
+		// A table's header is needed to read a row. A heading goes with the source, where it cannot pass for part of the quote.
+		isHeader := func(l string, _ int) bool { return strings.Contains(l, " | ") }
+		header, headings := lo.FilterReject(strings.Split(citation.Quote.Under, "\n"), isHeader)
+		if len(header) > 0 {
+			line = append(line, p.aside(blocks.Clip(strings.Join(header, "\n"), 200)), newline)
+		}
+		under := ""
+		heading := strings.Join(headings, " › ")
+		if heading != "" {
+			under = p.text(underHeading, blocks.Clip(heading, 200))
 		}
 		line = append(line, blocks.Text(citation.Quote.Text+"\n— "), blocks.Link(title, citation.Link()))
-		if details := dotted(page, render.Origin(citation.Source)); details != "" {
+		if details := dotted(under, page, render.Origin(citation.Source)); details != "" {
 			line = append(line, blocks.Text(" · "+details))
 		}
 	}

@@ -23,7 +23,7 @@ import (
 var files embed.FS
 
 // Prompts are this stage's templates.
-var Prompts = research.Prompts{Files: files, Data: map[string]any{"route": routing{}}}
+var Prompts = research.Prompts{Files: files, Data: map[string]any{"weigh": weighing{}, "revise": revising{}, "route": routing{}}}
 
 // An Amender works on one exchange of one run.
 type Amender struct {
@@ -37,7 +37,7 @@ func (a Amender) Amend(ctx context.Context) (research.Outcome, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	exchange := a.Run.Exchanges[a.Run.PendingExchange()]
 	if exchange.Refresh {
-		return a.conclude(a.refresh(ctx))
+		return a.conclude(a.refresh(ctx, ""))
 	}
 	wanted, err := a.route(ctx, exchange.Text)
 	switch {
@@ -92,7 +92,10 @@ func (a Amender) conclude(done amendment, err error) (research.Outcome, error) {
 	cited := check.Cited(report.Claims(), memory.Passages)
 	report.Sources = report.Sources.With(cited)
 	memory.Seen = memory.Seen.With(done.seen...)
-	memory.Retired = lo.Without(slices.Concat(memory.Retired, evidence.IDs(done.retired)), evidence.IDs(cited)...) // a source may change back
+	// A source may change back. What only a withdrawn claim cites stays retired, so that no rewrite states it as confirmed.
+	standing := lo.Reject(report.Claims(), func(c check.Claim, _ int) bool { return c.Doubt == check.Withdrawn })
+	current := check.Cited(standing, cited)
+	memory.Retired = lo.Without(lo.Union(memory.Retired, evidence.IDs(done.retired)), evidence.IDs(current)...)
 	return research.Outcome{Report: &report, Patch: &patch, Memory: memory}, nil
 }
 

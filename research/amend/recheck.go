@@ -2,7 +2,6 @@ package amend
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/samber/lo"
@@ -13,11 +12,9 @@ import (
 	"dossier/research/gather"
 	"dossier/research/investigate"
 	"dossier/research/judge"
+	"dossier/research/revisit"
 	"dossier/research/stage"
 )
-
-// successors is how many passages of a changed source may have taken a lost quote's place.
-const successors = 2
 
 // challenge looks again at claims that somebody doubts: at their sources as they are today, and at a new search.
 func (a Amender) challenge(ctx context.Context, message string, wanted intent) (amendment, error) {
@@ -26,7 +23,7 @@ func (a Amender) challenge(ctx context.Context, message string, wanted intent) (
 		return slices.ContainsFunc(wanted.doubted, func(d check.Claim) bool { return d.ID == c.ID || check.Repeats(d, c) })
 	})
 	var found research.Results
-	var today rereading
+	var today sourcesToday
 	err := stage.Together(
 		func() (err error) {
 			found, err = a.Sources.OnBehalfOf(ctx, gather.Search{Queries: []string{wanted.question}, Fresh: true}, message)
@@ -34,69 +31,20 @@ func (a Amender) challenge(ctx context.Context, message string, wanted intent) (
 			return err
 		},
 		func() (err error) {
-			today, err = a.reread(ctx, doubted)
+			today, err = a.revisitAll(ctx, doubted)
+			a.Kit.Gaps.Add(revisit.Account(today.Visits).Gaps...)
 			return err
 		})
 	if err != nil {
 		return amendment{}, err
 	}
 	return a.recheckAll(ctx, doubted, message, func(c check.Claim) []evidence.Passage {
-		return evidence.Distinct(a.standing(c, today), lo.Take(found.Passages, investigate.RulePassages/2))
+		return evidence.Distinct(a.standing(c, today.Lost), lo.Take(found.Passages, investigate.RulePassages/2))
 	})
-}
-
-// A rereading maps each quote that is no longer in its source to the passages that may have replaced it.
-type rereading map[string][]evidence.Passage
-
-func quoteKey(q check.Quote) string { return evidence.Hash(q.Source, q.Text) }
-
-func (r rereading) lost(q check.Quote) bool { return lo.HasKey(r, quoteKey(q)) }
-
-// reread fetches the sources of some claims again. One that is out of reach is a gap, and retracts nothing.
-func (a Amender) reread(ctx context.Context, claims []check.Claim) (rereading, error) {
-	type result struct {
-		Lost rereading
-		Gaps []research.Gap
-	}
-	sources := research.References{}.With(check.Cited(claims, a.Memory.Passages))
-	sources = lo.Filter(sources, func(s evidence.Source, _ int) bool { return gather.CanReread(s) })
-	results, err := stage.Each(sources, func(_ int, source evidence.Source) (result, error) {
-		return stage.Step(ctx, a.Kit.Journal, "reread", []any{source, claims}, func(ctx context.Context) (result, error) {
-			doc, err := a.Sources.Reread(ctx, source)
-			if err != nil && !errors.Is(err, research.ErrGone) {
-				gap := research.Gap{Kind: research.GapUnreadable, Subject: source.Title, Detail: research.ProblemOf(err).Detail}
-				return result{Gaps: []research.Gap{gap}}, ctx.Err()
-			}
-			return result{Lost: lostQuotes(doc, claims)}, nil
-		})
-	})
-	all := rereading{}
-	for _, r := range results {
-		a.Kit.Gaps.Add(r.Gaps...)
-		all = lo.Assign(all, r.Lost)
-	}
-	return all, err
-}
-
-func lostQuotes(doc evidence.Document, claims []check.Claim) rereading {
-	lost := rereading{}
-	id := doc.Source.ID()
-	text := doc.Text()
-	var pool *evidence.Pool
-	for _, q := range lo.FlatMap(claims, func(c check.Claim, _ int) []check.Quote { return c.Quotes }) {
-		if q.Source != id || check.Stands(q.Text, text) {
-			continue
-		}
-		if pool == nil {
-			pool = evidence.NewPool(doc.Passages()...)
-		}
-		lost[quoteKey(q)] = evidence.PassagesOf(pool.Search(q.Text, successors))
-	}
-	return lost
 }
 
 // standing returns a claim's passages as they are today.
-func (a Amender) standing(claim check.Claim, today rereading) (passages []evidence.Passage) {
+func (a Amender) standing(claim check.Claim, today lostQuotes) (passages []evidence.Passage) {
 	for _, q := range claim.Quotes {
 		if today.lost(q) {
 			passages = append(passages, today[quoteKey(q)]...)
@@ -186,6 +134,9 @@ func (done amendment) detached() amendment {
 		for i, q := range claim.Quotes {
 			if p, found := retired[q.Passage]; found && p.Text != q.Text {
 				done.read = append(done.read, narrowed(p, q))
+				if claim.Doubt == check.Withdrawn {
+					done.retired = append(done.retired, narrowed(p, q))
+				}
 				claim.Quotes[i].Passage = quoteKey(q)
 				replacements[claim.ID] = []check.Claim{claim}
 			}
@@ -221,6 +172,7 @@ func (a Amender) recheck(ctx context.Context, claim check.Claim, statement, reas
 		}
 		passages = decision.Passages
 	}
+	candidate.Doubt = ""
 	candidate.Quotes = check.QuotesFor(statement, passages)
 	checked, _, err := check.Verify(ctx, judge.Judge{Kit: a.Kit}, place, check.NewGrounds(passages, a.Brief.Said()))
 	return check.Claims(checked), err

@@ -3,30 +3,42 @@ package amend
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/compose"
 	"dossier/research/evidence"
-	"dossier/research/gather"
+	"dossier/research/judge"
+	"dossier/research/revisit"
 	"dossier/research/stage"
 )
 
-// newsPassages is how many new passages one section is offered.
-const newsPassages = 3
+// A refresher brings one report up to date. Its amendment is the report as far as that has come.
+type refresher struct {
+	Amender
+	amendment
+	// told is the account of the refresh.
+	told research.Patch
+	// condition is what a watch's owner wants to be told of, if they said.
+	condition string
+	// meetsWish is true once the writer has found a change that meets the condition.
+	meetsWish bool
+	// against holds the new quotes for which a claim was dropped or marked, by its ID.
+	against map[string][]check.Quote
+}
 
-// refresh reads the report's sources again and repeats its searches.
-// A model is asked only about quotes that have gone and sentences never seen.
-func (a Amender) refresh(ctx context.Context) (amendment, error) {
-	claims := standalone(a.Run.Report)
-	var today rereading
-	var found [][]evidence.Passage
+// refresh holds a report against its sources as they are today, and against what its questions find today.
+//
+// Code finds the quotes that have gone and the sentences that are new. The fast model weighs those, and the writer is called
+// only if any of it bears on the report. A claim changes or goes only for a passage that speaks against it; otherwise it is marked.
+// After an error nothing is kept, so whatever was new is still new the next time.
+func (a Amender) refresh(ctx context.Context, condition string) (amendment, error) {
+	var today sourcesToday
+	var found []evidence.Passage
 	err := stage.Together(
 		func() (err error) {
-			today, err = a.reread(ctx, claims)
+			today, err = a.revisitAll(ctx, a.Run.Report.Claims())
 			return err
 		},
 		func() (err error) {
@@ -37,91 +49,147 @@ func (a Amender) refresh(ctx context.Context) (amendment, error) {
 		return amendment{}, err
 	}
 
-	shaken := lo.Filter(claims, func(c check.Claim, _ int) bool { return slices.ContainsFunc(c.Quotes, today.lost) })
-	done, err := a.recheckAll(ctx, shaken, "", func(c check.Claim) []evidence.Passage { return a.standing(c, today) })
+	r := refresher{Amender: a, condition: condition}
+	r.told = revisit.Account(today.Visits)
+	r.report, r.read = revisit.Follow(a.Run.Report, a.Memory.Passages, today.Visits)
+	r.retired = lo.Filter(check.Cited(r.report.Claims(), r.read), func(p evidence.Passage, _ int) bool { return today.edited(p) })
+	suspects, err := r.requote(ctx, today)
 	if err != nil {
 		return amendment{}, err
 	}
-	done.patch.Claims = slices.DeleteFunc(done.patch.Claims, func(c research.ClaimChange) bool { return c.Change == research.Upheld })
-	for _, c := range done.report.Claims() { // what took a lost quote's place has been dealt with
-		done.seen = append(done.seen, lo.Map(c.Quotes, func(q check.Quote, _ int) evidence.Passage { return evidence.Passage{Text: q.Text} })...)
-	}
+	before := r.report
 
-	seen := a.Memory.Seen.With(done.seen...)
-	news := make([][]evidence.Passage, len(found))
-	for i, passages := range found {
-		news[i] = lo.Take(unseen(passages, seen), newsPassages)
-		seen = seen.With(news[i]...)
+	news, err := r.weigh(ctx, evidence.Distinct(today.News, unseen(found, a.Memory.Seen)))
+	if err != nil {
+		return amendment{}, err
 	}
-	return a.addNews(ctx, done, news)
-}
-
-// unseen returns the passages that have new sentences, each cut down to those and what they lean on.
-func unseen(passages []evidence.Passage, seen evidence.Fingerprints) (news []evidence.Passage) {
-	for _, p := range passages {
-		if fresh := seen.Unseen(p); len(fresh) > 0 {
-			news = append(news, narrowed(p, check.QuoteFor(strings.Join(fresh, " "), p)))
+	unused, err := r.revise(ctx, suspects, news)
+	if err != nil {
+		return amendment{}, err
+	}
+	r.seen = withContext(lo.Reject(evidence.Except(news.weighed, unused), func(p evidence.Passage, _ int) bool {
+		return today.isUnrecognised(p.Source) // or a notice of maintenance would pass for the page itself the next time
+	}))
+	r.told.Claims = r.account(before)
+	if !slices.ContainsFunc(r.told.Claims, func(c research.ClaimChange) bool { return c.Change != research.Unconfirmed }) {
+		if err := revisit.CouldNotCheck(today.Visits); err != nil {
+			return amendment{}, err
 		}
 	}
-	return evidence.Distinct(news)
-}
-
-// searchAgain returns the best passages for each section today. The topic is searched
-// too, because the title of a section that was planned from private text cannot go to the web.
-func (a Amender) searchAgain(ctx context.Context) (bySection [][]evidence.Passage, err error) {
-	outline := a.Run.Outline()
-	sections := a.Run.Report.Sections
-	var general research.Results
-	err = stage.Together(
-		func() (err error) {
-			general, err = a.Sources.Typed(ctx, gather.Search{Fresh: true, Vital: true}, a.Run.Request.Topic)
-			return err
-		},
-		func() (err error) {
-			bySection, err = stage.Each(sections, func(_ int, s research.Section) ([]evidence.Passage, error) {
-				planned := a.planned(s)
-				if !planned.Research {
-					return nil, nil
-				}
-				view := a.Sources.After(outline.ReadPrivate)
-				if !slices.Contains(outline.Sections, planned) { // a patch added it
-					view = a.Sources.Informed()
-				}
-				found, err := view.Search(ctx, gather.Search{Queries: []string{planned.Title + " " + planned.Description}, Fresh: true, Optional: true})
-				a.Kit.Gaps.Add(found.Gaps...)
-				return found.Passages, err
-			})
-			return err
-		})
-	a.Kit.Gaps.Add(general.Gaps...)
-	prose := lo.Map(sections, func(s research.Section, _ int) string { return s.Title + "\n" + check.Join(s.Claims()).Text })
-	for _, p := range unseen(general.Passages, a.Memory.Seen) {
-		for _, i := range evidence.Nearest(prose, p.Text, 1) {
-			bySection[i] = append(bySection[i], p)
-		}
-	}
-	return bySection, err
-}
-
-// addNews extends each section with what its new passages add. Those that could not be read stay new for next time.
-func (a Amender) addNews(ctx context.Context, done amendment, news [][]evidence.Passage) (amendment, error) {
-	additions, err := stage.Each(a.Run.Report.Sections, func(i int, s research.Section) (compose.Addition, error) {
-		planned := a.planned(s)
-		addition, err := a.composer(news[i]).Extend(ctx, done.report, planned, planned.Description)
-		if err != nil {
-			news[i] = nil
-			a.Kit.Gaps.Add(research.Gap{Kind: research.GapUnwritten, Subject: s.Title})
-		}
-		return addition, a.Kit.Gaps.IgnoreSoft(err)
+	// The answer is not said to stand while a claim of the summary is in doubt.
+	unsure := slices.ContainsFunc(r.report.Summary.Claims(), func(c check.Claim) bool {
+		return c.Doubt == check.Withdrawn || c.Doubt == check.Disputed
 	})
-	done.seen = append(done.seen, slices.Concat(news...)...)
-	done.read = append(done.read, slices.Concat(news...)...)
-	for _, addition := range additions {
-		var added []check.Claim
-		done.report, added = addition.AppendTo(done.report)
-		for _, claim := range added {
-			done.patch.Claims = append(done.patch.Claims, research.ClaimChange{Change: research.Added, After: claim})
+	r.told.AnswerStands = len(r.told.Claims) > 0 && !r.told.AnswerChanged && !unsure
+	r.report = revisit.MarkUnchecked(r.report, today.Visits)
+	r.amendment.patch = r.told
+	return r.detached(), nil
+}
+
+// requote gives new quotes to the claims whose old ones were only reworded or moved. It returns the others that lost a quote.
+func (r *refresher) requote(ctx context.Context, today sourcesToday) (suspects, error) {
+	var shaken []check.Claim
+	r.report = r.report.Mapped(func(c check.Claim) check.Claim {
+		switch {
+		case slices.ContainsFunc(c.Quotes, today.Lost.lost):
+			shaken = append(shaken, c)
+		case c.Doubt == check.Withdrawn && today.wereRead(c.Quotes): // its quotes are back
+			c.Doubt = ""
+		}
+		return c
+	})
+	lost := suspects{}
+	var candidates []check.Claim
+	for _, claim := range shaken {
+		var standing []check.Quote
+		var successors []evidence.Passage
+		for _, q := range claim.Quotes {
+			if today.Lost.lost(q) {
+				successors = evidence.Distinct(successors, today.Lost[quoteKey(q)])
+			} else {
+				standing = append(standing, q)
+			}
+		}
+		r.read = evidence.Distinct(r.read, successors)
+		if claim.Doubt != check.Withdrawn { // that has been told, and only news reopens it
+			lost[claim.ID] = suspicion{Lost: true, Passages: successors}
+		} else if len(unseen(successors, r.Memory.Seen)) == 0 {
+			continue
+		}
+		claim.Quotes = append(standing, lo.Map(successors, func(p evidence.Passage, _ int) check.Quote { return check.WholeQuote(p) })...)
+		claim.Doubt = ""
+		if len(claim.Quotes) > 0 {
+			candidates = append(candidates, claim)
 		}
 	}
-	return done, err
+	passed, err := r.verify(ctx, judge.Judge{Kit: r.Kit, NoRepair: true}, candidates, shaken)
+	r.report = r.report.Mapped(func(c check.Claim) check.Claim { return lo.ValueOr(passed, c.ID, c) })
+	return lo.OmitByKeys(lost, lo.Keys(passed)), err
+}
+
+// verify checks claims that are to stand in the places of those with their IDs, and returns those that pass, by ID.
+// One with an ID of its own is a new sentence. They may draw on any of the report's claims but the doubted ones.
+func (r *refresher) verify(ctx context.Context, by judge.Judge, claims, doubted []check.Claim) (map[string]check.Claim, error) {
+	var blocks []check.Block
+	for _, claim := range claims {
+		place := r.placeOf(claim)
+		if place[0].Kind == check.Paragraph { // in a list, no sentence is read as following from the one before
+			place[0].Kind = check.Item
+		}
+		blocks = append(blocks, place...)
+	}
+	premises := lo.Reject(r.report.Claims(), func(c check.Claim, _ int) bool {
+		return c.Doubt != "" || slices.ContainsFunc(doubted, func(d check.Claim) bool { return d.ID == c.ID })
+	})
+	passages := evidence.Distinct(check.Cited(claims, r.read), evidence.Except(check.Cited(premises, r.read), r.retired))
+	checked, _, err := check.Verify(ctx, by, blocks, check.NewGrounds(passages, r.Brief.Said()).With(premises...))
+	return lo.KeyBy(check.Claims(checked), func(c check.Claim) string { return c.ID }), err
+}
+
+// placeOf returns blocks that hold only the claim: in the place of the one with its ID, or else in a paragraph.
+func (r *refresher) placeOf(claim check.Claim) []check.Block {
+	for _, s := range r.report.All() {
+		blocks := check.Alone(s.Blocks, claim)
+		if blocks != nil {
+			return blocks
+		}
+	}
+	return []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{claim}}}
+}
+
+// account lists what the refresh did to a report: first to its facts, and then to what follows from them.
+func (r *refresher) account(before research.Report) []research.ClaimChange {
+	old := lo.KeyBy(standalone(before), func(c check.Claim) string { return c.ID })
+	now := lo.KeyBy(standalone(r.report), func(c check.Claim) string { return c.ID })
+	var changes []research.ClaimChange
+	tell := func(change research.ClaimChange) {
+		told := func(c research.ClaimChange) bool { // the summary may restate the body
+			return c.Change == change.Change && check.Repeats(c.Claim(), change.Claim())
+		}
+		if !slices.ContainsFunc(changes, told) {
+			changes = append(changes, change)
+		}
+	}
+	bodyFirst := func(r research.Report) []check.Claim {
+		return slices.Concat(research.Report{Sections: r.Sections}.Claims(), r.Summary.Claims())
+	}
+	for _, claim := range bodyFirst(before) {
+		was := old[claim.ID]
+		is, stands := now[claim.ID]
+		switch {
+		case !stands:
+			tell(research.ClaimChange{Change: research.Removed, Before: was, Against: r.against[claim.ID]})
+		case is.Text != was.Text:
+			tell(research.ClaimChange{Change: research.Changed, Before: was, After: is})
+		case is.Doubt != was.Doubt && is.Doubt != "":
+			tell(research.ClaimChange{Change: research.Unconfirmed, Before: is, Against: r.against[claim.ID]})
+		}
+	}
+	for _, claim := range bodyFirst(r.report) {
+		if !lo.HasKey(old, claim.ID) {
+			tell(research.ClaimChange{Change: research.Added, After: claim})
+		}
+	}
+	facts, reasoning := lo.FilterReject(changes, func(c research.ClaimChange, _ int) bool { return !c.Claim().IsReasoned() })
+	return slices.Concat(facts, reasoning)
 }

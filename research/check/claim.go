@@ -54,7 +54,19 @@ type Claim struct {
 	Formulas []string `json:"formulas,omitempty"`
 	// Assumed are the figures that the text gives as the writer's own: assumptions and suggested values.
 	Assumed []string `json:"assumed,omitempty"`
+	// Doubt is set if the last refresh could not confirm the claim.
+	Doubt Doubt `json:"doubt,omitempty"`
 }
+
+// A Doubt says why a claim that once passed the check is now unconfirmed.
+type Doubt string
+
+// The doubts.
+const (
+	Unchecked Doubt = "unchecked" // its source could not be read again
+	Withdrawn Doubt = "withdrawn" // its quote has gone, and nothing speaks for or against it
+	Disputed  Doubt = "disputed"  // newer evidence speaks against it, and no correction passed the check
+)
 
 // IsReasoned reports whether the claim is the writer's own thought rather than a source's statement.
 func (c Claim) IsReasoned() bool { return c.Kind == Inference || c.Kind == Calculation }

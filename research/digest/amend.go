@@ -2,7 +2,6 @@ package digest
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/samber/lo"
@@ -10,7 +9,6 @@ import (
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
-	"dossier/research/gather"
 	"dossier/research/stage"
 )
 
@@ -39,7 +37,9 @@ func (m Method) Amend(ctx context.Context, a research.Assignment) (research.Outc
 	return stage.Step(ctx, a.Journal, "amend", exchange.ID, func(ctx context.Context) (research.Outcome, error) {
 		am := amendment{finder: m.finder(a), draft: draft{a.Run.Report, a.Memory}}
 		if exchange.Refresh {
-			am.refresh(ctx)
+			if err := am.refresh(ctx); err != nil {
+				return research.Outcome{}, err
+			}
 		}
 		for _, c := range changes {
 			if err := am.apply(ctx, c, exchange.Text); err != nil {
@@ -116,68 +116,4 @@ func (am *amendment) change(how research.Change, s research.Section, after strin
 
 func (am *amendment) addGaps(gaps []research.Gap) {
 	am.patch.Gaps = research.MergeGaps(am.patch.Gaps, gaps)
-}
-
-// refresh reads the quoted sources again. One that is out of reach is a gap, and retracts nothing.
-func (am *amendment) refresh(ctx context.Context) {
-	sources := research.References{}.With(check.Cited(am.report.Claims(), am.memory.Passages))
-	for _, source := range lo.Filter(sources, func(s evidence.Source, _ int) bool { return gather.CanReread(s) }) {
-		doc, err := am.sources.Reread(ctx, source)
-		if err != nil && !errors.Is(err, research.ErrGone) {
-			am.addGaps(unreadable(source, err))
-			continue
-		}
-		parts := partsOf(doc)
-		am.correct(doc, lo.FlatMap(parts, func(p part, _ int) []evidence.Passage { return p.Paragraphs }))
-		for _, p := range parts {
-			am.addNews(p)
-		}
-	}
-}
-
-// correct puts today's wording in the place of each paragraph of a document that was edited, and removes those that are gone.
-func (am *amendment) correct(doc evidence.Document, today []evidence.Passage) {
-	const sameParagraph = 0.6 // the share of its words that an edited paragraph keeps
-	text := doc.Text()
-	for _, claim := range am.report.Claims() {
-		was := lo.FirstOrEmpty(check.Cited([]check.Claim{claim}, am.memory.Passages))
-		stands := slices.Contains(evidence.IDs(today), was.ID)
-		if claim.Text != was.Text { // Older digests quote parts of paragraphs.
-			stands = check.Stands(claim.Text, text)
-		}
-		if was.Source.ID() != doc.Source.ID() || stands {
-			continue
-		}
-		unquoted := evidence.Except(today, check.Cited(am.report.Claims(), am.memory.Passages))
-		now := lo.MaxBy(unquoted, func(a, b evidence.Passage) bool {
-			return evidence.Coverage(claim.Text, a.Text) > evidence.Coverage(claim.Text, b.Text)
-		})
-		done := research.ClaimChange{Change: research.Removed, Before: claim}
-		var successors []check.Claim
-		if evidence.Coverage(claim.Text, now.Text) >= sameParagraph {
-			done.Change = research.Changed
-			done.After = check.Claims(am.quote([]evidence.Passage{now}, ""))[0]
-			done.After.ID = claim.ID
-			successors = append(successors, done.After)
-		}
-		am.report = am.report.Replaced(map[string][]check.Claim{claim.ID: successors})
-		am.patch.Claims = append(am.patch.Claims, done)
-	}
-}
-
-// addNews extends the section that quotes a part, if there is one, with the paragraphs that are new under its heading.
-func (am *amendment) addNews(p part) {
-	s, quoted := am.report.Section(p.ID)
-	if !quoted {
-		return
-	}
-	unquoted := evidence.Except(lo.Take(p.Paragraphs, maxParagraphs), check.Cited(s.Claims(), am.memory.Passages))
-	news := opening(lo.Filter(unquoted, func(q evidence.Passage, _ int) bool { return len(am.memory.Seen.Unseen(q)) > 0 }), sectionWords)
-	am.memory.Seen = am.memory.Seen.With(news...)
-	added := am.quote(news, s.ID)
-	s.Blocks = slices.Concat(s.Blocks, added)
-	am.put(s, "")
-	for _, claim := range check.Claims(added) {
-		am.patch.Claims = append(am.patch.Claims, research.ClaimChange{Change: research.Added, After: claim})
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"dossier/research"
+	"dossier/research/check"
 	"dossier/research/source/sourcetest"
 )
 
@@ -153,9 +154,43 @@ func TestARefreshSaysOnlyWhatChanged(t *testing.T) {
 	w.write("backup.md", strings.NewReplacer(dumps, edited, copies, copies+"\n\n"+news).Replace(manual["backup.md"]))
 	w.must(os.Remove(filepath.Join(w.dir, "recovery.md")))
 	run = w.send(run, refresh)
-	w.want(run, "Backup by dump", "Backup by copy")
+	w.want(run, "Backup by dump", "Backup by copy", "Point-in-time recovery")
+	if doubt := run.Report.Sections[2].Claims()[0].Doubt; doubt != check.Withdrawn {
+		t.Errorf("what the deleted file said has the doubt %q", doubt)
+	}
 	if under(run, "Backup by dump") != edited || under(run, "Backup by copy") != copies+"\n\n"+news || len(run.Exchanges[1].Patch.Claims) != 3 {
 		t.Errorf("the patch is %+v", run.Exchanges[1].Patch)
+	}
+}
+
+func TestARefreshLosesNothingToARenameOrAnOutage(t *testing.T) {
+	w := newWorld(t, manual)
+	refresh := research.Event{Kind: research.EventRefresh}
+	before := w.digest("backup and point-in-time recovery")
+	w.must(os.Rename(filepath.Join(w.dir, "backup.md"), filepath.Join(w.dir, "saving.md")))
+	w.write("recovery.md", "We will be back soon.")
+	run := w.send(before, refresh)
+	patch := run.Exchanges[0].Patch
+	if !slices.Equal(check.Texts(run.Report.Claims()), check.Texts(before.Report.Claims())) || len(patch.Claims) > 0 || len(patch.Gaps) != 1 {
+		t.Fatalf("the patch is %+v", patch)
+	}
+	_, source := run.Report.Sources.Find(run.Report.Claims()[0].Quotes[0].Source)
+	if source.URL != "saving.md" || run.Report.Sections[2].Claims()[0].Doubt != check.Unchecked {
+		t.Errorf("the report is %+v", run.Report)
+	}
+
+	news := "Snapshots are taken every hour."
+	w.write("saving.md", strings.Replace(manual["backup.md"], copies, copies+"\n\n"+news, 1))
+	w.write("recovery.md", manual["recovery.md"])
+	run = w.send(run, refresh)
+	if under(run, "Backup by copy") != copies+"\n\n"+news || run.Report.Sections[2].Claims()[0].Doubt != "" {
+		t.Errorf("afterwards the report is %+v", run.Report)
+	}
+
+	w.write("saving.md", "We will be back soon.")
+	w.write("recovery.md", "We will be back soon.")
+	if problem := w.send(run, refresh).Exchanges[2].Problem; problem == nil || problem.Cause != research.CauseUnchecked {
+		t.Errorf("with nothing to read, the problem is %v", problem)
 	}
 }
 

@@ -3,7 +3,6 @@ package engine_test
 import (
 	"bytes"
 	"fmt"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -105,59 +104,6 @@ func TestADoubtedFigureIsUpheldOrMended(t *testing.T) {
 	}
 }
 
-func TestARefreshReportsExactlyWhatChanged(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	run := w.report(research.Standard)
-	refresh := research.Event{Kind: research.EventRefresh}
-	same, x := w.exchange(run.ID, refresh)
-	if x.Patch.Version != 0 || len(x.Patch.Claims) > 0 || x.Usage.Calls > 0 || !sameAsStored(same.Report, run.Report) {
-		t.Errorf("with no change: %+v, for %d calls", x.Patch, x.Usage.Calls)
-	}
-
-	claim, page, number := w.figure(run)
-	w.web.Replace(page, " "+number+" ", " 7"+number+" ")
-	changed, x := w.exchange(run.ID, refresh)
-	if len(x.Patch.Claims) != 1 || x.Patch.Claims[0].Before.Text != claim.Text || !strings.Contains(x.Patch.Claims[0].After.Quotes[0].Text, "7"+number) {
-		t.Errorf("with one number changed: %+v", x.Patch)
-	}
-
-	w.web.Fail("page", http.StatusForbidden)
-	unreached, x := w.exchange(run.ID, refresh)
-	if !sameAsStored(unreached.Report, changed.Report) || !hasGap(x.Patch.Gaps, research.GapUnreadable) {
-		t.Errorf("with the pages out of reach: %+v", x.Patch)
-	}
-
-	w.web.Fail("page", 0)
-	title := run.Report.Sections[0].Title
-	w.web.Put(sourcetest.Page{Name: "news", Title: title + " of tidal power", Text: "The " + title + " of tidal power entered a new phase with the Wrenmouth lagoon in 2027."})
-	if _, x = w.exchange(run.ID, refresh); len(x.Patch.Claims) != 1 || !strings.Contains(x.Patch.Claims[0].After.Text, "Wrenmouth") {
-		t.Errorf("with a new source: %+v", x.Patch)
-	}
-}
-
-func TestARefreshTakesOnlyNewSentencesForNews(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	run := w.report(research.Standard)
-	run, _ = w.say(run.ID, "make part 1 shorter")
-	for _, page := range w.web.Pages() {
-		w.web.Replace(page.Name, ". ", ".\n\n") // every passage changes, and no sentence does
-	}
-	refresh := research.Event{Kind: research.EventRefresh}
-	if _, x := w.exchange(run.ID, refresh); len(x.Patch.Claims) > 0 || x.Usage.Calls > 0 {
-		t.Errorf("with the pages laid out anew: %+v, for %d calls", x.Patch.Claims, x.Usage.Calls)
-	}
-
-	claim, page, number := w.figure(run)
-	news := "The Wrenmouth lagoon is the newest tidal power station to open."
-	w.web.Replace(page, claim.Text, strings.Replace(claim.Text, number, "7"+number, 1)+" "+news)
-	_, x := w.exchange(run.ID, refresh)
-	if got := x.Patch.Claims; len(got) != 2 || got[0].Before.Text != claim.Text || got[1].After.Text != news {
-		t.Errorf("with a new sentence beside a changed one: %+v", got)
-	}
-}
-
 func TestAChangeAskedForDuringARunIsAppliedAfterIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -243,21 +189,6 @@ func TestACorrectedFigureNeverComesBack(t *testing.T) {
 		if strings.Contains(r.Text(), claim.Text) {
 			t.Fatalf("the %s task was shown %q", r.Task, claim.Text)
 		}
-	}
-}
-
-func TestNewsThatARefreshCouldNotReadIsKeptForTheNext(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, withDocs(map[string]string{"offer.md": secret})) // so that only the topic's own words may go out
-	run := w.report(research.Standard)
-	w.web.Put(sourcetest.Page{Name: "news", Title: "Tidal power", Text: "Tidal power entered a new phase when the Wrenmouth tidal power lagoon opened in 2027."})
-	w.when("write", "", llmtest.Fault{Edit: func(string) string { return "I would rather not." }})
-	if _, x := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); !hasGap(x.Patch.Gaps, research.GapUnwritten) {
-		t.Errorf("the failure is not owned up to: %+v", x.Patch)
-	}
-	w.model.Hook(nil)
-	if after, _ := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); !strings.Contains(prose(after.Report.Claims()), "Wrenmouth") {
-		t.Error("the news was lost")
 	}
 }
 

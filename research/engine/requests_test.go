@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,11 @@ func (w *world) everyTask(topic string) {
 	w.wantReport(run)
 	if _, exchange := w.say(run.ID, fact+"これはいつからですか"); exchange.Problem != nil {
 		w.Errorf("a question failed: %v", exchange.Problem)
+	}
+	_, cited := run.Report.Sources.Find(run.Report.Sections[0].Claims()[0].Quotes[0].Source)
+	w.web.Replace(path.Base(cited.URL), "。", "。港の工事は中止された。")
+	if _, exchange := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); exchange.Problem != nil {
+		w.Errorf("a refresh failed: %v", exchange.Problem)
 	}
 	if check := w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: fact})); check.Verdict == nil {
 		w.Errorf("a check failed: %v", check.Problem)

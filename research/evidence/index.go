@@ -34,6 +34,16 @@ func NewIndex(passages []Passage) *Index {
 	return new(Index).with(newEntries(passages, map[string]*entry{}))
 }
 
+// Passages returns all that are in the index, source by source.
+func (x *Index) Passages() (passages []Passage) {
+	for _, s := range x.sources {
+		for _, e := range s.entries {
+			passages = append(passages, e.Passage)
+		}
+	}
+	return passages
+}
+
 // Size returns about how many bytes the index keeps alive, its passages included.
 func (x *Index) Size() (bytes int) {
 	const entrySize = 240

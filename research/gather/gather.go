@@ -155,6 +155,11 @@ func (s *Sources) Reread(ctx context.Context, source evidence.Source) (evidence.
 	return doc, err
 }
 
+// Recall returns all the passages of a source that the run's searches found, if the library has them at hand.
+func (s *Sources) Recall(ctx context.Context, source evidence.Source) []evidence.Passage {
+	return s.library.Recall(ctx, source)
+}
+
 // NothingFound returns the problem of a run that has no evidence, with the cause if its gaps show one.
 func (s *Sources) NothingFound(gaps []research.Gap) error {
 	const queriesShown = 5

@@ -99,8 +99,15 @@ func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
 	if err != nil || outdated || len(notebook.Excerpts.Passages) == 0 {
 		return err
 	}
-	_, err = storyline(ctx, notebook.composer(in.Kit, a.Run), load)
-	return err
+	return stage.Together(
+		func() error {
+			_, err := storyline(ctx, notebook.composer(in.Kit, a.Run), load)
+			return err
+		},
+		func() error {
+			_, err := amend.TakeBaseline(ctx, a.Journal, in.Sources, outline, notebook.Excerpts.Passages)
+			return err
+		})
 }
 
 func storyline(ctx context.Context, writer *compose.Composer, load workload) (compose.Storyline, error) {
@@ -143,7 +150,12 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 	}
 	var report research.Report
 	var review compose.Review
+	var baseline amend.Baseline // for refreshes
 	err = stage.Together(
+		func() (err error) {
+			baseline, err = amend.TakeBaseline(ctx, a.Journal, in.Sources, outline, notebook.Excerpts.Passages)
+			return err
+		},
 		func() (err error) {
 			report, err = writer.Check(ctx, drafts, release)
 			return err
@@ -169,7 +181,7 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 
 	report = finished(report, in.Kit.Gaps.List(), outline, a.Stopping)
 	memory := a.Memory.Keeping(report.Claims(), mender.read)
-	memory.Seen = notebook.Seen.With(mender.read...)
+	memory.Seen = baseline.AddTo(notebook.Seen.With(mender.read...), report)
 	return research.Outcome{Report: &report, Interviews: notebook.Interviews, Memory: memory}, nil
 }
 

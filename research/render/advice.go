@@ -63,6 +63,9 @@ var advice = map[research.Cause]phrase.Text{
 	research.CauseNoReport: {
 		En: "There is no report to change here. Start new research on the topic first.",
 		Ja: "変更できるレポートがありません。先にそのトピックの調査を開始してください。"},
+	research.CauseUnchecked: {
+		En: "I could not check: none of the report's sources could be read. The report is as it was. Try again later.",
+		Ja: "確認できませんでした。レポートの情報源をひとつも読み取れません。レポートは変更していません。時間をおいて再度お試しください。"},
 	research.CauseCrashed: {
 		En: "This run kept crashing its worker, so it was given up. The log has the cause, under the run's ID.",
 		Ja: "この調査はワーカーの異常終了を繰り返したため中止しました。実行 ID でログを確認してください。"},

@@ -74,8 +74,9 @@ type claimJSON struct {
 	Evidence []quoteJSON     `json:"evidence"`
 	RestsOn  []string        `json:"rests_on"`
 	// Formula has a semicolon between several.
-	Formula string   `json:"formula,omitempty"`
-	Assumed []string `json:"assumed,omitempty"`
+	Formula string      `json:"formula,omitempty"`
+	Assumed []string    `json:"assumed,omitempty"`
+	Doubt   check.Doubt `json:"doubt,omitempty"`
 }
 
 type quoteJSON struct {
@@ -166,7 +167,7 @@ func (r result) askJSON(common commonJSON, a *research.Answer) askJSON {
 func (r result) claimJSON(c check.Claim) claimJSON {
 	return claimJSON{
 		ID: c.ID, Kind: c.Kind, Text: c.Text, Evidence: r.quotesJSON(c.Quotes),
-		RestsOn: append([]string{}, c.RestsOn...), Formula: strings.Join(c.Formulas, "; "), Assumed: c.Assumed,
+		RestsOn: append([]string{}, c.RestsOn...), Formula: strings.Join(c.Formulas, "; "), Assumed: c.Assumed, Doubt: c.Doubt,
 	}
 }
 

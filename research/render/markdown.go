@@ -22,15 +22,20 @@ func PatchMarkdown(run research.Run, p research.Patch) string {
 	m := markdown{result: result{lang: run.Language, refs: run.Report.Sources, gaps: p.Gaps}}
 	parts := []string{escape(PatchSummary(p, m.lang))}
 	for _, change := range p.Claims {
-		claim := change.After
-		if claim.Text == "" {
-			claim = change.Before
+		claim := change.Claim()
+		parts = append(parts, "**"+ChangeLabel(change, m.lang)+"**: "+m.claim(claim))
+		if !change.After.IsReasoned() { // what follows quotes nothing that the facts have not
+			parts = append(parts, m.quoted(claim.Quotes)...)
 		}
-		parts = append(parts, "**"+ChangeLabel(change.Change, m.lang)+"**: "+m.claim(claim))
 		if change.Change == research.Changed {
 			parts = append(parts, escapeProse(Was.In(m.lang, change.Before.Text)))
 		}
-		parts = append(parts, m.quoted(claim.Quotes)...)
+		if change.Change == research.Changed && !change.After.IsReasoned() {
+			parts = append(parts, m.quoted(change.Before.Quotes)...)
+		}
+		if len(change.Against) > 0 {
+			parts = append(append(parts, Against.In(m.lang)), m.quoted(change.Against)...)
+		}
 	}
 	return paragraphs(append(parts, m.gapList()))
 }

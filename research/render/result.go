@@ -32,7 +32,8 @@ func resultOf(run research.Run) result {
 		r = result{lead: []check.Block{paragraph(ruling)}, quotes: v.Quotes, gaps: v.Gaps, claims: []check.Claim{ruling}, refs: v.Sources}
 	default:
 		rep := run.Report
-		r = result{sections: rep.All(), gaps: rep.Gaps, claims: rep.Claims(), refs: rep.Sources, tally: rep.Tally}
+		marked := rep.Mapped(func(c check.Claim) check.Claim { return Marked(c, run.Language) })
+		r = result{sections: marked.All(), gaps: rep.Gaps, claims: rep.Claims(), refs: rep.Sources, tally: rep.Tally}
 		if len(r.sections) > 0 && run.Digest {
 			r.notices = append(r.notices, DigestNotice(run.Language))
 		}

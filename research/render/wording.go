@@ -111,9 +111,11 @@ var gapTexts = map[research.GapKind]phrase.Text{
 	research.GapRow: {
 		En: "This row was cut short, so its unknown cells may not have been looked for: {}",
 		Ja: "次の行は調査が途中で終わったため、「不明」の欄は未調査の可能性があります: {}"},
-	research.GapThin:      {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
-	research.GapBudget:    {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
-	research.GapRateLimit: {En: "Less than usual was read, to fit the model's rate limit.", Ja: "モデルのレート制限に合わせて、読む量を通常より減らしました。"},
+	research.GapThin:         {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
+	research.GapBudget:       {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
+	research.GapRateLimit:    {En: "Less than usual was read, to fit the model's rate limit.", Ja: "モデルのレート制限に合わせて、読む量を通常より減らしました。"},
+	research.GapUnrecognised: {En: "Could not check {}: it now shows something else", Ja: "{} は別の内容に変わっており、確認できませんでした"},
+	research.GapUnweighed:    {En: "Some new text is left for the next refresh.", Ja: "新しい内容の一部は、次回の再確認で扱います。"},
 }
 
 // GapText says in one line what a result lacks.
@@ -216,54 +218,4 @@ func Dollars(usd float64) string {
 		return fmt.Sprintf("$%.3f", max(usd, 0.001))
 	}
 	return fmt.Sprintf("$%.2f", usd)
-}
-
-var sectionChanges = map[research.Change]phrase.Text{
-	research.Added:   {En: "Added “{}”.", Ja: "「{}」を追加しました。"},
-	research.Changed: {En: "Rewrote “{}”.", Ja: "「{}」を書き直しました。"},
-	research.Removed: {En: "Removed “{}”.", Ja: "「{}」を削除しました。"},
-}
-
-var claimChanges = map[research.Change]phrase.Text{
-	research.Added:   {En: "New", Ja: "追加"},
-	research.Changed: {En: "Changed", Ja: "変更"},
-	research.Removed: {En: "No longer supported", Ja: "裏付けがなくなりました"},
-	research.Upheld:  {En: "Still supported", Ja: "引き続き裏付けがあります"},
-}
-
-// Was introduces a changed claim's earlier wording.
-var Was = phrase.Text{En: "Was: %s", Ja: "変更前: %s"}
-
-// ChangeLabel goes in front of a claim that a patch touched.
-func ChangeLabel(c research.Change, lang string) string { return claimChanges[c].In(lang) }
-
-// PatchSummary says in one line what a patch did.
-func PatchSummary(p research.Patch, lang string) string {
-	var said []check.Claim
-	say := func(sentence string) { said = append(said, check.Claim{Text: sentence}) }
-	for _, s := range p.Sections {
-		say(about(sectionChanges[s.Change], SectionTitle(research.Section{ID: s.ID, Title: s.Title}, lang), lang))
-	}
-	count := map[research.Change]int{}
-	for _, c := range p.Claims {
-		count[c.Change]++
-	}
-	for _, kind := range []struct {
-		change research.Change
-		text   phrase.Text
-	}{
-		{research.Changed, phrase.Text{En: "Changed {}.", Ja: "{}を変更しました。"}},
-		{research.Added, phrase.Text{En: "Added {}.", Ja: "{}を追加しました。"}},
-		{research.Removed, phrase.Text{En: "Removed {}.", Ja: "{}を削除しました。"}},
-	} {
-		if n := count[kind.change]; n > 0 {
-			say(about(kind.text, counted(n, lang, "claim", "%d 件の記述"), lang))
-		}
-	}
-	if len(said) == 0 && p.Version == 0 {
-		say(phrase.Text{En: "Nothing changed.", Ja: "変更はありません。"}.In(lang))
-	} else if p.Version > 0 {
-		say(phrase.Text{En: "The report is now version %d.", Ja: "レポートは第%d版になりました。"}.In(lang, p.Version))
-	}
-	return Join(said, func(c check.Claim) string { return c.Text })
 }

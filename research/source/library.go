@@ -241,6 +241,19 @@ func (l *Library) Reread(ctx context.Context, s evidence.Source) (evidence.Docum
 	return l.stacks.reread(ctx, s)
 }
 
+// Recall implements research.Library. A page is at hand for as long as it is cached.
+func (l *Library) Recall(ctx context.Context, s evidence.Source) []evidence.Passage {
+	if s.Private && s.Provider == docs {
+		doc, _ := l.Reread(ctx, s) // a file that cannot be read has no passages
+		return doc.Passages()
+	}
+	p, found := l.stacks.bySource.get(s.ID())
+	if !found {
+		return nil
+	}
+	return p.index.Passages()
+}
+
 func (l *Library) permit(link string) error {
 	if u, err := url.Parse(link); err == nil && u.Host != "" && !l.rules.permit(u.Hostname()) {
 		return unreadable(link, "the operator does not allow this site")

@@ -64,18 +64,35 @@ type stacks struct {
 	reader   *read.Reader
 	pages    *cache[*page]
 	searches *cache[[]*page]
+	// bySource holds the longest text of each source, by its ID.
+	bySource *cache[*page]
 	// begun says when the reading of a page that is still under way began.
 	begun sync.Map
 }
 
 func newStacks(reader *read.Reader) *stacks {
-	return &stacks{reader: reader, pages: newCache(cacheBytes, (*page).size), searches: newCache(cacheBytes, sizeOf)}
+	return &stacks{
+		reader: reader, pages: newCache(cacheBytes, (*page).size), searches: newCache(cacheBytes, sizeOf),
+		bySource: newCache(cacheBytes, (*page).size),
+	}
+}
+
+// remember keeps a page for Library.Recall, unless it is only a snippet of one that is kept. It returns the page, which may be nil.
+func (s *stacks) remember(p *page) *page {
+	if p == nil {
+		return nil
+	}
+	kept, _ := s.bySource.get(p.source.ID())
+	if p.size() >= kept.size() {
+		s.bySource.put(p.source.ID(), p)
+	}
+	return p
 }
 
 // cut returns the page for text that a provider sent. It calls parse only for text that is new.
 func (s *stacks) cut(ctx context.Context, source evidence.Source, text string, parse func(evidence.Source, string) evidence.Document) *page {
 	key := evidence.Hash(source.URL, source.Provider, source.Title, source.Date, text)
-	p, _ := s.pages.load(ctx, key, request{}, func() (*page, error) { return newPage(parse(source, text)), nil })
+	p, _ := s.pages.load(ctx, key, request{}, func() (*page, error) { return s.remember(newPage(parse(source, text))), nil })
 	return p // nil too if ctx has ended
 }
 
@@ -92,7 +109,7 @@ func (s *stacks) fetch(ctx context.Context, source evidence.Source, fresh bool) 
 			d.Source.URL = cmp.Or(canonical(d.Source.URL), source.URL)
 			d.Source.Title, d.Source.Date = cmp.Or(d.Source.Title, source.Title), cmp.Or(d.Source.Date, source.Date)
 			d.Source.Provider = source.Provider
-			return newPage(d), nil
+			return s.remember(newPage(d)), nil
 		})
 		arrived <- p
 	}()

@@ -17,6 +17,7 @@ var tasks = map[string]func(*prompt) object{
 	"probe": probe, "plan": plan, "perspectives": perspectives, "read": takeNotes,
 	"storyline": storyline, "figures": func(*prompt) object { return report(object{}) }, "write": write, "review": review,
 	"rows": listRows, "cells": fillCells,
+	"weigh": weigh, "revise": revise,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
 }
 

@@ -1,0 +1,213 @@
+package amend
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+
+	"dossier/research"
+	"dossier/research/check"
+	"dossier/research/evidence"
+	"dossier/research/gather"
+	"dossier/research/revisit"
+	"dossier/research/stage"
+)
+
+const (
+	// successors is how many passages of a changed source may have taken a lost quote's place.
+	successors = 2
+	// watchedPassages is how much of one source is watched for news: about 50 pages.
+	watchedPassages = 300
+)
+
+// lostQuotes maps each quote that is no longer in its source to the passages that may have replaced it.
+type lostQuotes map[string][]evidence.Passage
+
+// quoteKey is also the ID that the quote's words have as a passage of their own.
+func quoteKey(q check.Quote) string { return evidence.Hash(q.Source, q.Text) }
+
+func (l lostQuotes) lost(q check.Quote) bool { return lo.HasKey(l, quoteKey(q)) }
+
+// sourcesToday is what reading some cited sources again came to. Its quotes and passages name a source where it is now.
+type sourcesToday struct {
+	Visits []revisit.Visit
+	Lost   lostQuotes
+	// Edited holds the keys of the cited passages that no longer stand whole.
+	Edited []string
+	// News are the passages that have a sentence, a heading or a table's header that is new.
+	News []evidence.Passage
+}
+
+func (t sourcesToday) edited(p evidence.Passage) bool {
+	return slices.Contains(t.Edited, quoteKey(check.WholeQuote(p)))
+}
+
+func (t sourcesToday) stateOf(sourceID string) revisit.State {
+	visit, _ := lo.Find(t.Visits, func(v revisit.Visit) bool { return v.Now.ID() == sourceID })
+	return visit.State
+}
+
+func (t sourcesToday) isUnrecognised(s evidence.Source) bool {
+	return t.stateOf(s.ID()) == revisit.Unrecognised
+}
+
+func (t sourcesToday) wereRead(quotes []check.Quote) bool {
+	return !slices.ContainsFunc(quotes, func(q check.Quote) bool {
+		return t.stateOf(q.Source) == revisit.Unreachable || t.stateOf(q.Source) == revisit.Unrecognised
+	})
+}
+
+// revisitAll reads the sources of some claims again, side by side. One that cannot be checked loses no quote.
+func (a Amender) revisitAll(ctx context.Context, claims []check.Claim) (sourcesToday, error) {
+	quotes := lo.FlatMap(claims, func(c check.Claim, _ int) []check.Quote { return c.Quotes })
+	each, err := stage.Each(revisit.BySource(a.cited(claims...)), func(_ int, cited []evidence.Passage) (sourcesToday, error) {
+		own := lo.Filter(quotes, func(q check.Quote, _ int) bool { return q.Source == cited[0].Source.ID() })
+		return stage.Step(ctx, a.Kit.Journal, "revisit", own, func(ctx context.Context) (sourcesToday, error) {
+			return a.revisit(ctx, cited, own)
+		})
+	})
+	all := sourcesToday{Lost: lostQuotes{}}
+	var news [][]evidence.Passage
+	for _, one := range each {
+		all.Visits = append(all.Visits, one.Visits...)
+		all.Lost = lo.Assign(all.Lost, one.Lost)
+		all.Edited = append(all.Edited, one.Edited...)
+		news = append(news, one.News)
+	}
+	all.News = lo.Interleave(news...) // so that one source which was rewritten cannot crowd out the rest
+	return all, err
+}
+
+// revisit compares one source with the passages and the quotes that a report has from it.
+func (a Amender) revisit(ctx context.Context, cited []evidence.Passage, quotes []check.Quote) (sourcesToday, error) {
+	visit, doc, err := revisit.Source(ctx, a.Sources, cited, a.Memory.Seen)
+	if err != nil {
+		return sourcesToday{}, err
+	}
+	passages := doc.Passages()
+	today := sourcesToday{Visits: []revisit.Visit{visit}, Lost: lostQuotes{}, News: a.newsIn(watched(passages, cited, watchedPassages))}
+	if len(visit.Gaps()) > 0 {
+		return today, nil
+	}
+	text := doc.Text()
+	for _, p := range cited {
+		if !check.Stands(p.Text, text) {
+			today.Edited = append(today.Edited, quoteKey(check.Quote{Source: visit.Now.ID(), Text: p.Text}))
+		}
+	}
+	if len(today.Edited) == 0 {
+		return today, nil
+	}
+	pool := evidence.NewPool(passages...)
+	for _, q := range quotes {
+		q.Source = visit.Now.ID()
+		if today.Lost.lost(q) || check.Stands(q.Text, text) {
+			continue
+		}
+		today.Lost[quoteKey(q)], err = a.successorsOf(ctx, q.Text, visit.Now, pool)
+		if err != nil {
+			return sourcesToday{}, err
+		}
+	}
+	return today, nil
+}
+
+// successorsOf returns the passages that may have taken the place of a source's lost words: the nearest
+// in what it says today, unless it has nothing like them and another file has.
+func (a Amender) successorsOf(ctx context.Context, words string, source evidence.Source, today *evidence.Pool) ([]evidence.Passage, error) {
+	const alike, related = 0.7, 0.3 // shares of the words
+	nearest := evidence.PassagesOf(today.Search(words, successors))
+	nearest = lo.Filter(nearest, func(p evidence.Passage, i int) bool { return i == 0 || evidence.Coverage(words, p.Text) >= related })
+	if !source.Private || evidence.Coverage(words, lo.FirstOrEmpty(nearest).Text) >= alike { // only a private search costs nothing
+		return nearest, nil
+	}
+	others, err := revisit.Elsewhere(ctx, a.Sources, source, words)
+	moved, found := lo.Find(others, func(p evidence.Passage) bool { return evidence.Coverage(words, p.Text) >= alike })
+	if found {
+		return []evidence.Passage{moved}, err
+	}
+	return nearest, err
+}
+
+// watched returns the part of a document in which news is looked for. Of a long one, that is its
+// opening, where a notice would be put, and the passages that are nearest to those that are cited.
+func watched(document, cited []evidence.Passage, limit int) []evidence.Passage {
+	if len(document) <= limit {
+		return document
+	}
+	const opening = 10
+	pool := evidence.NewPool(document...)
+	nearest := lo.Map(cited, func(p evidence.Passage, _ int) []evidence.Passage {
+		best := evidence.PassagesOf(pool.Search(p.Text, limit/len(cited)+1))
+		if len(best) == 0 {
+			return nil
+		}
+		return slices.Concat(pool.Around(best[0]), best)
+	})
+	return lo.Take(evidence.Distinct(document[:opening], lo.Interleave(nearest...)), limit)
+}
+
+// newsIn returns the passages of one document that have something new. Of those under a new heading, the first stands for all.
+func (a Amender) newsIn(passages []evidence.Passage) (news []evidence.Passage) {
+	told := map[string]bool{}
+	for _, p := range passages {
+		fresh := a.Memory.Seen.Unseen(withContext([]evidence.Passage{p})[0])
+		if slices.ContainsFunc(fresh, func(sentence string) bool { return !told[sentence] }) {
+			news = append(news, p)
+		}
+		for _, sentence := range fresh {
+			told[sentence] = true
+		}
+	}
+	return news
+}
+
+// withContext puts each passage's headings and table header into its text, since "Deprecated" above a paragraph is news too.
+func withContext(passages []evidence.Passage) []evidence.Passage {
+	return lo.Map(passages, func(p evidence.Passage, _ int) evidence.Passage {
+		p.Text = strings.Join(slices.Concat(p.Headings, []string{p.Columns, p.Text}), "\n\n")
+		return p
+	})
+}
+
+// unseen returns the passages that have a new sentence.
+func unseen(passages []evidence.Passage, seen evidence.Fingerprints) []evidence.Passage {
+	return lo.Filter(passages, func(p evidence.Passage, _ int) bool { return len(seen.Unseen(p)) > 0 })
+}
+
+// searchAgain asks the report's questions again, and returns what is not known to be older than the report.
+// The topic is searched too, because the question of a section that was planned from private text cannot go to the web.
+func (a Amender) searchAgain(ctx context.Context) ([]evidence.Passage, error) {
+	outline := a.Run.Outline()
+	searches := []func() (research.Results, error){func() (research.Results, error) {
+		return a.Sources.Typed(ctx, gather.Search{Fresh: true}, a.Run.Request.Topic)
+	}}
+	for _, s := range a.Run.Report.Sections {
+		planned := a.planned(s)
+		if !planned.Research {
+			continue
+		}
+		view := a.Sources.After(outline.ReadPrivate)
+		if !slices.Contains(outline.Sections, planned) { // a patch added it
+			view = a.Sources.Informed()
+		}
+		search := gather.Search{Queries: []string{queryFor(planned)}, Fresh: true, Optional: true}
+		for _, v := range lo.Uniq([]gather.View{view, a.Sources.Private()}) {
+			searches = append(searches, func() (research.Results, error) { return v.Search(ctx, search) })
+		}
+	}
+	results, err := stage.Each(searches, func(_ int, search func() (research.Results, error)) (research.Results, error) { return search() })
+	found := gather.Merge(results...)
+	a.Kit.Gaps.Add(found.Gaps...)
+	// Pages are indexed a while after their date. A file may be put into the folder at any age.
+	const indexedWithin = 7 * 24 * time.Hour
+	since := a.Run.Created.Add(-indexedWithin).UTC().Format(time.DateOnly)
+	return lo.Filter(found.Passages, func(p evidence.Passage, _ int) bool {
+		return p.Source.Private || p.Source.Date == "" || p.Source.Date >= since
+	}), err
+}
+
+func queryFor(s research.PlannedSection) string { return s.Title + " " + s.Description }
