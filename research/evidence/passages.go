@@ -3,7 +3,6 @@ package evidence
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -83,6 +82,8 @@ type cutter struct {
 		header, group string
 	}
 
+	described description
+
 	open    span   // the passage being gathered
 	columns string // its Columns
 	depth   int    // how many lists were open at its start
@@ -100,6 +101,7 @@ func (c *cutter) leave(level int) {
 	c.levels = c.levels[:depth]
 	c.headings = c.headings[:depth:depth] // The next append copies, since passages hold the old path.
 	c.leadIns = nil
+	c.described = description{}
 }
 
 // enter starts a section.
@@ -177,15 +179,18 @@ func (c *cutter) addText(i int, block span) {
 		c.flush()
 	}
 	// Text that has lost its markup still has terms on lines of their own. Each starts a passage, with what describes it.
-	if b.Kind == Prose && c.open.len() >= tinyPassage && isLabel(c.text[block.start:block.end]) {
-		c.flush()
+	if text := c.text[block.start:block.end]; b.Kind == Prose && isLabel(text) {
+		if c.open.len() >= tinyPassage {
+			c.flush()
+		}
+		c.described.meet(text, block.end)
 	}
 	var nesting outline
 	for _, piece := range divide(c.text, block) {
 		if !c.add(piece, b.Kind) {
 			continue
 		}
-		var lines []string
+		lines := c.described.termAt(piece.start)
 		for _, at := range c.leadIns {
 			if at >= 0 {
 				lines = append(lines, leadIn(c.blocks[at]))
@@ -197,13 +202,6 @@ func (c *cutter) addText(i int, block span) {
 		c.columns = joinLines(lines...)
 		c.depth = len(c.leadIns)
 	}
-}
-
-// isLabel reports whether a block is a short line that is no sentence, and so names what follows it.
-func isLabel(text string) bool {
-	const longestLabel = 80
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `)）"”」`))
-	return len(text) <= longestLabel && !strings.Contains(text, "\n") && (unicode.IsLetter(last) || unicode.IsDigit(last))
 }
 
 // add reports whether the piece starts a new passage.

@@ -151,3 +151,18 @@ func TestATermInPlainTextStaysWithWhatDescribesIt(t *testing.T) {
 		t.Errorf("got %+v", passages)
 	}
 }
+
+func TestLaterParagraphsInPlainTextKeepTheNameThatTheyDescribe(t *testing.T) {
+	paragraph := func(word string) Block { return Block{Text: strings.Repeat("It is about the "+word+". ", 20)} }
+	for label, term := range map[string]string{
+		"open_at (bar)": "open_at (bar)", "--open=BAR": "--open=BAR", "class valve.Gate¶": "class valve.Gate", "shut()": "shut()", "Opening the valve": "",
+	} {
+		d := Document{Blocks: []Block{
+			{Text: label}, paragraph("first"), {Text: "Note"}, paragraph("second"), {Text: "Other valves"}, paragraph("third"),
+		}}
+		passages := d.Passages()
+		if len(passages) != 3 || passages[0].Columns != "" || passages[1].Columns != term || passages[2].Columns != "" {
+			t.Errorf("under %q: %+v", label, passages)
+		}
+	}
+}
