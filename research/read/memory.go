@@ -57,10 +57,17 @@ func (m memoryBound) turn(ctx context.Context, f format, data []byte) (release f
 		return func() {}, nil // the PDF engine has few workers, which bounds these
 	case size <= ordinaryBytes:
 		return take(ctx, m.ordinary, int64(size))
+	case size <= hugeBytes:
+		return take(ctx, m.large, 1)
 	}
+	return m.hugeTurn(ctx)
+}
+
+// hugeTurn is a large file's turn, in which garbage is collected eagerly.
+func (m memoryBound) hugeTurn(ctx context.Context) (release func(), err error) {
 	endTurn, err := take(ctx, m.large, 1)
-	if err != nil || size <= hugeBytes {
-		return endTurn, err
+	if err != nil {
+		return nil, err
 	}
 	relax := collectEagerly()
 	return func() {

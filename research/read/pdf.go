@@ -77,6 +77,17 @@ func (e *pdfEngine) start() {
 	})
 }
 
+// awaitStart starts the engine if it has not been started, and waits until that has succeeded or failed.
+func (e *pdfEngine) awaitStart(ctx context.Context) error {
+	e.once.Do(func() { go e.start() })
+	select {
+	case <-e.ready:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (e *pdfEngine) close() error {
 	e.end()
 	e.once.Do(func() {
@@ -97,11 +108,8 @@ func (e *pdfEngine) read(ctx context.Context, data []byte) (evidence.Document, e
 	if !bytes.Contains(data[:min(len(data), 1024)], []byte("%PDF-")) {
 		return evidence.Document{}, errDamaged
 	}
-	e.once.Do(func() { go e.start() })
-	select {
-	case <-e.ready:
-	case <-ctx.Done():
-		return evidence.Document{}, ctx.Err()
+	if err := e.awaitStart(ctx); err != nil {
+		return evidence.Document{}, err
 	}
 	e.working.RLock()
 	defer e.working.RUnlock()

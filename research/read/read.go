@@ -112,6 +112,17 @@ func (r *Reader) Load(ctx context.Context, name string, size int64, open func() 
 	if size > int64(f.maxBytes()) {
 		return unreadable(name, tooLarge(f.maxBytes()))
 	}
+	if f == formatPDF && size > ordinaryPDFBytes {
+		// Compiling the engine takes as much memory as a huge file, so it has a turn of its own before the bytes are loaded.
+		endTurn, err := r.memory.hugeTurn(ctx)
+		if err == nil {
+			err = r.pdf.awaitStart(ctx)
+			endTurn()
+		}
+		if err != nil {
+			return unreadable(name, err)
+		}
+	}
 	leaveRoom, err := r.memory.room(ctx, size)
 	if err != nil {
 		return unreadable(name, err)
