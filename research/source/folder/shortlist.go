@@ -18,8 +18,8 @@ type workLimit struct {
 	scored int
 }
 
-// usualLimit is about a tenth of a second. Searches of a few thousand documents stay below it, and are exact.
-var usualLimit = workLimit{passedOver: 400_000, scored: 20_000}
+// usualLimit is under a tenth of a second. Searches of a thousand documents stay below it, and are exact.
+var usualLimit = workLimit{passedOver: 250_000, scored: 8_000}
 
 // A term is a word of a query, with the number of passages that hold it.
 type term struct {
