@@ -61,7 +61,7 @@ func (p prose) write(doc *blocks.Doc, text []check.Block) {
 			doc.Code(listing.Text)
 			doc.Para(append(blocks.Line{p.aside(p.text(render.NotRun))}, p.claim(check.Claim{Quotes: listing.Quotes})...)...)
 		case check.Header:
-			doc.Table(first.Columns, p.rows(group[1:]))
+			p.table(doc, first.Columns, p.rows(group[1:]))
 		default:
 			doc.Heading(first.Title)
 			doc.Para(p.sentences(first.Claims)...)
@@ -74,6 +74,23 @@ func (p prose) items(list []check.Block) (items []blocks.Line) {
 		items = append(items, p.sentences(block.Claims))
 	}
 	return items
+}
+
+// table cuts a wide table into several of about equal width, each with the first column, since Slack squeezes columns to fit.
+func (prose) table(doc *blocks.Doc, columns []string, rows [][]blocks.Line) {
+	const most = 5 // after the first
+	others := len(columns) - 1
+	bands := (others + most - 1) / most
+	if bands <= 1 {
+		doc.Table(columns, rows)
+		return
+	}
+	for band := range bands {
+		start := 1 + band*others/bands
+		end := 1 + (band+1)*others/bands
+		cut := lo.Map(rows, func(row []blocks.Line, _ int) []blocks.Line { return slices.Concat(row[:1], lo.Slice(row, start, end)) })
+		doc.Table(slices.Concat(columns[:1], columns[start:end]), cut)
+	}
 }
 
 func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {

@@ -103,16 +103,19 @@ func (t *thread) madeThisVersion(exchange research.Exchange) bool {
 
 // currentFiles attaches the newest version. Earlier uploads stay where they are.
 func (t *thread) currentFiles() {
-	t.files(t.reply("files/"+strconv.Itoa(t.run.Report.Version), ""), t.run)
+	t.files(t.reply("files/"+strconv.Itoa(t.run.Report.Version), ""), t.run, render.Attached(t.run))
 }
 
-func (t *thread) files(post Post, run research.Run) {
-	post.Files = func() ([]File, error) {
-		page, err := render.HTML(run)
-		return []File{
-			{render.FileName(run, "md"), []byte(render.Markdown(run))},
-			{render.FileName(run, "html"), page},
-		}, err
+func (t *thread) files(post Post, run research.Run, formats []render.Format) {
+	post.Files = func() (files []File, err error) {
+		for _, format := range formats {
+			data, err := format.Render(run)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, File{render.FileName(run, format.Extensions[0]), data})
+		}
+		return files, nil
 	}
 	var doc blocks.Doc
 	doc.Note(t.text(uploadsRefused))

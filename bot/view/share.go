@@ -49,7 +49,7 @@ func (t *thread) cards() {
 
 		shared := t.run
 		shared.Report, shared.Exchanges, shared.Shares = share.Report, nil, nil
-		t.files(Post{Key: key + "/files", Channel: share.Channel, Under: key}, shared)
+		t.files(Post{Key: key + "/files", Channel: share.Channel, Under: key}, shared, render.Attached(shared))
 	}
 }
 

@@ -155,3 +155,31 @@ func TestDigestOffersItsQuotesRatherThanAFailure(t *testing.T) {
 		t.Errorf("want the quotes alone: %s", shown)
 	}
 }
+
+func TestAWideGridIsCutIntoReadableTablesAndBringsItsWorkbook(t *testing.T) {
+	run := longRun()
+	run.Outlines[0].Sections[0].Grid = &research.Grid{}
+	run.Report.Sections[0].Blocks = []check.Block{
+		{Kind: check.Header, Columns: strings.Fields("Site c1 c2 c3 c4 c5 c6 c7")},
+		{Kind: check.Row, Title: "North", Claims: make([]check.Claim, 7)},
+	}
+	var tables string
+	var names []string
+	for _, post := range Thread(run, Extras{}) {
+		if strings.HasPrefix(post.Key, "section/") {
+			tables += encode(t, post.Blocks)
+		}
+		if post.Files != nil {
+			files, _ := post.Files()
+			for _, file := range files {
+				names = append(names, file.Name)
+			}
+		}
+	}
+	if strings.Count(tables, "North") != 2 || strings.Count(tables, "unknown") != 7 {
+		t.Errorf("want two tables that share the seven cells, got %s", tables)
+	}
+	if got := strings.Join(names, " "); got != "tides.md tides.html tides.xlsx" {
+		t.Errorf("the files are %s", got)
+	}
+}

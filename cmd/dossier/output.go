@@ -60,31 +60,21 @@ func (s *session) printJSON(v any) error {
 // outputFlags say where a result goes.
 type outputFlags struct {
 	JSON   bool   `name:"json" help:"Print one JSON object."`
-	Output string `short:"o" placeholder:"FILE" help:"Save the result as a .md, .html or .json file."`
+	Output string `short:"o" placeholder:"FILE" help:"Save the result as a .md, .html, .docx, .xlsx, .csv or .json file."`
 }
 
 func (o outputFlags) path() string { return kong.ExpandPath(o.Output) }
 
-// format returns the renderer that the file's extension calls for, or nil.
-func (o outputFlags) format() func(research.Run) ([]byte, error) {
-	switch strings.ToLower(filepath.Ext(o.Output)) {
-	case ".md", ".markdown", ".txt":
-		return func(run research.Run) ([]byte, error) { return []byte(render.Markdown(run)), nil }
-	case ".html", ".htm":
-		return render.HTML
-	case ".json":
-		return render.JSON
-	}
-	return nil
-}
+// format returns the one that the file's extension calls for.
+func (o outputFlags) format() (render.Format, bool) { return render.FormatOf(filepath.Ext(o.Output)) }
 
 // check finds out, before anything is spent, whether the file can be written. It leaves no trace.
 func (o outputFlags) check() error {
 	if o.Output == "" {
 		return nil
 	}
-	if o.format() == nil {
-		return usagef("cannot tell the format of %s: end its name in .md, .html or .json", o.Output)
+	if _, known := o.format(); !known {
+		return usagef("cannot tell the format of %s: end its name in .md, .html, .docx, .xlsx, .csv or .json", o.Output)
 	}
 	_, missing := os.Lstat(o.path())
 	file, err := os.OpenFile(o.path(), os.O_WRONLY|os.O_CREATE, 0o666)
@@ -100,7 +90,8 @@ func (o outputFlags) check() error {
 // deliver saves the result if a file was named, and prints it if none was or JSON was asked for.
 func (o outputFlags) deliver(s *session, run research.Run) error {
 	if o.Output != "" {
-		data, err := o.format()(run)
+		format, _ := o.format() // check has refused any other name
+		data, err := format.Render(run)
 		if err == nil {
 			err = os.WriteFile(o.path(), data, 0o666)
 		}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/phrase"
@@ -51,6 +53,9 @@ type page struct {
 type pageSection struct {
 	ID, Title, Notice string
 	Groups            [][]pageBlock
+	// IsAnswer is true of the summary, which alone may have a Chart.
+	IsAnswer bool
+	Chart    *chart
 }
 
 type pageBlock struct {
@@ -64,6 +69,7 @@ type pageBlock struct {
 
 type pageClaim struct {
 	Text, Unknown string
+	Column        string // a cell's, which a narrow screen shows beside it
 	After         string // the space before the next sentence
 	Marks         []pageMark
 	// Sign marks a claim that is not a fact, and reveals its Basis.
@@ -84,6 +90,14 @@ type pageQuote struct {
 
 // HTML renders any kind of run as one file that loads nothing and runs no script.
 func HTML(run research.Run) ([]byte, error) {
+	var out bytes.Buffer
+	if err := pageTemplate().Execute(&out, pageOf(run)); err != nil {
+		return nil, fmt.Errorf("render HTML: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+func pageOf(run research.Run) page {
 	r := resultOf(run)
 	p := page{
 		Lang: cmp.Or(r.lang, "en"), Title: r.title, Receipt: Receipt(run),
@@ -104,14 +118,12 @@ func HTML(run research.Run) ([]byte, error) {
 		}
 		if s.ID == research.SummaryID {
 			p.ContentsAt = i + 1
+			section.IsAnswer = true
+			section.Chart = r.decidingChart(run)
 		}
 		p.Sections = append(p.Sections, section)
 	}
-	var out bytes.Buffer
-	if err := pageTemplate().Execute(&out, p); err != nil {
-		return nil, fmt.Errorf("render HTML: %w", err)
-	}
-	return out.Bytes(), nil
+	return p
 }
 
 func (r result) pageGroups(blocks []check.Block) (page [][]pageBlock) {
@@ -119,6 +131,11 @@ func (r result) pageGroups(blocks []check.Block) (page [][]pageBlock) {
 	for i, group := range groups {
 		page = append(page, each(group, func(b check.Block) pageBlock {
 			block := pageBlock{Block: b, Cited: each(b.Claims, r.pageClaim), Start: StepsBefore(groups, i) + 1}
+			if b.Kind == check.Row {
+				for column := range block.Cited {
+					block.Cited[column].Column = plain(lo.NthOrEmpty(group[0].Columns, column+1))
+				}
+			}
 			if b.Kind == check.Code {
 				block.Note = r.pageClaim(check.Claim{Text: NotRun.In(r.lang), Quotes: b.Claims[0].Quotes})
 			}

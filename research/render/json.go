@@ -33,6 +33,7 @@ type researchJSON struct {
 	Digest     bool            `json:"digest"`
 	Markdown   string          `json:"markdown"`
 	Sections   []sectionJSON   `json:"sections"`
+	Tables     []tableJSON     `json:"tables"`
 	Claims     []claimJSON     `json:"claims"`
 	Interviews []interviewJSON `json:"interviews"`
 	Check      check.Tally     `json:"check"`
@@ -65,6 +66,18 @@ type sourceJSON struct {
 type sectionJSON struct {
 	Title    string `json:"title"`
 	Markdown string `json:"markdown"`
+}
+
+// A tableJSON has as many cells in each row as it has columns. An unknown cell is "".
+type tableJSON struct {
+	Title   string     `json:"title"`
+	Columns []string   `json:"columns"`
+	Rows    [][]string `json:"rows"`
+}
+
+func (t table) json() tableJSON {
+	cells := func(row check.Block) []string { return append([]string{row.Title}, check.Texts(row.Claims)...) }
+	return tableJSON{t.title, t.columns, each(t.rows, cells)}
 }
 
 type claimJSON struct {
@@ -141,6 +154,7 @@ func (r result) researchJSON(common commonJSON, run research.Run) researchJSON {
 	}
 	out := researchJSON{
 		commonJSON: common, Title: r.title, Version: run.Report.Version, Digest: run.Digest, Check: r.tally, Claims: each(claims, r.claimJSON),
+		Tables:   each(r.tables(), table.json),
 		Sections: each(r.sections, func(s research.Section) sectionJSON { return sectionJSON{SectionTitle(s, r.lang), m.section(s)} }),
 		Interviews: each(run.Interviews, func(i research.Interview) interviewJSON {
 			return interviewJSON{PerspectiveName(i.Perspective, r.lang), each(i.Turns, func(t research.Turn) turnJSON {

@@ -33,7 +33,10 @@ func resultOf(run research.Run) result {
 	default:
 		rep := run.Report
 		marked := rep.Mapped(func(c check.Claim) check.Claim { return Marked(c, run.Language) })
-		r = result{sections: marked.All(), gaps: rep.Gaps, claims: rep.Claims(), refs: rep.Sources, tally: rep.Tally}
+		r = result{sections: marked.All(), gaps: rep.Gaps, refs: rep.Sources, tally: rep.Tally}
+		for _, s := range rep.All() { // a cell that is named as a premise needs its row and column
+			r.claims = append(r.claims, check.Standalone(s.Blocks)...)
+		}
 		if len(r.sections) > 0 && run.Digest {
 			r.notices = append(r.notices, DigestNotice(run.Language))
 		}

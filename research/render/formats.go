@@ -1,0 +1,101 @@
+package render
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+	"golang.org/x/text/width"
+
+	"dossier/research"
+	"dossier/research/phrase"
+)
+
+// A Format is a kind of file that a result can be saved as.
+type Format struct {
+	// Extensions end the name of such a file. The first is the usual one.
+	Extensions []string
+	Render     func(research.Run) ([]byte, error)
+	// asked matches the words by which people ask for it.
+	asked *regexp.Regexp
+}
+
+// The formats.
+var (
+	MarkdownFile = Format{[]string{".md", ".markdown", ".txt"}, markdownBytes, regexp.MustCompile(`(?i)markdown|\bmd\b|マークダウン`)}
+	// HTMLFile also serves those who want a PDF, since it is laid out for printing.
+	HTMLFile  = Format{[]string{".html", ".htm"}, HTML, regexp.MustCompile(`(?i)html|pdf`)}
+	JSONFile  = Format{[]string{".json"}, JSON, regexp.MustCompile(`(?i)json`)}
+	WordFile  = Format{[]string{".docx"}, Word, regexp.MustCompile(`(?i)\bword\b|\bdocx?\b|ワード`)}
+	ExcelFile = Format{[]string{".xlsx"}, Excel, regexp.MustCompile(`(?i)excel|xls|sheet|workbook|エクセル|シート`)}
+	CSVFile   = Format{[]string{".csv"}, CSV, regexp.MustCompile(`(?i)csv`)}
+
+	formats = []Format{MarkdownFile, HTMLFile, JSONFile, WordFile, ExcelFile, CSVFile}
+)
+
+func markdownBytes(run research.Run) ([]byte, error) { return []byte(Markdown(run)), nil }
+
+// FormatOf returns the format of files with this extension, such as ".docx".
+func FormatOf(extension string) (Format, bool) {
+	return lo.Find(formats, func(f Format) bool { return slices.Contains(f.Extensions, strings.ToLower(extension)) })
+}
+
+// Attached returns the formats that come with a report unasked. One with a grid brings its workbook.
+func Attached(run research.Run) []Format {
+	planned, hasGrid := run.Outline().GridSection()
+	_, stands := run.Report.Section(planned.ID)
+	if hasGrid && stands {
+		return []Format{MarkdownFile, HTMLFile, ExcelFile}
+	}
+	return []Format{MarkdownFile, HTMLFile}
+}
+
+// Exported returns the formats that a request for files names. If it names none, they are Word and Excel, and CSV if there is a table.
+func Exported(run research.Run, request string) []Format {
+	named := lo.Filter(formats, func(f Format, _ int) bool { return f.asked.MatchString(width.Fold.String(request)) })
+	switch {
+	case len(named) > 0:
+		return named
+	case len(resultOf(run).tables()) > 0:
+		return []Format{WordFile, ExcelFile, CSVFile}
+	}
+	return []Format{WordFile, ExcelFile}
+}
+
+var writtenOn = phrase.Text{
+	En: "Written by AI with Dossier. Each claim was checked against its quotes; the sources themselves may be wrong.",
+	Ja: "Dossier により AI が執筆しました。各記述は引用と照合していますが、出典自体が誤っている場合があります。",
+}
+
+// provenance says when a result was made and by what, for a file that is passed on without its thread.
+func provenance(run research.Run) string {
+	var parts []string
+	if !run.Finished.IsZero() {
+		parts = append(parts, run.Finished.Format(time.DateOnly))
+	}
+	if !run.Digest {
+		parts = append(parts, writtenOn.In(run.Language))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// archive returns the zip file that fill writes, with the mark that keeps it from being read back as evidence.
+func archive(fill func(*zip.Writer) error) ([]byte, error) {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	if err := w.SetComment(research.OutputMark); err != nil {
+		return nil, err
+	}
+	if err := fill(w); err != nil {
+		return nil, fmt.Errorf("write archive: %w", err)
+	}
+	if err := w.Close(); err != nil {
+		return nil, fmt.Errorf("close archive: %w", err)
+	}
+	return out.Bytes(), nil
+}
