@@ -152,6 +152,25 @@ func isInSentence(n *html.Node) bool {
 	return onlyChild && n.Parent.Parent != nil && isInSentence(n.Parent)
 }
 
+// unnameSentenceParts takes the names off elements inside a sentence. Readability removes whatever is named
+// like a byline or a sidebar, and would leave "It was built by in 1966."
+func unnameSentenceParts(root *html.Node) {
+	isName := func(a html.Attribute) bool { return slices.Contains([]string{"class", "id", "rel", "itemprop"}, a.Key) }
+	for n := range root.Descendants() {
+		if (n.DataAtom == atom.Span || n.DataAtom == atom.A) && isInSentence(n) && endsSentence(textAfter(n)) {
+			n.Attr = slices.DeleteFunc(n.Attr, isName)
+		}
+	}
+}
+
+// textAfter returns the bare text that follows an element.
+func textAfter(n *html.Node) string {
+	if n.NextSibling == nil || n.NextSibling.Type != html.TextNode {
+		return ""
+	}
+	return strings.TrimSpace(n.NextSibling.Data)
+}
+
 // trimEdges removes bylines from an article's first lines, and the site's appeals from its last.
 func trimEdges(blocks []evidence.Block) []evidence.Block {
 	const edge, maxByline, maxSignOff = 4, 100, 250 // blocks, and bytes

@@ -22,6 +22,8 @@ func TestAnArticleKeepsWhatOnlyLooksLikeThem(t *testing.T) {
 	p := "<p>" + paragraph + "</p>"
 	for markup, want := range map[string]string{
 		`<p>It was built by <b><span class="bio">Ann Reed</span></b> in 1966.</p>`: "It was built by Ann Reed in 1966.",
+		`<p>It was built by <span class="author">Ann Reed</span> in 1966.</p>`:     "It was built by Ann Reed in 1966.",
+		`<p>It was built by <a rel="author" href="/a">Ann Reed</a>.</p>`:           "It was built by Ann Reed.",
 		`<p class="plan popular">The Team plan is $20 a month.</p>`:                "The Team plan is $20 a month.",
 		`<p class="post tag-gallery">The gallery opens at nine.</p>`:               "The gallery opens at nine.",
 		`<p>Updated prices from June: $20</p>`:                                     "Updated prices from June: $20",

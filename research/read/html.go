@@ -36,6 +36,7 @@ func readHTML(text string) (evidence.Document, error) {
 		return doc, nil
 	}
 	prune(root, isSignpost)
+	unnameSentenceParts(root)
 	parser := readability.NewParser()
 	parser.KeepClasses = true
 	article, err := parser.ParseAndMutate(root, nil)
