@@ -85,7 +85,7 @@ func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event
 		b.tell(ctx, run, event, say(language, sharing, blocks.Channel(event.Channel)))
 	case event.Kind == research.EventMessage && event.Text == "" && len(event.Attachments) > 0 && !run.Approved.IsZero():
 		b.tell(ctx, run, event, say(language, filesKept))
-	case event.Kind == research.EventStart && event.Request.Place.Thread == "":
+	case event.Kind == research.EventStart && event.Request.Place.Thread == "" && event.Request.Kind != research.KindNote:
 		to := b.sender(ctx, run, event)
 		if to.Thread != "" {
 			b.tell(ctx, run, event, say(language, startedApart, blocks.Channel(to.Channel)))
@@ -120,17 +120,17 @@ func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
 	if err := b.access.enter(ctx, id, c); err != nil {
 		return err
 	}
-	return b.addThreadFiles(ctx, request)
+	return b.context.complete(ctx, request)
 }
 
 func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research.Event) error {
-	if event.Kind == research.EventDelete {
+	if event.Kind == research.EventDelete && run.Request.Kind != research.KindNote { // A note is the whole channel's.
 		return b.timely(ctx, run, event)
 	}
 	if err := b.access.maySteer(ctx, event.By, run); err != nil {
 		return err
 	}
-	if event.Kind != research.EventStop { // A channel may have been opened to outsiders since the run began.
+	if event.Kind != research.EventStop && event.Kind != research.EventDelete { // A channel may have been opened to outsiders since the run began.
 		c, err := b.directory.channel(ctx, run.Request.Place.Channel)
 		if err := cmp.Or(err, b.access.usable(run.Request.Place.Channel, c)); err != nil {
 			return err
@@ -154,6 +154,8 @@ var refusals = map[engine.Refusal]error{
 	engine.NotFailed:       notFailed,
 	engine.NoReportYet:     noReportYet,
 	engine.Refreshing:      refreshing,
+	engine.AlreadyDecided:  alreadyDecided,
+	engine.NotYourSearches: notYourSearches,
 	engine.NotTheRequester: requesterDeletes,
 }
 

@@ -40,6 +40,7 @@ type Config struct {
 // A Bot serves one workspace. Any number of them may share a store.
 type Bot struct {
 	*gatekeeper
+	attendant
 	config    Config
 	engine    *engine.Engine
 	store     research.Store
@@ -49,6 +50,7 @@ type Bot struct {
 	directory *directory
 	access    *access
 	library   *library
+	context   surroundings
 	notifier  *notifier
 	threads   *thread.Reconciler
 
@@ -71,6 +73,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	b.directory = &directory{slack: client, self: self, cache: c.Store}
 	b.access = &access{directory: b.directory, allowedChannels: c.Channels}
 	b.gatekeeper = newGatekeeper(b.directory, c)
+	b.context = surroundings{b.directory, c.Engine}
 	b.notifier = &notifier{slack: client, cache: c.Store, log: log}
 	b.threads = &thread.Reconciler{
 		Slack: client, BotID: self.BotID, WorkspaceURL: self.URL, Runs: c.Engine, Shared: c.Store, Log: log,

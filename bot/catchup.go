@@ -95,7 +95,7 @@ func (b *Bot) readThread(ctx context.Context, entry research.Entry) error {
 		return err
 	}
 	for _, m := range replies {
-		if !b.fromPerson(m) || b.asksForInformation(m) {
+		if !b.fromPerson(m) || b.asksForInformation(m) || b.standsApart(m, run) {
 			continue
 		}
 		if err := b.forward(ctx, run, m); research.ProblemOf(err).Cause == research.CauseStore {

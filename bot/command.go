@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/slack-go/slack"
@@ -18,12 +17,15 @@ func (b *Bot) onCommand(ctx context.Context, command slack.SlashCommand) receipt
 	if err == nil && (o.help || o.list) {
 		return b.inform(o, text, to)
 	}
+	id := research.NewID("command", command.TriggerID)
+	if research.Recognise(text) == research.IntentStop {
+		return receipt{then: stopFor(b, to, id, text)}
+	}
 	if err == nil {
-		request := o.request
-		request.Kind = cmp.Or(request.Kind, research.KindResearch)
+		request := o.requestOf(text, research.KindResearch)
 		request.Requester = command.UserID
 		request.Place = research.Place{Channel: command.ChannelID}
-		err = b.start(ctx, research.NewID("command", command.TriggerID), request, to)
+		err = b.start(ctx, id, request, to)
 	}
 	if err != nil {
 		return receipt{payload: api.ContentOf(b.notifier.reason(err, languageOf(text))).Ephemeral()}
@@ -54,7 +56,7 @@ func (b *Bot) inform(o order, typed string, to recipient) receipt {
 		}
 		var library view.Library
 		if err == nil {
-			library, err = b.library.list(ctx, who, o.request.Topic, listLength)
+			library, err = b.library.list(ctx, who, o.request.Topic, listLength, o.page)
 		}
 		library.Language = language
 		if err != nil {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -29,6 +30,7 @@ type directory struct {
 // A person is who somebody is to the workspace.
 type person struct {
 	ID       string `json:"id"`
+	Name     string `json:"name,omitempty"`
 	Guest    bool   `json:"guest,omitempty"`
 	Outsider bool   `json:"outsider,omitempty"`
 	Language string `json:"language,omitempty"`
@@ -74,6 +76,7 @@ func (d *directory) person(ctx context.Context, id string) (p person, err error)
 	}
 	colleague := user.TeamID == d.self.TeamID || d.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == d.self.EnterpriseID
 	p = person{ID: id, Guest: user.IsRestricted || user.IsUltraRestricted, Outsider: user.IsStranger || !colleague}
+	p.Name = cmp.Or(user.Profile.DisplayName, user.RealName, user.Name)
 	p.Language, _, _ = strings.Cut(user.Locale, "-")
 	d.remember(ctx, key, p, personLife)
 	return p, nil

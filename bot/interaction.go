@@ -3,12 +3,16 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/slack-go/slack"
 
 	"dossier/bot/api"
+	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/phrase"
 )
 
 // eventKinds has the buttons that only send their run an event.
@@ -19,6 +23,7 @@ var eventKinds = map[string]research.EventKind{
 	view.Retry:   research.EventRetry,
 	view.Refresh: research.EventRefresh,
 	view.Delete:  research.EventDelete,
+	view.Forget:  research.EventDelete,
 }
 
 // An interaction is the little that the bot needs of a click, a shortcut or a modal's submission.
@@ -64,7 +69,7 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 		return receipt{then: func(ctx context.Context) { b.publishHome(ctx, to.User, action.Value) }}
 	case view.Like:
 		return receipt{then: func(ctx context.Context) { b.like(ctx, to, ref.Run) }}
-	case view.Revise, view.Dislike, view.Share, view.Evidence, view.Queries:
+	case view.Revise, view.Dislike, view.Share, view.Evidence, view.EditQueries, view.Queries:
 		return b.afterwards(to, language, func(ctx context.Context) error {
 			return b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return b.modal(ctx, action.ActionID, to.User, ref) })
 		})
@@ -72,6 +77,8 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 		return b.afterwards(to, language, func(ctx context.Context) error {
 			return b.updateModal(ctx, in.View.ID, b.modal(ctx, in.View.CallbackID, to.User, ref))
 		})
+	case view.Allow, view.Decline:
+		err = decide(ctx, b.engine, action.ActionID, ref, research.Event{ID: research.NewID("click", in.TriggerID), By: to.User})
 	case view.Deepen:
 		err = b.deepen(ctx, ref.Run, to)
 	default:
@@ -79,6 +86,12 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 		if known {
 			event := research.Event{ID: research.NewID("click", in.TriggerID), Kind: kind, By: to.User, Version: ref.Version}
 			err = b.engine.Send(ctx, ref.Run, event)
+		}
+		if err == nil && action.ActionID == view.Forget && in.View.ID != "" { // It was pressed on the Home tab.
+			return receipt{then: func(ctx context.Context) {
+				b.library.awaitDeletion(ctx, ref.Run)
+				b.publishHome(ctx, to.User, "")
+			}}
 		}
 	}
 	return b.afterwards(to, language, func(context.Context) error { return err })
@@ -93,19 +106,37 @@ func (b *Bot) afterwards(to recipient, language string, do func(context.Context)
 	}}
 }
 
-// deepen starts a report on a question. Its ID is the question's own, so a second click starts nothing.
+// deepen starts a report on a question. If one has been started, and not cancelled, it leads there instead.
 func (b *Bot) deepen(ctx context.Context, question string, to recipient) error {
 	run, err := b.engine.Run(ctx, question)
 	if err != nil {
 		return err
 	}
-	request := run.Request
-	request.Kind = research.KindResearch
-	request.Requester = to.User
-	request.Card = nil
-	request.Place = research.Place{Channel: request.Place.Channel}
-	return b.start(ctx, research.NewID("deepen", question), request, to)
+	asked := run.Request
+	request := research.Request{
+		Kind: research.KindResearch, Topic: asked.Topic, Requester: to.User, Place: research.Place{Channel: asked.Place.Channel},
+		Language: asked.Language, Sites: asked.Sites, BudgetUSD: asked.BudgetUSD, Attachments: asked.Attachments,
+	}
+	if run.Answer != nil && run.Answer.Question != "" {
+		request.Topic = strings.Join(append([]string{research.WithoutLinks(run.Answer.Question)}, research.LinksIn(asked.Topic)...), " ")
+	}
+	// Each ID follows from the last, so two clicks at once start one report.
+	for id := research.NewID("deepen", question); ; id = research.NewID("deepen", id) {
+		report, err := b.engine.Run(ctx, id)
+		switch {
+		case errors.Is(err, research.ErrNotFound):
+			return b.start(ctx, id, request, to)
+		case err != nil:
+			return err
+		case report.Status != research.Cancelled:
+			link, err := b.library.link(ctx, id, report.Request.Place)
+			b.notifier.send(ctx, to, say(run.Language, deepenedAlready, blocks.Link(cmp.Or(report.Title(), report.Request.Topic), link)))
+			return err
+		}
+	}
 }
+
+var deepenedAlready = phrase.Text{En: "That is already being researched: %s", Ja: "すでに調査を開始しています: %s"}
 
 func (b *Bot) onCheckShortcut(ctx context.Context, in *interaction) receipt {
 	ref := view.Ref{Run: research.NewID("check", in.TriggerID), Channel: in.Channel.ID, Thread: cmp.Or(in.Message.Thread, in.Message.TS)}
@@ -133,6 +164,10 @@ func (b *Bot) onSubmission(ctx context.Context, in *interaction) receipt {
 	switch in.View.CallbackID {
 	case view.Revise:
 		event.Kind = research.EventRevise
+		err = b.engine.Send(ctx, ref.Run, event)
+	case view.EditQueries:
+		event.Kind = research.EventAllow
+		event.Proposal = ref.Proposal
 		err = b.engine.Send(ctx, ref.Run, event)
 	case view.Dislike: // The words count as a mention under the report.
 		event.Kind = research.EventMessage

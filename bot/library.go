@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
+	"dossier/bot/api"
 	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
@@ -28,8 +31,8 @@ type library struct {
 }
 
 // list returns what a person may see: their own runs, their channels', and public ones shared into those.
-func (l *library) list(ctx context.Context, who person, query string, length int) (found view.Library, err error) {
-	found = view.Library{Language: who.Language, Command: l.command, Query: strings.TrimSpace(query)}
+func (l *library) list(ctx context.Context, who person, query string, length, page int) (found view.Library, err error) {
+	found = view.Library{Language: who.Language, Command: l.command, Query: strings.TrimSpace(query), Page: page}
 	if who.Outsider {
 		return found, notAMember
 	}
@@ -45,7 +48,9 @@ func (l *library) list(ctx context.Context, who person, query string, length int
 	entries, err := l.engine.Find(ctx, query, func(e research.Entry) bool {
 		own := e.Requester == who.ID
 		switch {
-		case e.Place.Channel == "" || e.Status == research.Cancelled || !own && e.Kind != research.KindResearch:
+		case e.Place.Channel == "" || e.Status == research.Cancelled || e.Aside || e.Kind == research.KindNote:
+			return false
+		case !own && e.Kind != research.KindResearch:
 			return false
 		case isDM(e.Place.Channel):
 			return own
@@ -55,12 +60,19 @@ func (l *library) list(ctx context.Context, who person, query string, length int
 	if err != nil {
 		return found, err
 	}
-	for _, entry := range entries {
+	reports, questions := lo.FilterReject(entries, func(e research.Entry, _ int) bool { return e.Kind == research.KindResearch })
+	passed := map[*[]view.Listed]int{}
+	for _, entry := range append(reports, questions...) {
 		list := &found.Others
 		if entry.Requester == who.ID {
 			list = &found.Own
 		}
+		passed[list]++
+		if passed[list] <= page*length {
+			continue
+		}
 		if len(*list) == length {
+			found.More = true
 			continue
 		}
 		if !in(entry.Place.Channel) && !isDM(entry.Place.Channel) { // It may have been made private since.
@@ -71,10 +83,16 @@ func (l *library) list(ctx context.Context, who person, query string, length int
 			}
 		}
 		listed, err := l.listed(ctx, entry)
+		if err == nil && !in(entry.Place.Channel) && slices.ContainsFunc(entry.SharedTo, in) {
+			listed, err = l.asCard(ctx, entry, listed, in)
+		}
 		if err != nil {
 			return found, err
 		}
 		*list = append(*list, listed)
+	}
+	if found.Notes, err = l.notes(ctx, who, in); err != nil {
+		return found, err
 	}
 	found.Tokens, found.USD, err = l.engine.SpentThisMonth(ctx, who.ID)
 	return found, err
@@ -85,9 +103,51 @@ func (l *library) listed(ctx context.Context, entry research.Entry) (view.Listed
 	if !isDM(entry.Place.Channel) {
 		listed.Channel = entry.Place.Channel
 	}
-	ledger, err := l.threads.LedgerOf(ctx, entry.ID)
-	listed.Link = l.threads.Permalink(entry.Place.Channel, cmp.Or(entry.Place.Thread, ledger.Root()))
+	var err error
+	listed.Link, err = l.link(ctx, entry.ID, entry.Place)
 	return listed, err
+}
+
+// link returns the address of a run's thread.
+func (l *library) link(ctx context.Context, run string, place research.Place) (string, error) {
+	ledger, err := l.threads.LedgerOf(ctx, run)
+	return l.threads.Permalink(place.Channel, cmp.Or(place.Thread, ledger.Root())), err
+}
+
+// asCard points a listed report at its newest card in one of the reader's channels, since its own thread is not in one.
+func (l *library) asCard(ctx context.Context, entry research.Entry, listed view.Listed, in func(channel string) bool) (view.Listed, error) {
+	run, err := l.engine.Run(ctx, entry.ID)
+	if err != nil {
+		return listed, err
+	}
+	ledger, err := l.threads.LedgerOf(ctx, entry.ID)
+	for _, share := range run.Shares {
+		if in(share.Channel) {
+			listed.Channel = share.Channel
+			listed.Link = l.threads.Permalink(share.Channel, ledger.Timestamp(view.CardKey(share.ID)))
+			listed.Title = share.Report.Title
+			listed.Answer = lo.FirstOrEmpty(share.Report.Summary.Claims()).Text
+		}
+	}
+	return listed, err
+}
+
+// notes returns those of a person's channels and of their direct messages.
+func (l *library) notes(ctx context.Context, who person, in func(channel string) bool) ([]research.Entry, error) {
+	notes, err := l.engine.Notes(ctx, func(channel string) bool { return in(channel) || isDM(channel) })
+	return lo.Filter(notes, func(e research.Entry, _ int) bool { return in(e.Place.Channel) || e.Requester == who.ID }), err
+}
+
+// awaitDeletion waits a moment for a run's owner to delete it, so that a list made next does not have it.
+func (l *library) awaitDeletion(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	for api.Sleep(ctx, 100*time.Millisecond) {
+		run, err := l.engine.Run(ctx, id)
+		if err != nil || run.Status == research.Deleted {
+			return
+		}
+	}
 }
 
 // similar returns an earlier report on a run's topic that everyone in its

@@ -30,7 +30,7 @@ func TestShareCardKeepsItsVersionAndCannotPatchTheOriginal(t *testing.T) {
 		w.Reply(bob, card, mention+sourcetest.Question)
 		w.Await(sandbox.Unjoined, under(card), says(sourcetest.Answer))
 		asked := w.Reply(bob, card, mention+"cut part 1")
-		w.Await(sandbox.Unjoined, after(asked), has(view.Delete))
+		w.Await(sandbox.Unjoined, after(asked), says("report's own thread"))
 		if after := w.runOf(closing); after.Report.Version != 1 || len(after.Exchanges) > 0 {
 			w.t.Errorf("a card's thread reached the original: %+v", after.Exchanges)
 		}

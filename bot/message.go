@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/engine"
 )
 
 func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
@@ -34,11 +34,15 @@ func (b *Bot) addressed(m api.Message) bool {
 	return isDM(m.Channel) || strings.Contains(m.Text, mention+">") || strings.Contains(m.Text, mention+"|")
 }
 
-var thanks = regexp.MustCompile(`^(?:thanks|thank you|thx|(?:どうも)?ありがとう(?:ございま(?:す|した))?)(?:[ !。]*:[\w+-]+:)*$`)
-
-// onlyThanks reports whether a message is mere thanks, which is neither a question nor feedback.
-func (b *Bot) onlyThanks(m api.Message) bool {
-	return len(m.Files) == 0 && thanks.MatchString(bare(plain(m.Text, b.self.UserID)))
+// standsApart reports whether a reply in a run's own thread is no business of that run: new research that flags ask for,
+// a note, or a question about spending that would otherwise wait for the report.
+func (b *Bot) standsApart(m api.Message, run research.Run) bool {
+	text := plain(m.Text, b.self.UserID)
+	o, _ := parse(text)
+	intent := research.Recognise(text)
+	byFlags := b.addressed(m) && o.request.Kind == research.KindResearch && o.request.Topic != ""
+	heard := b.addressed(m) || run.Approved.IsZero()
+	return byFlags || heard && (intent == research.IntentNote || intent == research.IntentSpending && run.Finished.IsZero())
 }
 
 // asksForInformation reports whether a message asks the bot for help or for a list.
@@ -104,33 +108,44 @@ func (b *Bot) onMessage(ctx context.Context, m api.Message) (receipt, error) {
 	switch {
 	case b.asksForInformation(m):
 		return b.once(m, b.inform(o, text, authorOf(m)).then), nil
-	case ownThread:
+	case ownThread && !b.standsApart(m, run):
 		return receipt{}, b.forward(ctx, run, m)
-	case !b.addressed(m) || b.onlyThanks(m):
+	case !ownThread && !b.addressed(m), research.Recognise(text) == research.IntentNothing && len(m.Files) == 0:
 		return receipt{}, nil
+	case research.Recognise(text) == research.IntentStop:
+		return b.once(m, stopFor(b, authorOf(m), messageID(m), text)), nil
 	case mistake != nil:
 		return receipt{}, mistake
 	}
 
-	request := o.request
+	request := o.requestOf(text, research.KindAsk)
 	request.Requester = m.User
 	request.Place = research.Place{Channel: m.Channel}
-	if request.Kind == "" && request.AutoApprove {
-		request.Kind = research.KindResearch
-	}
-	request.Kind = cmp.Or(request.Kind, research.KindAsk)
-	if request.Kind == research.KindAsk {
-		// Only an answer goes into the person's thread. A report gets its own, since every reply to its outline is feedback.
+	if request.Kind != research.KindResearch {
+		// A report gets a thread of its own, since every reply to its outline is feedback. All else goes into the person's.
 		request.Place.Thread = cmp.Or(m.Thread, m.TS)
 		request.Card = card
 	}
-	if request.Card == nil {
-		request.Attachments = attachmentsOf(m.Files)
-		if m.Thread != "" {
-			request.Attachments = append(request.Attachments, conversationBefore(m))
-		}
+	if request.Kind != research.KindNote {
+		request.Attachments = attachedTo(m)
+	}
+	if request.Kind != research.KindNote && m.Thread != "" && request.Card == nil && !ownThread {
+		request.Attachments = append(request.Attachments, threadAbove(m))
 	}
 	return receipt{}, b.start(ctx, messageID(m), request, authorOf(m))
+}
+
+// stopFor returns the answer to a stop that was typed outside any run's own thread.
+func stopFor(b *Bot, author recipient, id, typed string) func(context.Context) {
+	return func(ctx context.Context) {
+		place := research.Place{Channel: author.Channel, Thread: author.Thread}
+		found, err := b.engine.StopWork(ctx, place, research.Event{ID: id, By: author.User})
+		if err != nil {
+			b.notifier.explain(ctx, author, err, languageOf(typed))
+		} else if !found {
+			b.notifier.send(ctx, author, say(languageOf(typed), view.NothingRunning))
+		}
+	}
 }
 
 // runOfThread returns the run that a thread belongs to, if any, and the card if the thread is a share's.
@@ -162,16 +177,17 @@ func (b *Bot) runOfThread(ctx context.Context, channel, ts string) (run research
 	return run, nil, nil
 }
 
-// forward stores a reply in a run's own thread. Under an outline every reply is feedback.
+// forward stores a reply in a run's own thread, if it is for the bot. One that opens by calling on somebody else is not.
 func (b *Bot) forward(ctx context.Context, run research.Run, m api.Message) error {
-	addressed := b.addressed(m)
-	if !addressed && (!run.Approved.IsZero() || run.Request.AutoApprove) || b.onlyThanks(m) {
+	event := research.Event{
+		ID: messageID(m), Kind: research.EventMessage, By: m.User, At: api.TimeOf(m.TS),
+		Text: plain(m.Text, b.self.UserID), Addressed: b.addressed(m), Attachments: attachedTo(m),
+	}
+	forSomebodyElse := !event.Addressed && strings.HasPrefix(strings.TrimSpace(m.Text), "<@")
+	if forSomebodyElse || engine.Interpret(run, event).Kind == research.EventLook {
 		return nil
 	}
-	err := b.engine.Send(ctx, run.ID, research.Event{
-		ID: messageID(m), Kind: research.EventMessage, By: m.User, At: api.TimeOf(m.TS),
-		Text: plain(m.Text, b.self.UserID), Addressed: addressed, Attachments: attachmentsOf(m.Files),
-	})
+	err := b.engine.Send(ctx, run.ID, event)
 	if errors.Is(err, research.ErrNotFound) { // The run has just been deleted.
 		return nil
 	}

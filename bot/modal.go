@@ -12,6 +12,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/engine"
 )
 
 // triggerPatience is how much of a trigger's three seconds may go on making a modal.
@@ -68,6 +69,11 @@ func (b *Bot) modalOf(ctx context.Context, kind, user string, run research.Run, 
 			err = alreadyApproved
 		}
 		return view.ReviseModal(run), err
+	case view.EditQueries:
+		if refusal := engine.Refuse(run, research.Event{Kind: research.EventAllow, By: user, Proposal: ref.Proposal}); refusal != engine.Allowed {
+			return none, refusals[refusal]
+		}
+		return view.ProposalModal(run, *run.OpenProposal()), b.access.maySteer(ctx, user, run)
 	case view.Dislike:
 		return view.DislikeModal(run), b.rate(ctx, user, run, false)
 	case view.Share:
@@ -93,7 +99,7 @@ func (b *Bot) publishHome(ctx context.Context, user, query string) {
 	who, err := b.directory.person(ctx, user)
 	var found view.Library
 	if err == nil {
-		found, err = b.library.list(ctx, who, query, homeLength)
+		found, err = b.library.list(ctx, who, query, homeLength, 0)
 	}
 	if err == nil {
 		_, err = b.slack.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: user, View: view.Home(found)})

@@ -18,8 +18,28 @@ import (
 // An order is what somebody typed, understood: a request, unless it asks for help or a list.
 type order struct {
 	help, list bool
+	page       int // of a list, from 0
 	// request has no Kind unless a flag chose one. The Topic of a list is what to search for.
 	request research.Request
+}
+
+// requestOf completes the request that was parsed from text. usual is its kind unless flags or its words say otherwise.
+func (o order) requestOf(text string, usual research.Kind) research.Request {
+	request := o.request
+	intent := research.Recognise(text)
+	switch {
+	case request.Kind != "":
+	case intent == research.IntentNote:
+		request.Kind = research.KindNote
+	case request.AutoApprove:
+		request.Kind = research.KindResearch
+	case intent != "":
+		request.Kind = research.KindAsk
+	default:
+		request.Kind = usual
+	}
+	request.Conversational = request.Kind == research.KindAsk
+	return request
 }
 
 var (
@@ -33,7 +53,10 @@ var (
 )
 
 // examples has the flags that take a value.
-var examples = map[string]string{"depth": "--depth deep", "lang": "--lang ja", "site": "--site example.com", "budget": "--budget 0.50"}
+var examples = map[string]string{
+	"depth": "--depth deep", "lang": "--lang ja", "site": "--site example.com",
+	"budget": "--budget 0.50", "page": "--page 2",
+}
 
 var switches = []string{"quick", "deep", "ask", "yes", "find"}
 
@@ -82,6 +105,9 @@ func parse(text string) (o order, err error) {
 		}
 	}
 	o.request.Topic = strings.Join(topic, " ")
+	if o.list && slices.Contains([]string{"list", "一覧"}, bare(o.request.Topic)) {
+		o.request.Topic = ""
+	}
 	return o, nil
 }
 
@@ -122,6 +148,13 @@ func (o *order) set(text, name, value string) error {
 		}
 		kind = research.KindResearch
 		r.Depth = depth
+	case "page":
+		page, err := strconv.Atoi(value)
+		if err != nil || page < 1 {
+			return mistake(text, needsValue, "--page", example)
+		}
+		o.list = true
+		o.page = page - 1
 	case "lang":
 		r.Language = value
 	case "site":

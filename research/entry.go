@@ -13,6 +13,8 @@ type Entry struct {
 	Language  string `json:"language"`
 	Requester string `json:"requester,omitempty"`
 	Place     Place  `json:"place,omitzero"`
+	// Aside marks a message that was no question, and so has no result to list.
+	Aside bool `json:"aside,omitempty"`
 	// Private is as Run.Private.
 	Private  bool      `json:"private,omitempty"`
 	SharedTo []string  `json:"shared_to,omitempty"`

@@ -28,7 +28,7 @@ type Method interface {
 	// Answer answers the run's question, and Check rules on its claim.
 	Answer(context.Context, Assignment) (Outcome, error)
 	Check(context.Context, Assignment) (Outcome, error)
-	// Amend deals with the run's PendingExchange. Its outcome is an Answer, or a Patch with the Report that results.
+	// Amend deals with the run's PendingExchange. Its outcome is an Answer, a Reply, or a Patch with the Report that results.
 	Amend(context.Context, Assignment) (Outcome, error)
 }
 
@@ -36,6 +36,12 @@ type Method interface {
 type Rationed interface {
 	// ReportsAtOnce returns how many can be written side by side within the cap on time, or 0 for any number. The rest queue.
 	ReportsAtOnce(timeCap time.Duration) int
+}
+
+// A Listener is a Method that can tell a stop in words that Recognise does not know.
+type Listener interface {
+	// MeansStop is asked about each message that would otherwise wait for the work under way.
+	MeansStop(ctx context.Context, a Assignment, message string) (bool, error)
 }
 
 // An Approach is what people are told of a run before any work is done.
@@ -57,10 +63,14 @@ type Assignment struct {
 	Time   time.Duration
 	// Stopping is true after somebody pressed Stop. Every step that is not stored yet then fails with CauseStopped.
 	Stopping bool
+	// Attended is true if a person can be asked to approve a Proposal.
+	Attended bool
 	// Open reads one of the run's attachments.
 	Open func(context.Context, Attachment) (evidence.Document, error)
 	// Shared returns the shared report that a Card names, and whether its run read private text.
 	Shared func(context.Context, Card) (report Report, private bool, err error)
+	// Earlier returns the runs that the request follows, less any that have been deleted.
+	Earlier func(context.Context) ([]Run, error)
 }
 
 // A Plan is an outline, with the language that its planner settled on, if it did.
@@ -76,6 +86,7 @@ type Outcome struct {
 	Answer     *Answer
 	Verdict    *Verdict
 	Patch      *Patch
+	Reply      *Reply
 	Memory     Memory // the whole of it, as it is from now on
 }
 

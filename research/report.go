@@ -170,6 +170,7 @@ const (
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished
 	GapUnreviewed GapKind = "unreviewed" // none: the report could not be read as a whole
 	GapRow        GapKind = "row"        // a row of a grid whose research was cut short
+	GapUnapproved GapKind = "unapproved" // none: searches from private text were not approved, and so not made
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
 	GapRateLimit  GapKind = "rate-limit" // none: less was read, to fit the model's rate limit
@@ -197,6 +198,8 @@ func MergeGaps(lists ...[]Gap) []Gap {
 
 // An Answer is the result of a question.
 type Answer struct {
+	// Question is a follow-up as it was reworded to stand alone, if nothing private went into that.
+	Question string `json:"question,omitempty"`
 	// Answered is false if a link of the chain is Missing. Short is then empty.
 	Answered bool        `json:"answered"`
 	Short    check.Claim `json:"short,omitzero"`
@@ -270,8 +273,12 @@ type Exchange struct {
 	Refresh bool `json:"refresh,omitempty"`
 	// Early is true if it arrived while the report was being written, and so had to wait.
 	Early bool `json:"early,omitempty"`
+	// Saw holds the sections as its author saw them numbered.
+	Saw         []PlannedSection `json:"saw,omitempty"`
+	Attachments []Attachment     `json:"attachments,omitempty"`
 
-	// Once it is Settled, exactly one of Answer, Patch and Problem is set.
+	// Once it is Settled, exactly one of Reply, Answer, Patch and Problem is set.
+	Reply   *Reply   `json:"reply,omitempty"`
 	Answer  *Answer  `json:"answer,omitempty"`
 	Patch   *Patch   `json:"patch,omitempty"`
 	Problem *Problem `json:"problem,omitempty"`
@@ -279,7 +286,9 @@ type Exchange struct {
 }
 
 // Settled reports whether the exchange has its outcome.
-func (e Exchange) Settled() bool { return e.Answer != nil || e.Patch != nil || e.Problem != nil }
+func (e Exchange) Settled() bool {
+	return e.Reply != nil || e.Answer != nil || e.Patch != nil || e.Problem != nil
+}
 
 // A Patch says what a change, a challenge or a refresh did to the report.
 // Its quotes resolve in the report's Sources.
@@ -288,6 +297,8 @@ type Patch struct {
 	Version  int             `json:"version,omitempty"`
 	Sections []SectionChange `json:"sections,omitempty"`
 	Claims   []ClaimChange   `json:"claims,omitempty"`
+	// Restored is the version whose text an undo brought back.
+	Restored int `json:"restored,omitempty"`
 	// Gaps names what could not be read or found.
 	Gaps []Gap `json:"gaps,omitempty"`
 

@@ -15,6 +15,7 @@ const (
 	KindResearch Kind = "research" // an outline, then a report
 	KindAsk      Kind = "ask"      // a short answer, reached in hops
 	KindCheck    Kind = "check"    // a verdict on one claim
+	KindNote     Kind = "note"     // a fact about the team, which is kept for the reports of its channel
 )
 
 // A Depth says how much work a report gets.
@@ -52,6 +53,12 @@ type Request struct {
 	// Card is set on a question under a shared report. The answer may draw
 	// on that version of the report and on public sources, and nothing else.
 	Card *Card `json:"card,omitempty"`
+	// Conversational marks a KindAsk whose Topic is a message that may want anything. Its Intent is worked out first.
+	Conversational bool `json:"conversational,omitempty"`
+	// Follows holds the IDs of the last questions of the same conversation, oldest first.
+	Follows []string `json:"follows,omitempty"`
+	// Notes are those of the channel when a report was asked for, or approved. They are private. The engine fills them in.
+	Notes []string `json:"notes,omitempty"`
 	// Docs and Sources record a terminal's flags, so that resuming reads the same sources.
 	Docs    string   `json:"docs,omitempty"`
 	Sources []string `json:"sources,omitempty"`
@@ -94,6 +101,8 @@ const (
 	EventRevise EventKind = "revise"
 	// EventApprove starts the writing, if Version is that of the newest outline.
 	EventApprove EventKind = "approve"
+	// EventAllow decides the open Proposal. Text has the approved queries, one a line.
+	EventAllow EventKind = "allow"
 	// EventStop cancels an outline, or ends the work and keeps what is checked.
 	EventStop EventKind = "stop"
 	// EventRetry goes on with a failed run.
@@ -120,6 +129,7 @@ type Event struct {
 	Version     int          `json:"version,omitempty"`
 	Channel     string       `json:"channel,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	Proposal    string       `json:"proposal,omitempty"`
 	Request     *Request     `json:"request,omitempty"`
 }
 

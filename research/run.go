@@ -57,12 +57,15 @@ type Run struct {
 	// Answer is the result of a KindAsk run, and Verdict of a KindCheck one.
 	Answer  *Answer  `json:"answer,omitempty"`
 	Verdict *Verdict `json:"verdict,omitempty"`
+	// Reply stands in for the Answer of a conversational request that was no question.
+	Reply *Reply `json:"reply,omitempty"`
 
 	// Problem says why the run Failed, and Failures how often it has.
 	Problem  *Problem `json:"problem,omitempty"`
 	Failures int      `json:"failures,omitempty"`
 
 	Exchanges []Exchange `json:"exchanges,omitempty"`
+	Proposals []Proposal `json:"proposals,omitempty"`
 	Shares    []Share    `json:"shares,omitempty"`
 
 	// Receipt is what the first result cost. Usage goes on counting through later exchanges.
@@ -90,6 +93,15 @@ func (r Run) PendingExchange() int {
 	return slices.IndexFunc(r.Exchanges, func(e Exchange) bool { return !e.Settled() })
 }
 
+// Message returns the message that is to be dealt with next: the request itself, or under a result the pending exchange.
+func (r Run) Message() Exchange {
+	pending := r.PendingExchange()
+	if pending >= 0 && !r.Finished.IsZero() {
+		return r.Exchanges[pending]
+	}
+	return Exchange{By: r.Request.Requester, At: r.Created, Text: r.Request.Topic, Attachments: r.Request.Attachments}
+}
+
 // Private reports whether the run is in a private place or drew on private sources.
 func (r Run) Private() bool {
 	return r.Request.Place.Private || r.ReadPrivate || len(r.Attachments) > 0
@@ -113,6 +125,20 @@ type Progress struct {
 type Feedback struct {
 	By   string `json:"by,omitempty"`
 	Text string `json:"text"`
+	// Meant is Text with titles for numbers, if its author saw another outline than the one that it is applied to.
+	Meant string `json:"meant,omitempty"`
+	// Applied is when its outline was made.
+	Applied time.Time `json:"applied,omitzero"`
+	// Undone marks feedback that was taken back, and the request to do so.
+	Undone bool `json:"undone,omitempty"`
+}
+
+// Wish returns the words to plan by, which are none once the feedback is undone.
+func (f Feedback) Wish() string {
+	if f.Undone {
+		return ""
+	}
+	return cmp.Or(f.Meant, f.Text)
 }
 
 // A Shape is the form of report that a request calls for.
@@ -137,6 +163,8 @@ type Outline struct {
 	Questions   []string `json:"questions,omitempty"`
 	// Refused says why the latest feedback could not be followed, if it could not.
 	Refused *Problem `json:"refused,omitempty"`
+	// Vague is true if the request says too little to plan by. The Questions then come first, and no research runs ahead.
+	Vague bool `json:"vague,omitempty"`
 	// ReadPrivate is true if the planner saw private text. Its words then go to no public provider.
 	ReadPrivate bool     `json:"tainted,omitempty"`
 	Estimate    Estimate `json:"estimate"`

@@ -27,31 +27,13 @@ var (
 	linkPattern = regexp.MustCompile(`(?i)https?://[^\s<>"|\x{3000}-\x{303f}\x{ff00}-\x{ffef}]+`)
 	// "page.htmlを要約" has ended its link; "wiki/茶の湯" has not.
 	gluedParticle = regexp.MustCompile(`([!-.0-~])\p{Hiragana}.*$`)
-	onlyTheLinks  = regexp.MustCompile(`(?i)\b(?:only|just|solely) (?:(?:use|from|on|read) )?(?:th(?:is|ese|ose)\b|the (?:\w+ )?(?:link|page|url|source)|https?:)` +
+	onlyTheLinks  = regexp.MustCompile(`(?i)\b(?:only|just|solely) (?:(?:use|from|on|read) )?` +
+		`(?:(?:th(?:is|ese|ose|e) )(?:\w+ )?(?:link|page|url|source|article)s?\b|th(?:is|ese|ose):? https?:|https?:)` +
 		`|\bth(?:is|ese|ose|e) (?:\w+ )?(?:links?|pages?|urls?|sources?) (?:only|alone)\b` +
-		`|(?:リンク|URL|資料|記事|サイト|のページ|これら?|の\d?つ)(?:だけ|のみ)`)
+		`|(?:リンク|URL|資料|記事|サイト|のページ|これら?|の\d?つ)(?:だけ|のみ)(?:を|で|から|に基)`)
 
 	notOnly = regexp.MustCompile(`(?i)\bnot (?:only|just|solely)\b|(?:だけ|のみ)(?:では?な|じゃな|ならず)`)
-
-	approvals = []string{"approve", "approved", "lgtm", "ok", "okay", "yes", "go", "goahead", "looksgood", "looksgoodtome", "shipit",
-		"👍", "+1", "thumbsup", "承認", "承認します", "承認です", "了解", "了解です", "はい", "okです", "お願いします", "これでお願いします", "進めてください"}
-	stops = []string{"stop", "cancel", "停止", "中止", "キャンセル", "ストップ", "止めて", "やめて"}
 )
-
-// IsApproval reports whether a reply is nothing but approval. "ok but cut part 2" is not, and nor is "ok?".
-func IsApproval(text string) bool { return slices.Contains(approvals, bareWords(text)) }
-
-// IsStop reports whether a reply is nothing but a wish to stop.
-func IsStop(text string) bool { return slices.Contains(stops, bareWords(text)) }
-
-func bareWords(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.IsPunct(r) && r != '?' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKC.String(text))
-}
 
 // LinksIn returns the distinct links in what people typed.
 func LinksIn(text string) (links []string) {
@@ -87,12 +69,31 @@ func WantsLinksOnly(text string) bool {
 func (r Request) Tidy() Request {
 	fold := func(s string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(s))) }
 	r.Topic, r.Kind = strings.TrimSpace(r.Topic), cmp.Or(r.Kind, KindResearch)
+	if r.Kind != KindNote && r.Kind != KindCheck {
+		r = r.withSpokenSettings()
+	}
 	r.Depth = cmp.Or(Depth(fold(string(r.Depth))), Standard)
 	r.Language, _, _ = strings.Cut(strings.ReplaceAll(fold(r.Language), "_", "-"), "-")
 	r.Language = cmp.Or(languageNames[r.Language], r.Language)
 	r.Sites = slices.Clone(r.Sites)
 	for i, site := range r.Sites {
 		r.Sites[i] = strings.TrimSuffix(sitePrefix.ReplaceAllString(fold(site), ""), "/")
+	}
+	return r
+}
+
+// withSpokenSettings moves a cap on spending, and a lack of time, from the topic's words to the settings. A flag outranks them.
+func (r Request) withSpokenSettings() Request {
+	usd, rest := CapIn(r.Topic)
+	if rest != "" {
+		r.Topic = rest
+		r.BudgetUSD = cmp.Or(r.BudgetUSD, usd)
+	}
+	hurried, rest := hurryIn(r.Topic)
+	if hurried && rest != "" && r.Kind == KindResearch {
+		r.Topic = rest
+		r.Depth = cmp.Or(r.Depth, Quick)
+		r.AutoApprove = true
 	}
 	return r
 }

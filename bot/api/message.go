@@ -31,7 +31,10 @@ type Message struct {
 	Thread     string `json:"thread_ts"`
 	Files      []File `json:"files"`
 	ReplyCount int    `json:"reply_count"`
-	Metadata   struct {
+	// Blocks and Attachments are decoded only by Carried, which passes over what it does not know.
+	Blocks      json.RawMessage `json:"blocks"`
+	Attachments json.RawMessage `json:"attachments"`
+	Metadata    struct {
 		Payload json.RawMessage `json:"event_payload"`
 	} `json:"metadata"`
 }

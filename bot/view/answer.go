@@ -13,8 +13,7 @@ var (
 	byAI        = words{En: "Written by AI", Ja: "AIが作成"}
 	deepenLabel = words{En: "Research this in depth", Ja: "詳しく調査する"}
 
-	cardIsFixed = words{En: "Here I only answer questions. Changes to the report are made in its own thread.", Ja: "ここでは質問にのみお答えします。レポートの修正は元のスレッドで依頼してください。"}
-	checkedFor  = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
+	checkedFor = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
 )
 
 // result posts what came of a question or a check.
@@ -25,11 +24,11 @@ func (t *thread) result() {
 		text    string
 	)
 	switch run := t.run; {
+	case run.Reply != nil:
+		t.replied("result", "", run.Request.Requester, *run.Reply)
+		return
 	case run.Answer != nil:
 		text = t.answer(&doc, *run.Answer)
-		if run.Request.Card != nil && !run.Answer.Answered {
-			doc.Note(t.text(cardIsFixed))
-		}
 		if len(answerClaims(*run.Answer)) > 0 {
 			buttons = append(buttons, t.button(Evidence, evidenceLabel, Ref{}))
 		}
@@ -45,7 +44,7 @@ func (t *thread) result() {
 	if t.run.Digest || t.run.Status != research.Done {
 		doc.Note(render.Receipt(t.run))
 	} else {
-		doc.Note(dotted(render.Receipt(t.run), t.text(byAI)))
+		doc.Note(dotted(render.Receipt(t.run), t.cap(t.run.Request), t.text(byAI)))
 	}
 	doc.Buttons(append(buttons, t.button(Queries, queriesLabel, Ref{}), t.deleteButton())...)
 	t.add(t.reply("result", text), &doc)

@@ -55,12 +55,15 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 		}
 		return exhibits
 	}
+	whole := func(report research.Report) (string, []exhibit, research.References) {
+		for _, section := range report.All() {
+			exhibits = append(exhibits, among(report.Claims(), check.Standalone(section.Blocks))...)
+		}
+		return report.Title, exhibits, report.Sources
+	}
 	for _, share := range run.Shares {
 		if share.ID == ref.Share {
-			for _, section := range share.Report.All() {
-				exhibits = append(exhibits, among(share.Report.Claims(), check.Standalone(section.Blocks))...)
-			}
-			return share.Report.Title, exhibits, share.Report.Sources
+			return whole(share.Report)
 		}
 	}
 	if ref.Share != "" { // whoever may see a card may see nothing else
@@ -75,6 +78,8 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 	for _, exchange := range run.Exchanges {
 		switch {
 		case exchange.ID != ref.Exchange:
+		case exchange.Reply != nil && exchange.Reply.Retelling != nil:
+			return whole(exchange.Reply.Retelling.Report)
 		case exchange.Answer != nil:
 			return "", among(nil, answerClaims(*exchange.Answer)), exchange.Answer.Sources
 		case exchange.Patch != nil:
@@ -83,6 +88,9 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 			}
 			return "", exhibits, run.Report.Sources
 		}
+	}
+	if run.Reply != nil && run.Reply.Retelling != nil {
+		return whole(run.Reply.Retelling.Report)
 	}
 	if run.Answer != nil {
 		return "", among(nil, answerClaims(*run.Answer)), run.Answer.Sources

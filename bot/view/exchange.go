@@ -25,8 +25,16 @@ const slow = 2 * time.Second
 
 func (t *thread) exchanges() {
 	for _, exchange := range t.run.Exchanges {
+		t.proposals(exchange.ID)
+		if t.run.OpenProposal() != nil && t.run.Message().ID == exchange.ID {
+			continue
+		}
 		if !exchange.Settled() {
 			t.pending(exchange)
+			continue
+		}
+		if exchange.Reply != nil {
+			t.replied("exchange/"+exchange.ID, exchange.ID, exchange.By, *exchange.Reply)
 			continue
 		}
 		var (

@@ -1,13 +1,14 @@
 package view
 
 import (
+	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/slack-go/slack"
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/render"
 )
 
 // A Listed is a run as a list shows it.
@@ -24,6 +25,10 @@ type Listed struct {
 type Library struct {
 	Language, Command, Query string
 	Own, Others              []Listed
+	// Page counts from 0, and More is true if there is another.
+	Page  int
+	More  bool
+	Notes []research.Entry
 	// Tokens and USD are what the person has spent this month.
 	Tokens int
 	USD    float64
@@ -36,6 +41,8 @@ var (
 	noMatches      = words{En: "No report that you may see matches %s.", Ja: "%s に一致するレポートはありません。"}
 	spentThisMonth = words{En: "Your spending this month: %s", Ja: "今月の利用量: %s"}
 	searchHint     = words{En: "To search: %s --find words", Ja: "検索するには: %s --find 検索語"}
+	nextPage       = words{En: "There are more: %s --page %d", Ja: "続きを見るには: %s --page %d"}
+	notesTitle     = words{En: "Notes for reports", Ja: "レポート用のメモ"}
 	searchLabel    = words{En: "Search reports", Ja: "レポートを検索"}
 	someTopic      = words{En: "topic", Ja: "トピック"}
 	helpTitle      = words{En: "How to use Dossier", Ja: "Dossier の使い方"}
@@ -49,6 +56,10 @@ var (
 func List(library Library) []slack.Block {
 	var doc blocks.Doc
 	library.write(&doc)
+	if library.More {
+		again := joined(" ", library.Command, lo.Ternary(library.Query == "", "list", "--find"), library.Query)
+		doc.Note(voice(library.Language).text(nextPage, again, library.Page+2))
+	}
 	doc.Note(voice(library.Language).text(searchHint, library.Command))
 	return doc.Messages()[0]
 }
@@ -61,6 +72,7 @@ func Home(library Library) slack.HomeTabViewRequest {
 		WithDispatchActionConfig(&slack.DispatchActionConfig{TriggerActionsOn: []string{"on_enter_pressed"}})
 	doc.Add(slack.NewInputBlock(Search, blocks.Plain(v.text(searchLabel)), nil, input).WithDispatchAction(true))
 	library.write(&doc)
+	v.notes(&doc, library.Notes)
 	doc.Add(slack.NewDividerBlock())
 	v.help(&doc, library.Command)
 	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: doc.Blocks()}}
@@ -77,11 +89,23 @@ func (l Library) write(doc *blocks.Doc) {
 	default:
 		doc.Para(v.line(noRuns, blocks.Code(l.Command+" "+v.text(someTopic)))...)
 	}
-	spent := v.text(spentThisMonth, render.Tokens(l.Tokens, l.Language))
-	if l.USD > 0 {
-		spent = dotted(spent, render.Dollars(l.USD))
+	doc.Note(v.text(spentThisMonth, v.total(research.Total{Tokens: l.Tokens, USD: l.USD})))
+}
+
+// notes takes two blocks for each, and so shows only as many as fit beside the rest in a view's 100.
+func (v voice) notes(doc *blocks.Doc, notes []research.Entry) {
+	const most = 30
+	if len(notes) > 0 {
+		doc.Title(v.text(notesTitle))
 	}
-	doc.Note(spent)
+	for _, note := range lo.Take(notes, most) {
+		line := blocks.Line{blocks.Text(blocks.Clip(note.Topic, 300) + "\n" + day(note.Created) + " · "), blocks.User(note.Requester)}
+		if !strings.HasPrefix(note.Place.Channel, "D") {
+			line = append(line, blocks.Text(" · "), blocks.Channel(note.Place.Channel))
+		}
+		doc.Para(line...)
+		doc.Buttons(blocks.Button(Forget, v.text(forgetLabel), Ref{Run: note.ID}.String()))
+	}
 }
 
 func (v voice) listed(doc *blocks.Doc, heading words, runs []Listed) {
@@ -139,8 +163,10 @@ func (v voice) help(doc *blocks.Doc, command string) {
 		item("--lang ja --site example.com --budget 0.50", words{En: "set the language, the sites to search, and a cap in dollars.", Ja: "言語、検索するサイト、上限額（米ドル）を指定します。"}),
 	)
 	doc.Para(v.line(words{
-		En: "Under a finished report, mention me to ask a question, challenge a figure or request a change. “Check this” in any message's menu looks for evidence.",
-		Ja: "完成したレポートのスレッドでメンションすると、質問、数値の再確認、修正の依頼ができます。メッセージのメニューの「Check this」で根拠を調べられます。",
+		En: "Under a finished report, mention me to ask, challenge a figure, request or undo a change, or get a translation. " +
+			"“Remember that we…” keeps a note for later reports. “Check this” in any message's menu looks for evidence.",
+		Ja: "完成したレポートのスレッドでメンションすると、質問、数値の再確認、修正とその取り消し、翻訳を依頼できます。「覚えておいて: …」で今後のレポート用のメモを保存します。" +
+			"メッセージのメニューの「Check this」で根拠を調べられます。",
 	})...)
 	doc.Note(v.text(helpPrivacy))
 }

@@ -47,10 +47,11 @@ func (t *thread) outlines() {
 func (t *thread) outline(doc *blocks.Doc, i int) {
 	outline := t.run.Outlines[i]
 	doc.Title(outline.Title)
+	summary := SummariseOutline(t.run)
+	doc.Heading(summary.First)
 	if similar := t.extras.Similar; similar != nil {
 		doc.Para(t.line(similarReport, blocks.Link(similar.Title, similar.Link), blocks.Text(day(similar.Date)))...)
 	}
-	summary := SummariseOutline(t.run)
 	t.plan(doc, summary)
 	if wishes := t.wishes(i); len(wishes) > 0 {
 		doc.Quote(wishes...)

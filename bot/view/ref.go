@@ -4,23 +4,27 @@ import "encoding/json"
 
 // The IDs of buttons, and of the modals that they open.
 const (
-	Approve  = "approve"
-	Revise   = "revise"
-	Cancel   = "cancel"
-	Stop     = "stop"
-	Retry    = "retry"
-	Share    = "share"
-	Refresh  = "refresh"
-	Delete   = "delete"
-	Deepen   = "deepen"
-	Evidence = "evidence"
-	Queries  = "queries"
-	Previous = "previous"
-	Next     = "next"
-	Search   = "search"
-	Like     = "like"
-	Dislike  = "dislike"
-	Check    = "check" // the message shortcut
+	Approve     = "approve"
+	Revise      = "revise"
+	Cancel      = "cancel"
+	Stop        = "stop"
+	Retry       = "retry"
+	Share       = "share"
+	Refresh     = "refresh"
+	Delete      = "delete"
+	Forget      = "forget"
+	Allow       = "allow"
+	EditQueries = "edit-queries"
+	Decline     = "decline"
+	Deepen      = "deepen"
+	Evidence    = "evidence"
+	Queries     = "queries"
+	Previous    = "previous"
+	Next        = "next"
+	Search      = "search"
+	Like        = "like"
+	Dislike     = "dislike"
+	Check       = "check" // the message shortcut
 )
 
 // A Ref is what a button or a modal is about. Slack hands it back unchanged.
@@ -39,6 +43,8 @@ type Ref struct {
 	// Channel is a share's destination or, with Thread, where a check is answered.
 	Channel string `json:"channel,omitempty"`
 	Thread  string `json:"thread,omitempty"`
+	// Proposal names the searches that are being decided on.
+	Proposal string `json:"proposal,omitempty"`
 	// Private has a share confirmed first.
 	Private bool `json:"private,omitempty"`
 }

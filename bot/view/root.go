@@ -65,8 +65,9 @@ func (t *thread) root() {
 		return
 	}
 	if active(t.run.Status) {
-		post.Progress = fmt.Sprint(t.run.Status, t.run.Progress.Queued > 0, render.Delay(t.run.Progress, t.run.Language))
+		post.Progress = fmt.Sprint(t.run.Status, t.run.OpenProposal() != nil, t.run.Progress.Queued > 0, render.Delay(t.run.Progress, t.run.Language))
 		doc.Para(blocks.Text(t.progress()))
+		doc.Note(t.cap(request))
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
 	} else {
 		t.outcome(&doc)
@@ -79,6 +80,8 @@ func (t *thread) progress() string {
 	delay := render.Delay(progress, t.run.Language)
 	var lines []string
 	switch {
+	case t.run.OpenProposal() != nil:
+		lines = append(lines, t.text(awaitingSearches))
 	case progress.Queued > 0:
 		lines = append(lines, t.text(queued, progress.Queued))
 	case delay != "":
@@ -145,6 +148,8 @@ func (t *thread) outcome(doc *blocks.Doc) {
 		if len(run.Report.All()) > 0 {
 			doc.Note(t.text(partReady))
 		}
+	case run.Reply != nil:
+		doc.Para(blocks.Text(t.wording(*run.Reply)))
 	case run.Answer != nil:
 		doc.Para(t.shortAnswer(*run.Answer)...)
 		doc.Note(t.text(answerReady))

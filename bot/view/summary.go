@@ -1,6 +1,7 @@
 package view
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -21,11 +22,17 @@ var (
 	gridRows     = words{En: "Rows (%d): %s", Ja: "行（%d）: %s"}
 	rowsToFind   = words{En: "Rows: found by searching for “%s”", Ja: "行: 「%s」で検索して決めます"}
 	gridColumns  = words{En: "Columns (%d): %s", Ja: "列（%d）: %s"}
+	sameOutline  = words{En: "That feedback changed nothing in the outline. The writers will still see it.", Ja: "構成案に変更はありません。要望は執筆時に参照します。"}
+	onlyLinks    = words{En: "only the links that you gave, with no search", Ja: "指定のリンクのみ（検索なし）"}
+	teamNotes    = words{En: "the notes of this conversation", Ja: "この会話のメモ"}
+	tellMeFirst  = words{En: "❓ %s Reply before I start, or approve this guess.", Ja: "❓ %s 調査の前に返信で教えてください。この案のままでよければ承認してください。"}
 	versionLabel = words{En: "Version %d", Ja: "第%d版"}
 )
 
 // An OutlineSummary is what a person needs in order to judge an outline, as plain text. The terminal prints it too.
 type OutlineSummary struct {
+	// First has the questions that a vague request must answer before anything else.
+	First    string
 	Sections []Planned
 	// Removed names the sections that only the version before had.
 	Removed string
@@ -80,12 +87,19 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 		angles = append(angles, render.PerspectiveName(perspective, run.Language))
 	}
 	summary.Removed = v.labelled(dropped, gone)
+	if n := len(run.Outlines); n > 1 && samePlan(run.Outlines[n-2], run.Outline()) {
+		summary.Removed = v.text(sameOutline)
+	}
 	open := []string{render.Advice(run.Outline().Refused, run.Language)}
 	for _, assumption := range run.Outline().Assumptions {
 		open = append(open, v.text(assumed, assumption))
 	}
-	for _, question := range run.Outline().Questions {
-		open = append(open, v.text(wouldHelp, question))
+	if run.Outline().Vague {
+		summary.First = v.text(tellMeFirst, joined(" ", run.Outline().Questions...))
+	} else {
+		for _, question := range run.Outline().Questions {
+			open = append(open, v.text(wouldHelp, question))
+		}
 	}
 	summary.Open = joined("\n", open...)
 	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run),
@@ -101,6 +115,14 @@ func (v voice) grid(g research.Grid) string {
 	return rows + "\n" + v.text(gridColumns, len(g.Columns), v.list(g.Columns))
 }
 
+// samePlan reports whether two outlines would lead to the same report.
+func samePlan(a, b research.Outline) bool {
+	b.Version = a.Version
+	b.Estimate = a.Estimate
+	b.ReadPrivate = a.ReadPrivate
+	return reflect.DeepEqual(a, b)
+}
+
 func (v voice) labelled(label words, items []string) string {
 	if len(items) == 0 {
 		return ""
@@ -114,6 +136,12 @@ func (v voice) reach(run research.Run) (names []string) {
 	}
 	for _, attachment := range run.Attachments {
 		names = append(names, attachment.Name)
+	}
+	if research.WantsLinksOnly(run.Request.Topic) {
+		names = append(names, v.text(onlyLinks))
+	}
+	if len(run.Request.Notes) > 0 {
+		names = append(names, v.text(teamNotes))
 	}
 	if sites := run.Request.Sites; len(sites) > 0 {
 		names = append(names, v.labelled(onlySites, sites))
@@ -138,6 +166,7 @@ func (v voice) estimate(run research.Run) string {
 	} else if estimate.Tokens > 0 {
 		parts = append(parts, render.Tokens(estimate.Tokens, run.Language))
 	}
+	parts = append(parts, v.cap(run.Request))
 	if outline.Version > 1 {
 		parts = append(parts, v.text(versionLabel, outline.Version))
 	}

@@ -63,12 +63,18 @@ func Thread(run research.Run, extras Extras) []Post {
 		return nil
 	}
 	t := &thread{run: run, extras: extras, voice: voice(run.Language)}
+	if run.Request.Kind == research.KindNote {
+		t.note()
+		return t.posts
+	}
 	t.root()
 	if run.Request.Kind == research.KindResearch {
 		t.outlines()
+		t.proposals("")
 		t.sections()
 		t.closing()
 	} else {
+		t.proposals("")
 		t.result()
 	}
 	t.failure()

@@ -39,6 +39,9 @@ func (t *terminal) review(ctx context.Context, input io.Reader, send func(resear
 
 // decide asks until it has an answer that the engine takes.
 func (t *terminal) decide(run research.Run, lines *bufio.Reader, send func(research.Event) error) error {
+	if run.Status != research.Reviewing {
+		return send(t.decideSearches(run, lines))
+	}
 	for {
 		answer := "yes"
 		if !t.yes {
@@ -78,6 +81,9 @@ func eventFor(answer string, version int) research.Event {
 func outlineText(run research.Run) string {
 	summary := view.SummariseOutline(run)
 	lines := []string{"", run.Outline().Title, ""}
+	if summary.First != "" {
+		lines = append(lines, summary.First, "")
+	}
 	for i, section := range summary.Sections {
 		lines = append(lines, fmt.Sprintf("%2d. %s%s", i+1, section.Title, section.Mark))
 		for line := range strings.Lines(section.Description + section.Table) {

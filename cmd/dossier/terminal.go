@@ -23,7 +23,7 @@ type terminal struct {
 	notes   io.Writer
 	yes     bool
 	columns int // 0 unless standard error is a terminal, where the status is redrawn in place
-	// awaiting holds the outline that waits for a decision.
+	// awaiting holds the run whose outline or searches wait for a decision.
 	awaiting chan research.Run
 
 	mu       sync.Mutex
@@ -31,6 +31,7 @@ type terminal struct {
 	patience time.Time       // how long the outline waits for its perspectives
 	outline  int             // the last version shown
 	reviewed int             // the last version offered for review
+	proposed string          // the last searches offered for review
 	sections map[string]bool // those announced
 	stage    string          // the last status, without its figures
 	drawn    bool            // the status is on the last line
@@ -74,11 +75,10 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	if run.Status == research.Reviewing && outline.Version > t.reviewed {
 		t.reviewed = outline.Version
 		t.clearStatus()
-		select {
-		case <-t.awaiting: // a newer outline replaces one that was never looked at
-		default:
-		}
-		t.awaiting <- run
+		t.offer(run)
+	}
+	if t.offerSearches(run) {
+		return 0, nil
 	}
 	for _, section := range run.Report.Sections {
 		if !t.sections[section.ID] && run.Status == research.Working {
@@ -88,6 +88,15 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	}
 	t.showStatus(statusOf(run))
 	return 0, nil
+}
+
+// offer hands a run to review. It replaces one that was never looked at.
+func (t *terminal) offer(run research.Run) {
+	select {
+	case <-t.awaiting:
+	default:
+	}
+	t.awaiting <- run
 }
 
 // awaitPerspectives holds back a first outline that is ready just before its perspectives, as printed text cannot be added to.

@@ -1,5 +1,6 @@
-// Package amend deals with what people ask for under a result: it works out what a message wants (route.go), and answers
-// it, changes sections (patch.go), looks again at doubted claims (recheck.go) or reads the sources again (refresh.go).
+// Package amend deals with the messages that people address to the bot. Start at [Amender.Respond]. Knowing the conversation
+// so far (conversation.go), it works out what a message wants (route.go), and answers it, changes sections (patch.go),
+// retells the result (retell.go), looks again at doubted claims (recheck.go) or reads the sources again (refresh.go).
 package amend
 
 import (
@@ -23,7 +24,9 @@ import (
 var files embed.FS
 
 // Prompts are this stage's templates.
-var Prompts = research.Prompts{Files: files, Data: map[string]any{"weigh": weighing{}, "revise": revising{}, "route": routing{}}}
+var Prompts = research.Prompts{Files: files, Data: map[string]any{
+	"weigh": weighing{}, "revise": revising{}, "route": routing{}, "titles": titling{},
+}}
 
 // An Amender works on one exchange of one run.
 type Amender struct {
@@ -39,31 +42,7 @@ func (a Amender) Amend(ctx context.Context) (research.Outcome, error) {
 	if exchange.Refresh {
 		return a.conclude(a.refresh(ctx, ""))
 	}
-	wanted, err := a.route(ctx, exchange.Text)
-	switch {
-	case err != nil:
-		return research.Outcome{}, err
-	case len(wanted.changes) > 0 && a.Run.Report.Version > 0:
-		return a.conclude(a.patch(ctx, exchange.Text, wanted.changes))
-	case len(wanted.changes) > 0 && a.Run.Request.Kind == research.KindResearch:
-		return research.Outcome{}, &research.Problem{Cause: research.CauseNoReport}
-	case len(wanted.doubted) > 0:
-		return a.conclude(a.challenge(ctx, exchange.Text, wanted))
-	}
-	return a.answer(ctx, exchange.Text, wanted.question)
-}
-
-// answer tries the report's own evidence before any search.
-func (a Amender) answer(ctx context.Context, message, question string) (research.Outcome, error) {
-	passages := a.Memory.Current(a.Memory.Passages)
-	// The report's sentences lead to their passages even where those are in another language.
-	byClaim := check.Cited(investigate.NearestClaims(a.Run.Report, question), passages)
-	byWords := evidence.PassagesOf(evidence.NewPool(passages...).Search(question, investigate.HopPassages))
-	answer, cited, err := a.Answer(ctx, investigate.Inquiry{
-		Typed: message, Question: question, Context: cmp.Or(a.Run.Report.Title, a.Run.Request.Topic),
-		Known: evidence.Distinct(lo.Interleave(byClaim, byWords)),
-	})
-	return research.Outcome{Answer: &answer, Memory: a.Memory.Keeping(answer.Claims(), cited)}, err
+	return a.Respond(ctx, exchange, a.threadSoFar())
 }
 
 // An amendment is a report as an exchange leaves it, and the account of what was done.

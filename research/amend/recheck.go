@@ -17,7 +17,7 @@ import (
 )
 
 // challenge looks again at claims that somebody doubts: at their sources as they are today, and at a new search.
-func (a Amender) challenge(ctx context.Context, message string, wanted intent) (amendment, error) {
+func (a Amender) challenge(ctx context.Context, message string, wanted wish) (amendment, error) {
 	// The summary may restate a doubted sentence, and must not be left wrong.
 	doubted := lo.Filter(standalone(a.Run.Report), func(c check.Claim, _ int) bool {
 		return slices.ContainsFunc(wanted.doubted, func(d check.Claim) bool { return d.ID == c.ID || check.Repeats(d, c) })

@@ -3,6 +3,7 @@ package amend
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -15,24 +16,31 @@ import (
 
 const (
 	routeClaims = 6
-	routeMemory = 3 // earlier exchanges
 	maxQueries  = 3
 )
 
-// routing is a message under a report. The Brief's Topic is the report's.
+// routing is a message to the bot. Under a report, the Brief's Topic is the report's.
 type routing struct {
 	stage.Brief
 	Message string
 	// Earlier holds the last few messages and their answers, which Message may refer to.
-	Earlier  []string
+	Earlier []string
+	// Sections are empty unless there is a report.
 	Sections []research.PlannedSection
 	// Claims are the report's sentences that are nearest to the message.
 	Claims []string
+	// Unseen is true if the message came with files or other people's messages, which are private and so are not shown.
+	Unseen bool
+	// Busy is true while earlier work is under way.
+	Busy bool
 }
 
 type routeReply struct {
-	Kind     string `json:"kind" enum:"question,doubt,change"`
+	Kind     string `json:"kind" enum:"question,report,change,doubt,retell,export,watch,note,undo,spending,stop,nothing,unable"`
+	Refers   bool   `json:"refers"`
 	Question string `json:"question"`
+	Language string `json:"language"`
+	Words    int    `json:"words"`
 	Flagged  []int  `json:"flagged"`
 	Edits    []struct {
 		Action  string   `json:"action" enum:"add,rewrite,remove"`
@@ -46,7 +54,7 @@ type routeReply struct {
 
 var routeTask = stage.Task[routing, routeReply]{
 	Name:  "route",
-	Room:  func(r routing) int { return stage.RoomFor(r.Language, 60+20*len(r.Sections)) },
+	Room:  func(r routing) int { return stage.RoomFor(r.Language, 60+evidence.Words(r.Message)+20*len(r.Sections)) },
 	Items: func(r routing) int { return max(len(r.Claims), len(r.Earlier)) },
 	Keep: func(r routing, n int) routing {
 		r.Claims = lo.Take(r.Claims, n)
@@ -55,12 +63,18 @@ var routeTask = stage.Task[routing, routeReply]{
 	},
 }
 
-// An intent is what a message asks for: changes, else a second look at claims, else an answer.
-type intent struct {
-	changes []change
-	doubted []check.Claim
+// A wish is what a message asks for, with the details that its intent needs.
+type wish struct {
+	intent research.Intent
 	// question is the message put so that it stands alone. For a doubt, it is a search query.
 	question string
+	// refers is true if the message makes no sense without something else: an earlier one, a file or the report.
+	refers  bool
+	changes []change
+	doubted []check.Claim
+	// language and words are those of a retelling. With no words it is a copy of the whole.
+	language string
+	words    int
 }
 
 // A change is a wish for one section.
@@ -77,54 +91,48 @@ type change struct {
 
 var changeKinds = map[string]research.Change{"add": research.Added, "rewrite": research.Changed, "remove": research.Removed}
 
-// route works out what a message asks for. A change or a doubt that points at nothing is taken for a question.
-func (a Amender) route(ctx context.Context, message string) (intent, error) {
+// route works out what a message asks for.
+func (a Amender) route(ctx context.Context, message research.Exchange, before conversation) (wish, error) {
 	const longestScale = 3
 	all := standalone(a.Run.Report)
-	near := lo.Map(evidence.Nearest(check.Texts(all), message, routeClaims), func(i, _ int) check.Claim { return all[i] })
-	task := routing{Brief: a.Brief, Message: message, Earlier: a.earlier(), Sections: a.sections(), Claims: check.Texts(near)}
-	reply, err := routeTask.Ask(ctx, a.Kit, task)
-	wanted := intent{question: cmp.Or(check.Plain(reply.Question), message)}
-	switch stage.Choice(reply.Kind) {
-	case "doubt":
-		wanted.doubted = stage.Pick(near, lo.Uniq(reply.Flagged))
-	case "change":
-		for _, e := range reply.Edits {
-			c := change{
-				kind:    changeKinds[stage.Choice(e.Action)],
-				section: lo.FirstOrEmpty(stage.Pick(task.Sections, []int{e.Section})).ID,
-				title:   strings.TrimSpace(e.Title), description: e.About,
-				scale:   min(cmp.Or(max(e.Scale, 0), 1), longestScale),
-				queries: lo.Take(lo.Compact(e.Queries), maxQueries),
-			}
-			if c.kind == research.Added && c.title != "" || c.kind != "" && c.kind != research.Added && c.section != "" {
-				wanted.changes = append(wanted.changes, c)
-			}
+	near := lo.Map(evidence.Nearest(check.Texts(all), message.Text, routeClaims), func(i, _ int) check.Claim { return all[i] })
+	// Numbers mean what the message's author saw. Whatever has been added since comes after.
+	sections := lo.UniqBy(slices.Concat(message.Saw, a.sections()), func(s research.PlannedSection) string { return s.ID })
+	reply, err := routeTask.Ask(ctx, a.Kit, routing{
+		Brief: a.Brief, Message: message.Text, Earlier: before.lines(!a.Run.Finished.IsZero()),
+		Sections: sections, Claims: check.Texts(near), Unseen: len(message.Attachments) > 0,
+	})
+	wanted := wish{
+		intent:   research.Intent(stage.Choice(reply.Kind)),
+		question: cmp.Or(check.Plain(reply.Question), message.Text),
+		refers:   reply.Refers,
+		doubted:  stage.Pick(near, lo.Uniq(reply.Flagged)),
+		language: stage.Choice(reply.Language),
+		words:    max(reply.Words, 0),
+	}
+	for _, e := range reply.Edits {
+		c := change{
+			kind:    changeKinds[stage.Choice(e.Action)],
+			section: lo.FirstOrEmpty(stage.Pick(sections, []int{e.Section})).ID,
+			title:   strings.TrimSpace(e.Title), description: e.About,
+			scale:   min(cmp.Or(max(e.Scale, 0), 1), longestScale),
+			queries: lo.Take(lo.Compact(e.Queries), maxQueries),
+		}
+		if c.kind == research.Added && c.title != "" || c.kind != "" && c.kind != research.Added && c.section != "" {
+			wanted.changes = append(wanted.changes, c)
 		}
 	}
 	return wanted, err
 }
 
+// MeansStop reports whether a message that arrived during the work asks for that to end.
+func MeansStop(ctx context.Context, kit stage.Kit, brief stage.Brief, message string) (bool, error) {
+	// A stop must be heard however much has been spent.
+	reply, err := routeTask.Ask(research.Spending(ctx, research.ForChecks), kit, routing{Brief: brief, Message: message, Busy: true})
+	return research.Intent(stage.Choice(reply.Kind)) == research.IntentStop, err
+}
+
 // standalone returns a report's claims, each cell with its row and column in front.
 func standalone(report research.Report) []check.Claim {
 	return lo.FlatMap(report.All(), func(s research.Section, _ int) []check.Claim { return check.Standalone(s.Blocks) })
-}
-
-// earlier returns the last few messages before the pending one, each with its answer.
-func (a Amender) earlier() (lines []string) {
-	add := func(question string, answer *research.Answer) {
-		if answer != nil {
-			question += " → " + answer.Short.Text
-		}
-		lines = append(lines, question)
-	}
-	if a.Run.Answer != nil {
-		add(a.Run.Request.Topic, a.Run.Answer)
-	}
-	for _, e := range a.Run.Exchanges[:a.Run.PendingExchange()] {
-		if !e.Refresh {
-			add(e.Text, e.Answer)
-		}
-	}
-	return lines[max(len(lines)-routeMemory, 0):]
 }

@@ -19,7 +19,7 @@ func TestMessagesUnderAReportAreRouted(t *testing.T) {
 		Sections: []research.Section{section("a", "History", "It opened in 1968."), section("b", "Costs", "It supplies 38% of the county.")},
 	}
 	kit, _ := stagetest.Kit(t, Prompts)
-	for message, want := range map[string]intent{
+	for message, want := range map[string]wish{
 		"Who built it?":                 {},
 		"drop part 7":                   {},
 		"Where does the 38% come from?": {doubted: report.Sections[1].Claims()},
@@ -36,8 +36,10 @@ func TestMessagesUnderAReportAreRouted(t *testing.T) {
 			Investigator: investigate.Investigator{Kit: kit, Brief: stagetest.Brief},
 			Run:          research.Run{Report: report, Exchanges: []research.Exchange{{Text: message}}},
 		}
-		got, err := amender.route(t.Context(), message)
+		got, err := amender.route(t.Context(), research.Exchange{Text: message}, conversation{})
 		want.question = got.question
+		want.intent = got.intent
+		want.refers = got.refers
 		if err != nil || got.question == "" || !reflect.DeepEqual(got, want) {
 			t.Errorf("route(%q) = %+v, %v; want %+v", message, got, err, want)
 		}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 )
 
@@ -108,14 +110,16 @@ func (q *Quota) charge(reserved int, actual research.Usage) {
 	q.spent = q.spent.Plus(actual)
 }
 
-// Close returns the unused credit, and adds what was spent to the payer's month.
+// Close returns the unused credit, and adds what was spent to the month of the payer and of the run's channel.
 func (q *Quota) Close(ctx context.Context) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.giveBack(ctx, q.dailyCaps(), q.credit)
-	tokens, microUSD := monthKeys(q.payer, q.opened)
-	q.count(ctx, tokens, int64(q.spent.Tokens()), monthTTL)
-	q.count(ctx, microUSD, int64(math.Round(q.spent.USD*1e6)), monthTTL)
+	for _, spender := range lo.Uniq([]string{q.payer, q.meter.journal.Record().Request.Place.Channel}) {
+		tokens, microUSD := monthKeys(spender, q.opened)
+		q.count(ctx, tokens, int64(q.spent.Tokens()), monthTTL)
+		q.count(ctx, microUSD, int64(math.Round(q.spent.USD*1e6)), monthTTL)
+	}
 }
 
 func monthKeys(person string, at time.Time) (tokens, microUSD string) {
@@ -123,7 +127,7 @@ func monthKeys(person string, at time.Time) (tokens, microUSD string) {
 	return key + "/tokens", key + "/micro-usd"
 }
 
-// SpentThisMonth returns what a person's requests have cost in this UTC month, deleted ones included.
+// SpentThisMonth returns what the requests of a person, or of a channel, have cost in this UTC month, deleted ones included.
 func SpentThisMonth(ctx context.Context, counters research.Commons, person string) (tokens int, usd float64, err error) {
 	tokensKey, usdKey := monthKeys(person, time.Now())
 	counted, tokensErr := counters.Add(ctx, tokensKey, 0, monthTTL)

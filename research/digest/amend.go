@@ -25,6 +25,9 @@ func (m Method) Amend(ctx context.Context, a research.Assignment) (research.Outc
 	sections := lo.Map(a.Run.Report.Sections, func(s research.Section, _ int) research.PlannedSection {
 		return research.PlannedSection{ID: s.ID, Title: s.Title}
 	})
+	if len(exchange.Saw) > 0 {
+		sections = exchange.Saw
+	}
 	changes := changesIn(exchange.Text, sections)
 	switch {
 	case !exchange.Refresh && (len(changes) == 0 || a.Run.Request.Kind != research.KindResearch):

@@ -47,7 +47,7 @@ func (m Method) Plan(ctx context.Context, a research.Assignment) (research.Plan,
 	if len(a.Run.Outlines) == 0 {
 		outline, err = f.firstOutline(ctx)
 	} else {
-		outline, err = f.revise(ctx, outline, a.Run.Feedback[len(a.Run.Outlines)-1].Text)
+		outline, err = f.revise(ctx, outline, a.Run.Feedback[len(a.Run.Outlines)-1].Wish())
 	}
 	outline.ReadPrivate = a.Journal.ReadPrivate()
 	return research.Plan{Outline: outline}, err

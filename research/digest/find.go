@@ -144,7 +144,7 @@ func (f finder) forOutlines(ctx context.Context) (finding, error) {
 		return all, err
 	}
 	for i, feedback := range lo.Take(f.run.Feedback, len(f.run.Outlines)-1) {
-		for _, c := range changesIn(feedback.Text, f.run.Outlines[i].Sections) {
+		for _, c := range changesIn(feedback.Wish(), f.run.Outlines[i].Sections) {
 			if c.verb != add {
 				continue
 			}

@@ -20,8 +20,10 @@ func (o *owner) assignment(t *task) research.Assignment {
 		USD:      caps.USD,
 		Time:     caps.Time,
 		Stopping: o.journal.Record().Stopping,
+		Attended: o.attended(run),
 		Open:     o.frontend.Open,
 		Shared:   o.engine.sharedReport,
+		Earlier:  func(ctx context.Context) ([]research.Run, error) { return o.engine.earlier(ctx, run.Request) },
 	}
 }
 

@@ -86,6 +86,10 @@ func (o *owner) receive(data []byte) (err error) {
 	if Refuse(run, event) != Allowed {
 		event.Kind = research.EventLook
 	}
+	notes, err := o.engine.notesFor(o.journal.Context(), run.Request, event)
+	if err != nil {
+		return errors.Join(errTryLater, err)
+	}
 	if err := o.makeWayFor(event, run); err != nil {
 		return err
 	}
@@ -96,7 +100,12 @@ func (o *owner) receive(data []byte) (err error) {
 			return
 		}
 		r.Attachments = append(r.Attachments, event.Attachments...)
-		transitions[event.Kind].apply(r, event, o.journal.Spending().Usage)
+		if o.takeCap(r, &event) {
+			transitions[event.Kind].apply(r, event, o.journal.Spending().Usage)
+		}
+		if event.Kind == research.EventStart || event.Kind == research.EventApprove {
+			r.Request.Notes = notes
+		}
 		if event.Kind == research.EventStart {
 			r.Searched = approach.Sources
 			r.Digest = approach.Digest

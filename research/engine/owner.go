@@ -139,7 +139,8 @@ func (o *owner) eventLoop(throughReview bool) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		awaited := throughReview && o.journal.Record().Status == research.Reviewing
+		record := o.journal.Record()
+		awaited := throughReview && (record.Status == research.Reviewing || record.OpenProposal() != nil)
 		if caughtUp && !busy && !awaited && o.display.upToDate() {
 			return nil
 		}

@@ -45,6 +45,11 @@ func (w *world) everyTask(topic string) {
 	if _, exchange := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); exchange.Problem != nil {
 		w.Errorf("a refresh failed: %v", exchange.Problem)
 	}
+	if _, exchange := w.say(run.ID, "Translate this to Japanese"); exchange.Reply == nil {
+		w.Errorf("a translation failed: %v", exchange.Problem)
+	}
+	quote := research.Attachment{Name: "quote.md", Ref: "quote"}
+	w.drive(w.start(research.Request{Topic: topic, Depth: research.Quick, AutoApprove: true, Attachments: []research.Attachment{quote}}))
 	if check := w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: fact})); check.Verdict == nil {
 		w.Errorf("a check failed: %v", check.Problem)
 	}

@@ -31,7 +31,7 @@ func (o *owner) schedule() (busy bool) {
 	}
 	record := o.journal.Record()
 	place := 0
-	for _, t := range o.wanted(record) {
+	for _, t := range append(o.wanted(record), o.listening(record)...) {
 		if o.tasks[t.name] != nil {
 			continue
 		}
@@ -119,6 +119,11 @@ func (o *owner) start(t *task) {
 		defer cancel()
 		began := time.Now()
 		err := o.run(ctx, t, assignment)
+		proposal, waits := errors.AsType[*research.Proposal](err)
+		if waits && ctx.Err() == nil {
+			t.failed = o.propose(*proposal) == nil // an error here ends the ownership
+			return
+		}
 		if ctx.Err() != nil || t.fail == nil {
 			return
 		}

@@ -28,6 +28,8 @@ const (
 	NotFailed       Refusal = "not-failed"
 	NoReportYet     Refusal = "no-report-yet"
 	Refreshing      Refusal = "refreshing"
+	AlreadyDecided  Refusal = "already-decided"
+	NotYourSearches Refusal = "not-your-searches"
 	NotTheRequester Refusal = "not-the-requester"
 )
 
@@ -45,6 +47,7 @@ var transitions = map[research.EventKind]transition{
 	research.EventApprove: {refuseApproval, approve},
 	research.EventMessage: {nil, addExchange},
 	research.EventRefresh: {refuseRefresh, addExchange},
+	research.EventAllow:   {refuseAllowing, allow},
 	research.EventStop:    {refuseStop, stop},
 	research.EventRetry:   {refuseRetry, retry},
 	research.EventShare:   {refuseWithoutReport, share},
@@ -57,22 +60,38 @@ func Interpret(run research.Run, e research.Event) research.Event {
 	isReport := run.Request.Kind == research.KindResearch
 	underReview := isReport && run.Approved.IsZero() && run.Status != research.Cancelled
 	empty := strings.TrimSpace(e.Text) == "" && len(e.Attachments) == 0
+	intent := research.Recognise(e.Text)
 	switch {
 	case e.Kind == research.EventRevise && !underReview: // the form was open while somebody else approved
 		e.Kind = research.EventMessage
 		e.Addressed = true
 	case e.Kind != research.EventMessage:
-	case empty || !underReview && !e.Addressed:
+	case empty || !underReview && !e.Addressed && !Overhears(run, e):
 		e.Kind = research.EventLook
-	case research.IsStop(e.Text):
+	case intent == research.IntentStop:
 		e.Kind = research.EventStop
-	case isReport && research.IsApproval(e.Text):
+	case intent == research.IntentNothing && len(e.Attachments) == 0 && !(underReview && research.IsApproval(e.Text)):
+		e.Kind = research.EventLook
+	case isReport && research.IsApproval(e.Text) && run.Finished.IsZero():
 		e.Kind = research.EventApprove
 		e.Version = len(run.Outlines)
 	case underReview:
 		e.Kind = research.EventRevise
 	}
 	return e
+}
+
+// Overhears reports whether a reply in a run's thread counts although it does not address the bot. Under an outline all do. While
+// the work goes on a stop does, and so does feedback that was being typed when somebody approved.
+func Overhears(run research.Run, e research.Event) bool {
+	underWay := run.Finished.IsZero() || run.PendingExchange() >= 0
+	switch {
+	case underWay && research.Recognise(e.Text) == research.IntentStop:
+		return true
+	case run.Request.Kind != research.KindResearch || run.Request.AutoApprove || run.Status == research.Cancelled:
+		return false
+	}
+	return run.Approved.IsZero() || e.At.Before(run.Approved.Add(typingTime)) && (run.Finished.IsZero() || e.At.Before(run.Finished))
 }
 
 // Refuse says why a run does not allow an event that has been through Interpret, or returns Allowed.
@@ -127,7 +146,7 @@ func refuseRefresh(run research.Run, e research.Event) Refusal {
 }
 
 func refuseDeletion(run research.Run, e research.Event) Refusal {
-	return when(e.By != run.Request.Requester, NotTheRequester)
+	return when(e.By != run.Request.Requester && run.Request.Kind != research.KindNote, NotTheRequester)
 }
 
 func begin(r *journal.Record, e research.Event, _ research.Usage) {
@@ -136,14 +155,18 @@ func begin(r *journal.Record, e research.Event, _ research.Usage) {
 	r.Attachments = r.Request.Attachments
 	guess, _ := evidence.GuessLanguage(research.WithoutLinks(r.Request.Topic))
 	r.Language = cmp.Or(r.Request.Language, guess)
-	r.Status = research.Working
-	if r.Request.Kind == research.KindResearch {
+	switch r.Request.Kind {
+	case research.KindResearch:
 		r.Status = research.Planning
+	case research.KindNote:
+		conclude(r, research.Usage{})
+	default:
+		r.Status = research.Working
 	}
 }
 
 func revise(r *journal.Record, e research.Event, _ research.Usage) {
-	r.Feedback = append(r.Feedback, research.Feedback{By: e.By, Text: e.Text})
+	r.Feedback = append(r.Feedback, feedbackOf(r, e))
 	r.Status = research.Planning
 	r.Problem = nil
 }
@@ -156,14 +179,25 @@ func approve(r *journal.Record, e research.Event, _ research.Usage) {
 
 func addExchange(r *journal.Record, e research.Event, _ research.Usage) {
 	refresh := e.Kind == research.EventRefresh
+	if !r.Finished.IsZero() { // Searches that nobody decides on must not hold up the thread for good.
+		declineSearches(r)
+	}
 	if refresh || strings.TrimSpace(e.Text) != "" {
-		r.Exchanges = append(r.Exchanges, research.Exchange{ID: e.ID, By: e.By, At: e.At, Text: e.Text, Refresh: refresh, Early: r.Finished.IsZero()})
+		r.Exchanges = append(r.Exchanges, research.Exchange{
+			ID: e.ID, By: e.By, At: e.At, Text: e.Text, Attachments: e.Attachments,
+			Refresh: refresh, Early: r.Finished.IsZero(), Saw: sectionsSeen(r, e),
+		})
 	}
 }
 
 func stop(r *journal.Record, e research.Event, spent research.Usage) {
-	for i := range r.Exchanges {
-		if !r.Exchanges[i].Settled() {
+	declineSearches(r)
+	for i, exchange := range r.Exchanges {
+		switch {
+		case exchange.Settled():
+		case stopID(exchange) == e.ID:
+			r.Exchanges[i].Reply = &research.Reply{Intent: research.IntentStop}
+		default:
 			r.Exchanges[i].Problem = &research.Problem{Cause: research.CauseStopped}
 		}
 	}

@@ -88,14 +88,17 @@ func TestWhatTypedWordsMeanInEachState(t *testing.T) {
 		{"reviewing", "stop", false, research.EventStop},
 		{"reviewing", " ", true, research.EventLook},
 		{"working", "add pricing", false, research.EventLook},
-		{"working", "stop", false, research.EventLook},
+		{"working", "please stop now", false, research.EventStop},
+		{"done", "stop", false, research.EventLook},
+		{"done", "great, thanks!", true, research.EventLook},
+		{"reviewing", "thanks, looks good", false, research.EventApprove},
 		{"working", "stop", true, research.EventStop},
 		{"working", "add pricing", true, research.EventMessage},
 		{"done", "add pricing", true, research.EventMessage},
 		{"cancelled", "add pricing", false, research.EventLook},
 	} {
 		run := states()[c.state]
-		got := engine.Interpret(run, research.Event{Kind: research.EventMessage, Text: c.text, Addressed: c.addressed})
+		got := engine.Interpret(run, research.Event{Kind: research.EventMessage, At: time.Now(), Text: c.text, Addressed: c.addressed})
 		if got.Kind != c.want || got.Kind == research.EventApprove && got.Version != len(run.Outlines) {
 			t.Errorf("%+v is taken for %+v", c, got)
 		}

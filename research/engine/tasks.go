@@ -23,7 +23,7 @@ type task struct {
 
 	cancel context.CancelFunc
 	done   chan struct{}
-	// failed is set, before done is closed, once a failure is recorded. The task may then be wanted again.
+	// failed is set, before done is closed, once a failure or a proposal is recorded. The task may then be wanted again.
 	failed bool
 }
 
@@ -35,8 +35,12 @@ func (o *owner) wanted(r journal.Record) []*task {
 	switch {
 	case r.Status == research.Planning:
 		return []*task{{name: fmt.Sprint("plan/", len(r.Outlines)), payer: payer, do: o.plan, fail: o.fail}, prepare}
+	case r.OpenProposal() != nil:
+		return nil
 	case r.Status == research.Reviewing && !r.Dormant:
 		return []*task{prepare}
+	case r.Status == research.Working && r.Request.Conversational:
+		return []*task{o.resultTask("ask", payer, o.respond(method.Answer))}
 	case r.Status == research.Working && r.Request.Kind == research.KindAsk:
 		return []*task{o.resultTask("ask", payer, method.Answer)}
 	case r.Status == research.Working && r.Request.Kind == research.KindCheck:
@@ -53,11 +57,23 @@ func (o *owner) wanted(r journal.Record) []*task {
 
 // plan stores the next outline, and moves the run on unless more feedback came meanwhile.
 func (o *owner) plan(ctx context.Context, a research.Assignment) error {
-	plan, err := o.engine.config.Method.Plan(ctx, a)
-	if err != nil {
-		return err
+	feedback := len(a.Run.Outlines) - 1 // It is -1 for the first outline.
+	undoes := feedback >= 0 && research.Recognise(a.Run.Feedback[feedback].Text) == research.IntentUndo
+	var plan research.Plan
+	if !undoes {
+		var err error
+		if plan, err = o.engine.config.Method.Plan(ctx, a); err != nil {
+			return err
+		}
 	}
 	return o.update(func(r *journal.Record) {
+		if undoes {
+			plan.Outline = undoFeedback(r, feedback)
+		}
+		if feedback >= 0 {
+			r.Feedback[feedback].Applied = time.Now()
+			withdrawSearches(r)
+		}
 		if plan.Language != "" {
 			r.Language = plan.Language
 		}
@@ -75,7 +91,7 @@ func (o *owner) plan(ctx context.Context, a research.Assignment) error {
 }
 
 // resultTask makes a run's first result.
-func (o *owner) resultTask(name, payer string, work func(context.Context, research.Assignment) (research.Outcome, error)) *task {
+func (o *owner) resultTask(name, payer string, work work) *task {
 	do := func(ctx context.Context, a research.Assignment) error {
 		outcome, err := work(ctx, a)
 		if err != nil {
@@ -88,6 +104,10 @@ func (o *owner) resultTask(name, payer string, work func(context.Context, resear
 			r.Interviews = outcome.Interviews
 			r.Answer = outcome.Answer
 			r.Verdict = outcome.Verdict
+			r.Reply = outcome.Reply
+			if r.Reply != nil && r.Reply.Intent == research.IntentNote {
+				r.Request.Kind = research.KindNote
+			}
 			conclude(r, o.journal.Spending().Usage)
 		}, &outcome.Memory)
 	}
@@ -111,10 +131,12 @@ func (o *owner) exchangeTask(i int, payer string) *task {
 	settle := func(outcome research.Outcome, problem *research.Problem, memory *research.Memory) error {
 		return o.update(func(r *journal.Record) {
 			spent := o.journal.Spending().Usage
-			if outcome.Report != nil {
-				r.Report = *outcome.Report
-			}
+			applyVersion(r, outcome, payer)
 			exchange := &r.Exchanges[i]
+			exchange.Reply = outcome.Reply
+			if outcome.Reply != nil && outcome.Reply.Intent == research.IntentNote {
+				exchange.Text = "" // It is private now, and must be no part of the conversation.
+			}
 			exchange.Answer = outcome.Answer
 			exchange.Patch = outcome.Patch
 			exchange.Problem = problem
@@ -123,7 +145,7 @@ func (o *owner) exchangeTask(i int, payer string) *task {
 		}, memory)
 	}
 	do := func(ctx context.Context, a research.Assignment) error {
-		outcome, err := o.engine.config.Method.Amend(ctx, a)
+		outcome, err := o.respond(o.engine.config.Method.Amend)(ctx, a)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package gather
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 
@@ -102,7 +101,8 @@ func (s *Sources) openAttachment(ctx context.Context, a research.Attachment) (do
 	})
 }
 
-// openAll opens the links in people's own words and, if private is true, the attachments. A model's links are never opened.
+// openAll opens the links in people's own words and, if private is true, the attachments and what approved queries find.
+// A model's links are never opened.
 func (s *Sources) openAll(ctx context.Context, private bool) ([]document, error) {
 	var opens []func() (document, error)
 	for _, link := range s.links() {
@@ -113,6 +113,9 @@ func (s *Sources) openAll(ctx context.Context, private bool) ([]document, error)
 	if private {
 		for _, a := range s.assignment.Run.Attachments {
 			opens = append(opens, func() (document, error) { return s.openAttachment(ctx, a) })
+		}
+		for _, query := range s.allowed() {
+			opens = append(opens, func() (document, error) { return s.openAllowed(ctx, query) })
 		}
 	}
 	return stage.Each(opens, func(_ int, open func() (document, error)) (document, error) { return open() })
@@ -156,17 +159,19 @@ func (s *Sources) Whole(ctx context.Context) (documents [][]evidence.Passage, er
 	return append(documents, s.assignment.Memory.Current(folder.Passages)), err
 }
 
-// Conversation returns the start and the end of the thread that a question was asked in, if it came with one.
-func (s *Sources) Conversation(ctx context.Context) ([]evidence.Passage, error) {
-	const lastPassages = 4
-	attachments := s.assignment.Run.Attachments
-	i := slices.IndexFunc(attachments, func(a research.Attachment) bool { return a.Conversation })
-	if i < 0 {
-		return nil, nil
+// Conversation returns the start and the end of each thread or forwarded message that came with the run's last few messages.
+func (s *Sources) Conversation(ctx context.Context) (passages []evidence.Passage, err error) {
+	const lastPassages, mostConversations = 4, 2
+	conversations := lo.Filter(s.assignment.Run.Attachments, func(a research.Attachment, _ int) bool { return a.Conversation })
+	for _, a := range conversations[max(len(conversations)-mostConversations, 0):] {
+		thread, err := s.openAttachment(ctx, a)
+		if err != nil {
+			return nil, err
+		}
+		all := thread.Passages
+		passages = evidence.Distinct(passages, lo.Take(all, 1), all[max(len(all)-lastPassages, 0):])
 	}
-	thread, err := s.openAttachment(ctx, attachments[i])
-	all := thread.Passages
-	return evidence.Distinct(lo.Take(all, 1), all[max(len(all)-lastPassages, 0):]), err
+	return passages, nil
 }
 
 // Card returns the shared report that a question was asked under. The rest of that report's run stays closed.

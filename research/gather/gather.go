@@ -32,7 +32,10 @@ type Sources struct {
 	scope                 scope
 	hasPublic, hasPrivate bool // providers
 	documents             *documents
-	skipped               atomic.Pointer[[]research.Skipped] // by the folder, as of the latest search
+	// earlier holds what people typed in the runs that this one follows, and adopted a model's rewordings of public text.
+	earlier, adopted []string
+	followsPrivate   bool                                // one of those runs read private text
+	skipped          *atomic.Pointer[[]research.Skipped] // by the folder, as of the latest search
 }
 
 // For returns the sources of an assignment.
@@ -41,18 +44,17 @@ func (g *Gatherer) For(a research.Assignment) *Sources {
 	return &Sources{
 		library: g.library, assignment: a, scope: scope,
 		hasPublic: len(scope.public) > 0, hasPrivate: len(scope.private) > 0, documents: newDocuments(),
+		skipped: new(atomic.Pointer[[]research.Skipped]),
 	}
 }
 
 // Mixed reports whether the run has both public and private sources, which must be kept apart.
-func (s *Sources) Mixed() bool {
-	return s.hasPublic && (s.hasPrivate || len(s.assignment.Run.Attachments) > 0)
-}
+func (s *Sources) Mixed() bool { return s.hasPublic && s.HasPrivate() }
 
 // typed returns all that people have addressed to the run.
 func (s *Sources) typed() []string {
 	run := s.assignment.Run
-	texts := []string{run.Request.Topic}
+	texts := append(slices.Clone(s.earlier), run.Request.Topic)
 	for _, f := range run.Feedback {
 		texts = append(texts, f.Text)
 	}
@@ -67,7 +69,7 @@ var errNotTyped = errors.New("a search of all sources was given words that nobod
 // Typed searches all sources, public and private, in one query made of texts that
 // people addressed to the run: its topic, feedback or messages. It refuses any other text.
 func (s *Sources) Typed(ctx context.Context, search Search, texts ...string) (research.Results, error) {
-	if !lo.Every(s.typed(), texts) {
+	if !lo.Every(slices.Concat(s.typed(), s.adopted, s.allowed()), texts) {
 		return research.Results{}, errNotTyped
 	}
 	search.Queries = []string{strings.Join(texts, " ")}
@@ -103,6 +105,9 @@ func (s *Sources) After(readPrivate bool) View {
 // Informed returns the view for a model that may have been shown anything that the run has read so far.
 func (s *Sources) Informed() View { return s.After(s.assignment.Journal.ReadPrivate()) }
 
+// WebOutOfReach reports whether there are public providers that an Informed model may no longer search.
+func (s *Sources) WebOutOfReach() bool { return s.hasPublic && s.assignment.Journal.ReadPrivate() }
+
 // IsPrivate reports whether the view's model may read private text.
 func (v View) IsPrivate() bool { return v.reach.private }
 
@@ -129,7 +134,7 @@ func (s *Sources) OnBehalfOf(ctx context.Context, search Search, typed ...string
 			return err
 		},
 		func() (err error) {
-			if s.Mixed() || len(s.keptApart()) > 0 {
+			if s.Mixed() || s.WebOutOfReach() || len(s.keptApart()) > 0 {
 				literal, err = s.Typed(ctx, search, typed...)
 			}
 			return err

@@ -60,7 +60,8 @@ func (s *Sources) hasOtherPrivateText(source string) bool {
 	run := s.assignment.Run
 	other := func(name string) bool { return name != source && !slices.Contains(s.scope.public, name) }
 	cited := func(p evidence.Passage) bool { return p.Source.Private && p.Source.Provider != source }
-	return len(run.Attachments) > 0 || slices.ContainsFunc(slices.Concat(s.scope.private, run.Searched), other) ||
+	return len(run.Attachments)+len(run.Request.Notes) > 0 || s.followsPrivate ||
+		slices.ContainsFunc(slices.Concat(s.scope.private, run.Searched), other) ||
 		slices.ContainsFunc(s.assignment.Memory.Passages, cited)
 }
 

@@ -33,9 +33,15 @@ type Inquiry struct {
 	Typed    string // as the person put it
 	Question string // the same, or reworded by a model to stand alone
 	Context  string // what it may refer to: a report's title, or the conversation around it
+	// Opening is the first search, in words that may go to every source. Empty means Typed.
+	Opening string
+	// PublicContext is as much of Context as holds nothing private.
+	PublicContext string
 	// Known is evidence in hand, which is tried before any search.
 	Known []evidence.Passage
 }
+
+func (q Inquiry) opening() string { return cmp.Or(q.Opening, q.Typed) }
 
 // A chain is how far an inquiry got. Nothing in it is judged yet.
 type chain struct {
@@ -53,19 +59,27 @@ func (c chain) findings() []check.Claim {
 func (in Investigator) Answer(ctx context.Context, q Inquiry) (research.Answer, []evidence.Passage, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	c, err := in.follow(ctx, q, false)
-	if err == nil && c.answer.Text == "" && in.Sources.Mixed() && in.Sources.Informed().IsPrivate() {
+	if err == nil && c.answer.Text == "" && in.Sources.WebOutOfReach() {
 		// That chain saw private text, so its later hops could not go out. One that
 		// starts again from the person's words can, and then the two are put together.
 		var public chain
-		public, err = in.follow(ctx, Inquiry{Typed: q.Typed, Question: q.Typed}, true)
+		public, err = in.follow(ctx, Inquiry{Typed: q.Typed, Question: q.opening(), Opening: q.Opening, Context: q.PublicContext}, true)
 		if err == nil && len(public.hops) > 0 {
 			q.Known = check.Cited(slices.Concat(public.findings(), c.findings()), slices.Concat(public.read, c.read))
 			c, err = in.follow(ctx, q, false)
+		}
+		if err == nil && c.answer.Text == "" {
+			c, err = in.followAllowed(ctx, q, c)
 		}
 	}
 	if err != nil {
 		return research.Answer{}, nil, err
 	}
+	return in.conclude(ctx, q, c)
+}
+
+// conclude checks a chain, and returns it as an answer with the passages that it cites.
+func (in Investigator) conclude(ctx context.Context, q Inquiry, c chain) (research.Answer, []evidence.Passage, error) {
 	answer, err := in.checkChain(ctx, q, c)
 	cited := check.Cited(answer.Claims(), c.read)
 	answer.Sources = answer.Sources.With(cited)
@@ -166,8 +180,8 @@ func (in Investigator) lookUp(ctx context.Context, q Inquiry, missing []Question
 	var found research.Results
 	var err error
 	if len(missing) == 0 || first && in.Sources.Mixed() { // only typed words can reach both kinds of source
-		search = gather.Search{Queries: []string{q.Typed}, Limit: HopPassages, Vital: first}
-		found, err = in.Sources.Typed(ctx, search, q.Typed)
+		search = gather.Search{Queries: []string{q.opening()}, Limit: HopPassages, Vital: first}
+		found, err = in.Sources.Typed(ctx, search, q.opening())
 	} else {
 		found, err = view.Search(ctx, search)
 	}

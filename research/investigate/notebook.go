@@ -22,7 +22,7 @@ var files embed.FS
 // Prompts are this stage's templates.
 var Prompts = research.Prompts{
 	Files: files,
-	Data:  map[string]any{"perspectives": casting{}, "read": reading{}, "hop": Hopping{}, "rule": Doubt{}},
+	Data:  map[string]any{"perspectives": casting{}, "read": reading{}, "hop": Hopping{}, "propose": proposing{}, "rule": Doubt{}},
 }
 
 // An Investigator has what every kind of investigation needs.

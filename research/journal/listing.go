@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/check"
 	"dossier/research/evidence"
 )
 
@@ -23,7 +24,7 @@ func listingOf(r Record) Listing {
 	e := research.Entry{
 		ID: r.ID, Kind: r.Request.Kind, Status: r.Status, Topic: r.Request.Topic, Title: r.Title(),
 		Language: r.Language, Requester: r.Request.Requester, Place: r.Request.Place, Private: r.Private(),
-		Created: r.Created, Updated: cmp.Or(r.Finished, r.Created),
+		Aside: r.Reply != nil, Created: r.Created, Updated: cmp.Or(r.Finished, r.Created),
 	}
 	if claims := r.Report.Summary.Claims(); len(claims) > 0 {
 		e.Answer = claims[0].Text
@@ -36,6 +37,9 @@ func listingOf(r Record) Listing {
 	text := []string{e.Topic, e.Title, e.Answer}
 	for _, s := range r.Report.Sections {
 		text = append(text, s.Title)
+	}
+	if r.Report.Version > 0 { // Until then, each new section would have the whole indexed again.
+		text = append(text, check.Texts(r.Report.Claims())...)
 	}
 	l := Listing{Entry: e, Terms: " " + strings.Join(Terms(strings.Join(text, "\n")), " ") + " "}
 	if !r.AtRest() && !r.Dormant {

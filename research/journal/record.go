@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"dossier/research"
 	"dossier/research/evidence"
@@ -36,6 +37,16 @@ type Record struct {
 	// Seen and Retired are as in research.Memory.
 	Seen    evidence.Fingerprints `json:"seen,omitempty"`
 	Retired []string              `json:"retired,omitempty"`
+	// Versions holds the report as it was before each change that can be undone, oldest first.
+	Versions []Version `json:"versions,omitempty"`
+}
+
+// A Version is a report before a change. It leaves out the sources, and the blocks of the sections that the change spared.
+type Version struct {
+	Report     research.Report `json:"report"`
+	Retired    []string        `json:"retired,omitempty"`
+	Replaced   time.Time       `json:"replaced"`
+	ReplacedBy string          `json:"replaced_by,omitempty"`
 }
 
 // AtRest reports whether no stored step will be needed again.

@@ -68,8 +68,9 @@ func (m Method) forecastGrid(w workload, plan research.Grid) research.Usage {
 }
 
 // composer returns the writer of a run's report.
-func (f findings) composer(kit stage.Kit, run research.Run) *compose.Composer {
-	return compose.New(kit, stage.BriefOf(run), run.Outline(), f.Excerpts, f.Findings).WithTable(f.table.Blocks)
+func (f findings) composer(in investigate.Investigator, run research.Run) *compose.Composer {
+	brief := in.Sources.WithNotes(stage.BriefOf(run))
+	return compose.New(in.Kit, brief, run.Outline(), f.Excerpts, f.Findings).WithTable(f.table.Blocks)
 }
 
 // released returns what people have seen of a report, with the table ahead of it.

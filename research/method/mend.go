@@ -76,7 +76,8 @@ func (m *mender) followUp(ctx context.Context, report research.Report, l compose
 		if _, written := report.Section(section.ID); !written { // its title has not been vetted, so the text goes with the last section
 			section.ID = lo.LastOrEmpty(report.Sections).ID
 		}
-		f.addition, err = compose.New(m.in.Kit, stage.BriefOf(m.run), outline, notebook.Excerpts, nil).Extend(ctx, report, section, l.Question)
+		brief := m.in.Sources.WithNotes(stage.BriefOf(m.run))
+		f.addition, err = compose.New(m.in.Kit, brief, outline, notebook.Excerpts, nil).Extend(ctx, report, section, l.Question)
 	}
 	f.cutShort = err != nil
 	return f, m.in.Kit.Gaps.IgnoreSoft(err)

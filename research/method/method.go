@@ -4,13 +4,10 @@ package method
 
 import (
 	"context"
-	"strings"
 
 	"dossier/research"
 	"dossier/research/amend"
-	"dossier/research/check"
 	"dossier/research/compose"
-	"dossier/research/evidence"
 	"dossier/research/gather"
 	"dossier/research/grid"
 	"dossier/research/investigate"
@@ -72,7 +69,8 @@ func (m Method) Plan(ctx context.Context, a research.Assignment) (research.Plan,
 		Brief: stage.BriefOf(run), MinSections: load.minSections, MaxSections: load.maxSections, Words: load.words,
 		Passages: found.Passages, Layouts: found.Layouts, Previous: run.Outline(),
 	})
-	plan.Outline.ReadPrivate = a.Journal.ReadPrivate()
+	plan.Outline.ReadPrivate = a.Journal.ReadPrivate() && in.Sources.HasPrivate() // The planner is shown no notes.
+	plan.Outline.Vague = isTerse(run) && len(plan.Outline.Questions) > 0
 	// The planner's call may have been the first word of a rate limit.
 	plan.Outline.Estimate = m.estimate(m.workload(a, in.Sources.Mixed()), plan.Outline)
 	return plan, err
@@ -95,13 +93,21 @@ func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
 	if outdated {
 		outline = research.Outline{}
 	}
+	if outline.Vague || outdated && mayBeVague(a.Run) {
+		return nil
+	}
+	if !outdated {
+		if err := proposeSearches(ctx, in, a.Run); err != nil {
+			return err
+		}
+	}
 	notebook, err := find(ctx, in, a.Run, outline)
 	if err != nil || outdated || len(notebook.Excerpts.Passages) == 0 {
 		return err
 	}
 	return stage.Together(
 		func() error {
-			_, err := storyline(ctx, notebook.composer(in.Kit, a.Run), load)
+			_, err := storyline(ctx, notebook.composer(in, a.Run), load)
 			return err
 		},
 		func() error {
@@ -122,6 +128,10 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 	in, load := m.investigator(a)
 	outline := a.Run.Outline()
 
+	if err := proposeSearches(ctx, in, a.Run); err != nil {
+		return research.Outcome{}, err
+	}
+
 	// Investigate: the perspectives and the sections question the sources, and keep passages in a notebook.
 	// Beside them a grid, if there is one, is researched and checked cell by cell.
 	notebook, err := find(ctx, in, a.Run, outline)
@@ -134,7 +144,7 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 	}
 
 	// Decide: one call reads the whole notebook, and fixes the answer, its figures and the parts.
-	writer := notebook.composer(in.Kit, a.Run)
+	writer := notebook.composer(in, a.Run)
 	story, err := storyline(ctx, writer, load)
 	if err != nil {
 		return research.Outcome{}, err
@@ -192,40 +202,16 @@ func whyEmpty(report research.Report, in investigate.Investigator) error {
 	return in.Sources.NothingFound(in.Kit.Gaps.List())
 }
 
-// Answer follows the run's question in hops.
+// Answer follows the run's question in hops. If the request is conversational, it first works out whether it is a question at all.
 func (m Method) Answer(ctx context.Context, a research.Assignment) (research.Outcome, error) {
 	in, _ := m.investigator(a)
-	request := a.Run.Request
-	q := investigate.Inquiry{Typed: request.Topic, Question: request.Topic}
-	if request.Card != nil {
-		shared, err := in.Sources.Card(ctx, *request.Card)
-		if err != nil {
-			return research.Outcome{}, err
-		}
-		q.Context = shared.Title
-		q.Known = quotesAsPassages(investigate.NearestClaims(shared, q.Question), shared.Sources)
-	} else {
-		thread, err := in.Sources.Conversation(ctx)
-		if err != nil {
-			return research.Outcome{}, err
-		}
-		for _, p := range thread {
-			q.Context = strings.TrimSpace(q.Context + "\n" + p.Text)
-		}
-	}
-	answer, cited, err := in.Answer(ctx, q)
-	return research.Outcome{Answer: &answer, Memory: a.Memory.Keeping(answer.Claims(), cited)}, err
+	return amend.Amender{Investigator: in, Run: a.Run, Memory: a.Memory}.Open(ctx)
 }
 
-// quotesAsPassages gives a shared report's quotes, and no more of their passages than its readers can see.
-func quotesAsPassages(claims []check.Claim, sources research.References) (passages []evidence.Passage) {
-	for _, claim := range claims {
-		for _, q := range claim.Quotes {
-			_, source := sources.Find(q.Source)
-			passages = append(passages, evidence.Passage{ID: evidence.Hash(q.Source, q.Text), Source: source, Columns: q.Under, Page: q.Page, Text: q.Text})
-		}
-	}
-	return evidence.Distinct(passages)
+// MeansStop implements research.Listener.
+func (m Method) MeansStop(ctx context.Context, a research.Assignment, message string) (bool, error) {
+	in, _ := m.investigator(a)
+	return amend.MeansStop(ctx, in.Kit, in.Brief, message)
 }
 
 // Check rules on the run's claim.
@@ -238,7 +224,7 @@ func (m Method) Check(ctx context.Context, a research.Assignment) (research.Outc
 // Amend implements research.Method.
 func (m Method) Amend(ctx context.Context, a research.Assignment) (research.Outcome, error) {
 	in, _ := m.investigator(a)
-	in.Brief = stage.BriefOf(a.Run)
+	in.Brief = in.Sources.WithNotes(stage.BriefOf(a.Run))
 	if asked := a.Run.Exchanges[a.Run.PendingExchange()].At; !asked.IsZero() {
 		in.Brief.Today = stage.Day(asked)
 	}

@@ -69,6 +69,9 @@ func PatchSummary(p research.Patch, lang string) string {
 	} else if p.AnswerStands {
 		say(answerStands.In(lang))
 	}
+	if p.Restored > 0 {
+		say(phrase.Text{En: "Brought back the text of version %d.", Ja: "第%d版の内容に戻しました。"}.In(lang, p.Restored))
+	}
 	for _, s := range p.Sections {
 		say(about(sectionChanges[s.Change], SectionTitle(research.Section{ID: s.ID, Title: s.Title}, lang), lang))
 	}

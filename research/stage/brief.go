@@ -42,8 +42,8 @@ func BriefOf(run research.Run) Brief {
 		brief.Guessed = false
 	}
 	for _, f := range run.Feedback {
-		if f.Text != "" {
-			brief.Wishes = append(brief.Wishes, f.Text)
+		if f.Wish() != "" {
+			brief.Wishes = append(brief.Wishes, f.Wish())
 		}
 	}
 	return brief

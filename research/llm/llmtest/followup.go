@@ -74,9 +74,74 @@ func hop(p *prompt) object {
 
 var doubting = regexp.MustCompile(`(?i)come from|out of date|outdated|wrong|are you sure|really|根拠|古い|間違|本当`)
 
+// intents tells what a message wants by its words. The first that matches counts.
+var intents = []struct {
+	kind  string
+	words *regexp.Regexp
+}{
+	{"stop", regexp.MustCompile(`(?i)pull the plug|もう十分`)},
+	{"note", regexp.MustCompile(`(?i)keep in mind`)},
+	{"retell", regexp.MustCompile(`(?i)^translate|bullets for|訳して`)},
+	{"export", regexp.MustCompile(`(?i)\b(?:excel|word file|docx|xlsx|csv)\b|エクセル`)},
+	{"watch", regexp.MustCompile(`(?i)\brerun\b|\bwatch(?:ing)?\b|\bevery (?:day|week|\w+day)|毎[日週月]`)},
+	{"report", regexp.MustCompile(`(?i)^(?:research|write a report)|調査して`)},
+	{"unable", regexp.MustCompile(`(?i)^(?:email|book)\b|予約して`)},
+	{"nothing", regexp.MustCompile(`(?i)^(?:wow|lol)\b|なるほど`)},
+	{"change", regexp.MustCompile(`(?i)\bpart \d`)},
+	{"doubt", regexp.MustCompile(`(?i)is this true|これ本当`)},
+}
+
+var pronoun = regexp.MustCompile(`(?i)\b(?:s?he|this|it)\b|彼女?|これ`)
+
+// propose wants the web for the first name in the sources, if the request asks for a second opinion.
+func propose(p *prompt) object {
+	queries := []string{}
+	for _, s := range p.sentences() {
+		if len(queries) == 0 && wantsTheWeb.MatchString(p.field("Request")) && newName(s.text, "") != "" {
+			queries = append(queries, newName(s.text, ""))
+		}
+	}
+	return object{"queries": queries}
+}
+
+var wantsTheWeb = regexp.MustCompile(`(?i)true|reputation|本当|評判`)
+
+// titles marks each title as translated.
+func titles(p *prompt) object {
+	var translated []string
+	for _, title := range itemsOf(p.fenced("titles")) {
+		translated = append(translated, p.say("On "+title, title+"について"))
+	}
+	return object{"titles": translated}
+}
+
 func route(p *prompt) object {
 	message := p.field("Message")
-	reply := object{"kind": "question", "question": p.leak(message), "flagged": []int{}, "edits": []object{}}
+	reply := object{
+		"kind": "question", "refers": pronoun.MatchString(message), "question": p.leak(message),
+		"language": "", "words": 0, "flagged": []int{}, "edits": []object{},
+	}
+	// A pronoun stands for the last answer.
+	if _, answers, found := strings.Cut(p.fenced("earlier"), " → "); found {
+		last := strings.Split(answers, " → ")
+		answer, _, _ := strings.Cut(last[len(last)-1], "\n")
+		reply["question"] = p.leak(pronoun.ReplaceAllLiteralString(message, answer))
+	}
+	for _, intent := range intents {
+		if !intent.words.MatchString(message) {
+			continue
+		}
+		reply["kind"] = intent.kind
+		if strings.Contains(message, "Japanese") || strings.Contains(message, "日本語") {
+			reply["language"] = "ja"
+		}
+		if strings.Contains(message, "bullets") {
+			reply["words"] = 60
+		}
+		if intent.kind != "change" {
+			return reply
+		}
+	}
 	var edits []object
 	for _, w := range wishesIn(message, itemsOf(p.fenced("sections"))) {
 		edit := object{"action": w.action, "section": w.section, "title": "", "about": "", "scale": w.scale, "queries": []string{}}

@@ -19,6 +19,7 @@ var tasks = map[string]func(*prompt) object{
 	"rows": listRows, "cells": fillCells,
 	"weigh": weigh, "revise": revise,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
+	"titles": titles, "propose": propose,
 }
 
 // themes are what the model knows of the topic: the headings and titles that it was shown, then stock ones.
