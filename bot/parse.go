@@ -44,9 +44,9 @@ func (o order) requestOf(text string, usual research.Kind) research.Request {
 
 var (
 	unknownFlag = phrase.Text{
-		En: "I do not know the flag %s. Use --quick, --deep, --ask, --yes, --depth, --lang, --site or --budget, " +
+		En: "I do not know the flag %s. Use --quick, --deep, --ask, --yes, --depth, --lang, --site, --since or --budget, " +
 			"or put it in `backticks` if it is part of the topic.",
-		Ja: "%s というフラグはありません。--quick、--deep、--ask、--yes、--depth、--lang、--site、--budget が使えます。トピックの一部なら `バッククォート` で囲んでください。",
+		Ja: "%s というフラグはありません。--quick、--deep、--ask、--yes、--depth、--lang、--site、--since、--budget が使えます。トピックの一部なら `バッククォート` で囲んでください。",
 	}
 	needsValue = phrase.Text{En: "%s needs a value, like %s.", Ja: "%s には値が必要です（例: %s）。"}
 	clash      = phrase.Text{En: "%s contradicts an earlier flag. Keep one of them.", Ja: "%s は前のフラグと矛盾します。どちらか一方にしてください。"}
@@ -54,7 +54,7 @@ var (
 
 // examples has the flags that take a value.
 var examples = map[string]string{
-	"depth": "--depth deep", "lang": "--lang ja", "site": "--site example.com",
+	"depth": "--depth deep", "lang": "--lang ja", "site": "--site example.com", "since": "--since 90d",
 	"budget": "--budget 0.50", "page": "--page 2",
 }
 
@@ -157,6 +157,8 @@ func (o *order) set(text, name, value string) error {
 		o.page = page - 1
 	case "lang":
 		r.Language = value
+	case "since":
+		r.Since = value
 	case "site":
 		r.Sites = append(r.Sites, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '、' || unicode.IsSpace(r) })...)
 	case "budget":

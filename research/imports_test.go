@@ -43,6 +43,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"research/amend", stages},
 		{"research/method", stages},
 		{"research/digest", stages},
+		{"research/source/mcp", []string{"research", "research/source/mcp"}},
 		{"research/", append(words, "research/provider", "research/read", "research/render", "research/source/")},
 		{"research", []string{"research/evidence", "research/check"}},
 		{"store", []string{"research", "store", "store/"}},

@@ -38,6 +38,8 @@ type Query struct {
 	// Focus is what is wanted of the pages found. It ranks their passages, and goes to no provider.
 	Focus string
 	Sites []string
+	// Since, if it is set, leaves out sources that are dated before this day (YYYY-MM-DD).
+	Since string `json:",omitempty"`
 	// Public and Private say which providers may see the query.
 	Public, Private bool
 	// Withheld names the private providers that may not see it even so.

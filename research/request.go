@@ -41,10 +41,12 @@ type Request struct {
 	// Frontend is the name of the one that took the request, and that alone may show its run.
 	Frontend string `json:"frontend,omitempty"`
 	// Topic is the topic, question or claim, as plain text.
-	Topic       string       `json:"topic"`
-	Depth       Depth        `json:"depth,omitempty"`
-	Language    string       `json:"language,omitempty"` // ISO 639-1; empty means the topic's
-	Sites       []string     `json:"sites,omitempty"`
+	Topic    string   `json:"topic"`
+	Depth    Depth    `json:"depth,omitempty"`
+	Language string   `json:"language,omitempty"` // ISO 639-1; empty means the topic's
+	Sites    []string `json:"sites,omitempty"`
+	// Since leaves out sources that are dated before this day. Tidy makes it YYYY-MM-DD, from a date, an age or the topic.
+	Since       string       `json:"since,omitempty"`
 	BudgetUSD   float64      `json:"budget_usd,omitempty"`
 	AutoApprove bool         `json:"auto_approve,omitempty"`
 	Requester   string       `json:"requester,omitempty"`

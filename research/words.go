@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -75,6 +76,10 @@ func (r Request) Tidy() Request {
 	r.Depth = cmp.Or(Depth(fold(string(r.Depth))), Standard)
 	r.Language, _, _ = strings.Cut(strings.ReplaceAll(fold(r.Language), "_", "-"), "-")
 	r.Language = cmp.Or(languageNames[r.Language], r.Language)
+	r.Since = cmp.Or(parseSince(r.Since, time.Now()), r.Since)
+	if r.Since == "" && r.Kind != KindCheck { // A claim's period is part of what it asserts.
+		r.Since = SinceIn(r.Topic, time.Now())
+	}
 	r.Sites = slices.Clone(r.Sites)
 	for i, site := range r.Sites {
 		r.Sites[i] = strings.TrimSuffix(sitePrefix.ReplaceAllString(fold(site), ""), "/")
@@ -121,6 +126,8 @@ func (r Request) Validate() error {
 		return wrong("%q is not a depth; use quick, standard or deep.", r.Depth)
 	case r.Language != "" && !IsLanguageCode(r.Language):
 		return wrong("%q is not a language code; use one like en or ja.", r.Language)
+	case r.Since != parseSince(r.Since, time.Now()) || r.Since > time.Now().Format(time.DateOnly):
+		return wrong("%q is not a past date or an age; write it like --since 2025-01-31 or --since 90d.", r.Since)
 	case r.BudgetUSD < 0 || math.IsNaN(r.BudgetUSD) || math.IsInf(r.BudgetUSD, 0):
 		return wrong("A budget is an amount in dollars, like --budget 0.50.")
 	}

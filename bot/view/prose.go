@@ -134,7 +134,7 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 			under = p.text(underHeading, blocks.Clip(heading, 200))
 		}
 		line = append(line, blocks.Text(citation.Quote.Text+"\n— "), blocks.Link(title, citation.Link()))
-		if details := dotted(under, page, render.Origin(citation.Source)); details != "" {
+		if details := dotted(under, page, render.Origin(citation.Source, string(p.voice))); details != "" {
 			line = append(line, blocks.Text(" · "+details))
 		}
 	}
@@ -146,7 +146,11 @@ func (p prose) sourceList(doc *blocks.Doc, claims []check.Claim) {
 	var items []blocks.Line
 	for _, citation := range render.Cited(claims, p.sources) {
 		title := blocks.Clip(render.SourceTitle(citation.Source), 80)
-		items = append(items, blocks.Line{blocks.Text(marker(citation.N) + " "), blocks.Link(title, citation.Link())})
+		item := blocks.Line{blocks.Text(marker(citation.N) + " "), blocks.Link(title, citation.Link())}
+		if citation.Source.Undated {
+			item = append(item, blocks.Text(" · "+render.Origin(citation.Source, string(p.voice))))
+		}
+		items = append(items, item)
 	}
 	if len(items) > 0 {
 		doc.Heading(p.text(render.SourcesHeading))

@@ -146,6 +146,9 @@ func (v voice) reach(run research.Run) (names []string) {
 	if sites := run.Request.Sites; len(sites) > 0 {
 		names = append(names, v.labelled(onlySites, sites))
 	}
+	if run.Request.Since != "" {
+		names = append(names, render.Since.In(run.Language, run.Request.Since))
+	}
 	return names
 }
 

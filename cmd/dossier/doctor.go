@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo/parallel"
+
 	"dossier/bot"
 	"dossier/research"
 )
@@ -138,8 +140,17 @@ func (s *session) examineSources(context.Context) (findings []finding) {
 	ctx, cancel := context.WithTimeout(s.ctx, doctorTime)
 	defer cancel()
 	public, private := sources.Library.Providers()
-	for _, name := range slices.Concat(public, private) {
-		findings = append(findings, outcome(name, sources.Library.Probe(ctx, name), "It answers a search."))
+	findings = parallel.Map(slices.Concat(public, private), func(name string, _ int) finding {
+		fine := "It answers a search."
+		if slices.Contains(private, name) {
+			fine += " Its audience is " + strings.Join(sources.Library.Access(name).Audience, ", ") + "."
+		}
+		return outcome(name, sources.Library.Probe(ctx, name), fine)
+	})
+	for _, server := range sources.Servers {
+		if !slices.Contains(private, server.Name) {
+			findings = append(findings, finding{markWarn, server.Name, "It is not used, because DOSSIER_SOURCES leaves it out."})
+		}
 	}
 	if slices.Contains(public, "wikipedia") && cmp.Or(s.Contact, s.WikipediaURL) == "" {
 		findings = append(findings, finding{markNote, "wikipedia", "It allows only about 10 requests a minute until DOSSIER_CONTACT is your email address or URL."})

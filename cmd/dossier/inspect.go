@@ -46,7 +46,8 @@ func (c searchCmd) Run(s *session) error {
 			return err
 		}
 		results, err := a.Library.Search(s.ctx, research.Query{
-			Text: r.Topic, Language: cmp.Or(r.Language, guess), Sites: r.Sites, Public: true, Private: true, Limit: c.Limit,
+			Text: r.Topic, Language: cmp.Or(r.Language, guess), Sites: r.Sites, Since: r.Tidy().Since,
+			Public: true, Private: true, Limit: c.Limit,
 		})
 		if err != nil {
 			return err

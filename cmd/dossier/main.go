@@ -33,6 +33,7 @@ type commandLine struct {
 	Runs     runsCmd     `cmd:"" help:"List, show, resume, refresh or delete stored runs."`
 	Sandbox  sandboxCmd  `cmd:"" help:"Try the Slack bot in a browser, with no Slack."`
 	Serve    serveCmd    `cmd:"" help:"Run the Slack bot."`
+	MCP      mcpCmd      `cmd:"" name:"mcp" help:"Serve research to other agents, as an MCP server on standard input and output."`
 	Doctor   doctorCmd   `cmd:"" help:"Try everything that is configured, and say how to mend what fails."`
 	Manifest manifestCmd `cmd:"" help:"Print the Slack app's manifest, and the link that creates the app."`
 

@@ -19,5 +19,6 @@ var (
 	cancelledPhrase   = phrase.Text{En: "Cancelled: no report was written.", Ja: "中止しました。レポートは作成していません。"}
 	interruptedPhrase = phrase.Text{En: "\nNothing is lost. To go on: dossier runs resume %s", Ja: "\n途中経過は保存済みです。再開するには: dossier runs resume %s"}
 	noInputPhrase     = phrase.Text{En: "The outline is kept until it is approved. To approve it: dossier runs resume %s --yes", Ja: "構成案は保存済みです。承認するには: dossier runs resume %s --yes"}
+	unfinishedPhrase  = phrase.Text{En: "The work is not finished. To wait for it, call fetch with the id %s.", Ja: "まだ作業中です。id %s で fetch を呼び出すと、完了を待てます。"}
 	retryPhrase       = phrase.Text{En: "To try again from here: dossier runs resume %s", Ja: "続きから再試行するには: dossier runs resume %s"}
 )

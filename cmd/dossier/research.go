@@ -24,13 +24,15 @@ type requestFlags struct {
 
 // scopeFlags say where to look.
 type scopeFlags struct {
-	Lang string   `placeholder:"CODE" help:"The language to work in, such as en or ja. Unset: the one that you wrote in."`
-	Site app.List `placeholder:"DOMAIN" help:"Search only this site. May be repeated."`
+	Lang  string   `placeholder:"CODE" help:"The language to work in, such as en or ja. Unset: the one that you wrote in."`
+	Site  app.List `placeholder:"DOMAIN" help:"Search only this site. May be repeated."`
+	Since string   `placeholder:"DATE" help:"Use only sources from then on: a date such as 2026-01-31, or an age such as 90d."`
 }
 
 // complete adds the words and the flags to a request, and checks it.
 func (f scopeFlags) complete(r research.Request, words []string) (research.Request, error) {
 	r.Topic, r.Language, r.Sites = strings.Join(words, " "), f.Lang, f.Site
+	r.Since = f.Since
 	if err := r.Validate(); err != nil {
 		return r, usageError{err}
 	}

@@ -17,6 +17,8 @@ type Source struct {
 	Link string `json:"link,omitempty"`
 	// Date is when it was published or last changed: YYYY-MM-DD, or empty if unknown.
 	Date string `json:"date,omitempty"`
+	// Undated marks a source with no Date in a search that asked for recent ones.
+	Undated bool `json:"undated,omitempty"`
 	// Provider names who found it, and so who can read it again.
 	Provider string `json:"provider,omitempty"`
 	// Private text must never reach a search provider or a fetched URL.

@@ -155,7 +155,8 @@ func (s *Sources) Whole(ctx context.Context) (documents [][]evidence.Passage, er
 		return documents, nil
 	}
 	// With no words to match, a folder that is too large to read whole returns nothing.
-	folder, err := s.ask(ctx, s.addressed(research.Query{Whole: true, Limit: smallFolder}, s.scope.private), false)
+	everything := research.Query{Whole: true, Limit: smallFolder, Since: s.assignment.Run.Request.Since}
+	folder, err := s.ask(ctx, s.addressed(everything, s.scope.private), false)
 	return append(documents, s.assignment.Memory.Current(folder.Passages)), err
 }
 

@@ -157,6 +157,7 @@ func (s *Sources) Reread(ctx context.Context, source evidence.Source) (evidence.
 	doc.Source.Provider = source.Provider
 	doc.Source.Private = source.Private
 	doc.Source.Link = source.Link
+	doc.Source.Undated = source.Undated && doc.Source.Date == ""
 	return doc, err
 }
 

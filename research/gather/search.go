@@ -68,7 +68,7 @@ func (s *Sources) addressed(q research.Query, recipients []string) research.Quer
 func (s *Sources) query(text string, search Search) research.Query {
 	run := s.assignment.Run
 	q := research.Query{
-		Text: queryText(text), Language: run.Language, Focus: search.Focus, Sites: run.Request.Sites,
+		Text: queryText(text), Language: run.Language, Focus: search.Focus, Sites: run.Request.Sites, Since: run.Request.Since,
 		Entity: search.Entity, Optional: search.Optional, Around: search.Around, Limit: cmp.Or(search.Limit, defaultLimit),
 		Fresh: search.Fresh || run.Failures > 0, // a retry must not be served the emptiness that it failed on
 	}

@@ -108,12 +108,16 @@ func SourceTitle(s evidence.Source) string {
 }
 
 // Origin says where a source is from and when: "example.com, 2024-05-01", or a document's path.
-func Origin(s evidence.Source) string {
+func Origin(s evidence.Source, lang string) string {
 	place := oneLine(s.URL)
 	if u := webAddress(s); u != nil {
 		place = strings.TrimPrefix(u.Hostname(), "www.")
 	}
-	parts := slices.DeleteFunc([]string{place, oneLine(s.Date)}, func(p string) bool { return p == "" || p == SourceTitle(s) })
+	date := oneLine(s.Date)
+	if s.Undated {
+		date = undated.In(lang)
+	}
+	parts := slices.DeleteFunc([]string{place, date}, func(p string) bool { return p == "" || p == SourceTitle(s) })
 	return strings.Join(parts, ", ")
 }
 

@@ -180,7 +180,7 @@ func (m markdown) sourceList() (list string) {
 		if link := c.Link(); link != "" {
 			title = "[" + title + "](" + link + ")"
 		}
-		if origin := Origin(c.Source); origin != "" {
+		if origin := Origin(c.Source, m.lang); origin != "" {
 			title += " — " + escape(origin)
 		}
 		list += fmt.Sprintf("- [%d] %s\n", c.N, title)

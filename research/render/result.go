@@ -110,7 +110,7 @@ func Groups(blocks []check.Block) (groups [][]check.Block) {
 
 // Attribution names a quote's source, with its origin, date and page.
 func Attribution(c Citation, lang string) string {
-	origin := Origin(c.Source)
+	origin := Origin(c.Source, lang)
 	if c.Quote.Page > 0 {
 		origin = strings.TrimPrefix(origin+", "+c.Place(lang), ", ")
 	}

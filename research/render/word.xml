@@ -82,7 +82,7 @@
   {{- if .Link}}
   <w:hyperlink r:id="link{{link .Link}}"><w:r><w:rPr><w:rStyle w:val="Hyperlink"/></w:rPr><w:t>{{x (sourceTitle .Source)}}</w:t></w:r></w:hyperlink>
   {{- else}}{{template "run" (sourceTitle .Source)}}{{end}}
-  {{- with origin .Source}}{{template "run" (print " — " .)}}{{end}}
+  {{- with origin .Source $.Lang}}{{template "run" (print " — " .)}}{{end}}
 </w:p>
 {{- end}}
 {{- end}}

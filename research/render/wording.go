@@ -17,8 +17,11 @@ var (
 	GapsHeading    = phrase.Text{En: "What could not be found", Ja: "確認できなかった点"}
 	UnknownCell    = phrase.Text{En: "unknown", Ja: "不明"}
 	Page           = phrase.Text{En: "p. %d", Ja: "%dページ"}
+	undated        = phrase.Text{En: "undated", Ja: "日付不明"}
 	slidePlace     = phrase.Text{En: "slide %d", Ja: "スライド%d"}
 	sheetPlace     = phrase.Text{En: "sheet “%s”", Ja: "シート「%s」"}
+	// Since follows the names of the sources that a run searches.
+	Since = phrase.Text{En: "since %s", Ja: "%s 以降"}
 	// WrongLanguage goes above a section whose writer twice missed the report's language.
 	WrongLanguage = phrase.Text{
 		En: "The model did not write this section in the report's language.",
@@ -56,6 +59,7 @@ func SectionTitle(s research.Section, lang string) string {
 var providerNames = map[string]phrase.Text{
 	"wikipedia":  {En: "Wikipedia", Ja: "Wikipedia"},
 	"tavily":     {En: "Web (Tavily)", Ja: "ウェブ（Tavily）"},
+	"openai":     {En: "Web (OpenAI)", Ja: "ウェブ（OpenAI）"},
 	"searxng":    {En: "Web (SearXNG)", Ja: "ウェブ（SearXNG）"},
 	"duckduckgo": {En: "Web (DuckDuckGo)", Ja: "ウェブ（DuckDuckGo）"},
 	"arxiv":      {En: "arXiv", Ja: "arXiv"},

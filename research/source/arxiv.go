@@ -44,6 +44,10 @@ func (a arxiv) find(ctx context.Context, r request) ([]*page, error) {
 	if query == "" {
 		return nil, nil
 	}
+	if r.Since != "" {
+		period := strings.ReplaceAll(r.Since, "-", "") + "0000 TO " + time.Now().UTC().Format("20060102") + "2359"
+		query = "(" + query + ") AND submittedDate:[" + period + "]"
+	}
 	pages, err := a.stacks.searches.load(ctx, r.key(a.name), r, func() (pages []*page, err error) {
 		papers, err := a.query(ctx, r, url.Values{"search_query": {query}, "sortBy": {"relevance"}, "max_results": {strconv.Itoa(r.hits)}})
 		for _, p := range papers {

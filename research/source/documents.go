@@ -30,6 +30,7 @@ func (d documents) Search(ctx context.Context, q research.Query) (results resear
 		if err != nil {
 			return research.Results{}, err
 		}
+		whole = slices.DeleteFunc(whole, func(p evidence.Passage) bool { return !r.isRecent(p.Source) })
 		results.Passages = evidence.Distinct(results.Passages, whole)
 	}
 	results.Layouts = layouts(results.Passages, func(s evidence.Source) []string {

@@ -38,6 +38,9 @@ func (d *duckduckgo) search(ctx context.Context, r request) ([]hit, error) {
 		return nil, blocked
 	}
 	form := url.Values{"q": {r.siteQuery(duckQueryChars)}, "b": {""}, "kl": {"wt-wt"}}
+	if r.timeRange() != "" {
+		form.Set("df", r.timeRange()[:1]) // It takes d, w, m or y.
+	}
 	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept-Language": {r.Language}}
 	reply, err := d.send(ctx, r, http.MethodPost, d.url, strings.NewReader(form.Encode()), header)
 	if err != nil {

@@ -18,16 +18,20 @@ import (
 	"dossier/research/evidence"
 	"dossier/research/read"
 	"dossier/research/source/folder"
+	"dossier/research/source/mcp"
 )
 
 // Config says where a Library searches.
 type Config struct {
 	// Sources names the providers. With none, it is the Folder alone if there
-	// is one, and otherwise Wikipedia and each provider that has its key or URL.
+	// is one, and otherwise Wikipedia and each provider that has its key or URL. The Servers join either.
 	Sources []string
 	// URLs holds addresses by provider name. Only SearXNG has no default.
 	URLs      map[string]string
 	TavilyKey string
+	// OpenAIKey and OpenAIModel are for OpenAI's web search. With OpenAIByDefault it joins a default that would be Wikipedia alone.
+	OpenAIKey, OpenAIModel string
+	OpenAIByDefault        bool
 	// Prices holds the dollars for one search by provider name, in place of its list price.
 	Prices map[string]float64
 	// Contact is the operator's email address or URL. It and Version go into the User-Agent.
@@ -38,8 +42,9 @@ type Config struct {
 	Reader                    *read.Reader
 	Folder                    *folder.Index     // may be nil
 	FolderAudience            research.Audience // nil means everyone
-	Embedder                  Embedder          // may be nil
-	Commons                   research.Commons  // may be nil
+	Servers                   []mcp.Config
+	Embedder                  Embedder         // may be nil
+	Commons                   research.Commons // may be nil
 	Log                       *slog.Logger
 	// Network carries the requests to providers. Nil is the real one.
 	Network http.RoundTripper
@@ -72,6 +77,7 @@ var kinds = []kind{
 	{name: "wikipedia", title: "Wikipedia", url: "https://{lang}.wikipedia.org/w/api.php", rationed: true, open: newWikipedia},
 	{name: "arxiv", title: "arXiv", url: "https://export.arxiv.org/api/query", rationed: true, open: newArxiv},
 	{name: "tavily", title: "Tavily", url: "https://api.tavily.com", price: tavilyCredit, open: newTavily},
+	{name: "openai", title: "OpenAI web search", url: "https://api.openai.com/v1", price: openAISearch, open: newOpenAI},
 	{name: "searxng", title: "SearXNG", open: newSearXNG},
 	{name: "duckduckgo", title: "DuckDuckGo", url: "https://html.duckduckgo.com/html/", rationed: true, open: newDuckDuckGo},
 }
@@ -94,6 +100,7 @@ type source struct {
 type Library struct {
 	public  []source // in the order of kinds
 	private []privateSource
+	servers []*mcp.Server
 	rules   domains
 	stacks  *stacks
 	shelves *shelves
@@ -128,6 +135,11 @@ func New(c Config) (*Library, error) {
 		files := documents{l, c.Folder}
 		l.private = append(l.private, privateSource{docs, access, files, files.probe})
 	}
+	for _, server := range c.Servers {
+		if slices.Contains(names, server.Name) {
+			l.addServer(server, c.Version)
+		}
+	}
 	for _, k := range kinds {
 		if !slices.Contains(names, k.name) {
 			continue
@@ -148,6 +160,11 @@ func New(c Config) (*Library, error) {
 	return l, nil
 }
 
+// Close ends the MCP servers that the library has started.
+func (l *Library) Close() {
+	each(len(l.servers), func(i int) { l.servers[i].Close() })
+}
+
 func (k kind) setting() string { return "DOSSIER_" + strings.ToUpper(k.name) + "_URL" }
 
 // sources returns the names of the providers to use.
@@ -155,6 +172,14 @@ func (c Config) sources() (names []string, err error) {
 	var known []string
 	for _, k := range kinds {
 		known = append(known, k.name)
+	}
+	var servers []string
+	for _, server := range c.Servers {
+		if slices.Contains(known, server.Name) || server.Name == docs || server.Name == "attachment" {
+			return nil, badInput("Another source is already named %q. Rename that server in DOSSIER_MCP.", server.Name)
+		}
+		known = append(known, server.Name)
+		servers = append(servers, server.Name)
 	}
 	for _, name := range items(c.Sources) {
 		if name != docs && !slices.Contains(known, name) {
@@ -166,7 +191,7 @@ func (c Config) sources() (names []string, err error) {
 	case len(names) > 0:
 		return names, nil
 	case c.Folder != nil:
-		return []string{docs}, nil
+		return append(servers, docs), nil
 	}
 	names = []string{"wikipedia"}
 	if c.TavilyKey != "" {
@@ -174,6 +199,10 @@ func (c Config) sources() (names []string, err error) {
 	}
 	if c.URLs["searxng"] != "" {
 		names = append(names, "searxng")
+	}
+	names = append(names, servers...)
+	if len(names) == 1 && c.OpenAIByDefault {
+		names = append(names, "openai")
 	}
 	return names, nil
 }

@@ -17,6 +17,7 @@ import (
 	"dossier/research/evidence"
 	"dossier/research/read"
 	"dossier/research/source/folder"
+	"dossier/research/source/mcp"
 	"dossier/research/source/sourcetest"
 )
 
@@ -34,7 +35,8 @@ func openOn(t testing.TB, web *sourcetest.Server, sources string, change func(*C
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { reader.Close() })
-	c := Config{Sources: []string{sources}, URLs: web.URLs(), TavilyKey: "secret-key", Contact: "ops@example.com", Reader: reader}
+	c := Config{Sources: []string{sources}, URLs: web.URLs(), TavilyKey: "secret-key", OpenAIKey: "secret-key",
+		Contact: "ops@example.com", Reader: reader}
 	if change != nil {
 		change(&c)
 	}
@@ -168,8 +170,11 @@ func inRun(t *testing.T, run string) context.Context {
 func TestSourcesDefaultToWhatIsConfigured(t *testing.T) {
 	for want, c := range map[string]Config{
 		"wikipedia":                {},
-		"wikipedia tavily searxng": {TavilyKey: "k", URLs: map[string]string{"searxng": "http://search.example.com"}},
-		"docs":                     {TavilyKey: "k", Folder: new(folder.Index)},
+		"wikipedia openai":         {OpenAIKey: "k", OpenAIByDefault: true},
+		"wikipedia wiki":           {OpenAIByDefault: true, Servers: []mcp.Config{{Name: "wiki"}}},
+		"arxiv":                    {OpenAIByDefault: true, Sources: []string{"arxiv"}, Servers: []mcp.Config{{Name: "wiki"}}},
+		"wikipedia tavily searxng": {TavilyKey: "k", OpenAIByDefault: true, URLs: map[string]string{"searxng": "http://search.example.com"}},
+		"docs":                     {TavilyKey: "k", OpenAIByDefault: true, Folder: new(folder.Index)},
 		"arxiv duckduckgo docs":    {Sources: []string{"Docs，DuckDuckGo　arXiv", "arxiv"}, Folder: new(folder.Index)},
 	} {
 		l, err := New(c)
@@ -191,6 +196,8 @@ func TestSettingsThatCannotWorkNameTheirMend(t *testing.T) {
 		"DOSSIER_WIKIPEDIA_URL": {URLs: map[string]string{"wikipedia": "wiki.example.com"}},
 		"--docs":                {Sources: []string{"docs"}},
 		"DOSSIER_CONTACT":       {Contact: "me"},
+		"OPENAI_API_KEY":        {Sources: []string{"openai"}},
+		"already named":         {Servers: []mcp.Config{{Name: "docs"}}},
 		"not a domain":          {DenyDomains: []string{"exa!mple"}},
 	} {
 		if _, err := New(c); causeOf(err) != research.CauseInput || !strings.Contains(err.Error(), want) {

@@ -28,6 +28,7 @@ func (l *Library) rank(ctx context.Context, r request, answers []answer) (result
 
 // choose returns the best of the hits, by words and by meaning, with no source crowding out the rest.
 func (l *Library) choose(ctx context.Context, r request, hits []evidence.Hit) []evidence.Passage {
+	hits = slices.DeleteFunc(hits, func(h evidence.Hit) bool { return !r.isRecent(h.Source) })
 	if l.vectors != nil {
 		byMeaning, err := l.vectors.rank(ctx, r.wanted(), hits)
 		if err != nil {

@@ -49,7 +49,7 @@ func languageOf(q research.Query) string {
 
 // key names the request as a provider sees it.
 func (r request) key(provider string) string {
-	return evidence.Hash(provider, r.Text, r.Language, strconv.Itoa(r.hits), strings.Join(r.sites.allow, " "), strconv.FormatBool(r.probe))
+	return evidence.Hash(provider, r.Text, r.Language, r.Since, strconv.Itoa(r.hits), strings.Join(r.sites.allow, " "), strconv.FormatBool(r.probe))
 }
 
 // wanted is the text that passages are ranked by.
@@ -65,9 +65,9 @@ func (r request) permitURL(link string) bool {
 	return u != nil && r.permit(u.Hostname())
 }
 
-// permitted returns the pages that have text, on sites that may be used.
+// permitted returns the pages that have text and are recent enough, on sites that may be used.
 func (r request) permitted(pages []*page) []*page {
-	return slices.DeleteFunc(slices.Clone(pages), func(p *page) bool { return p == nil || !r.permitURL(p.source.URL) })
+	return slices.DeleteFunc(slices.Clone(pages), func(p *page) bool { return p == nil || !r.permitURL(p.source.URL) || !r.isRecent(p.source) })
 }
 
 // within returns the domains to confine a web search to, if any.

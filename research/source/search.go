@@ -91,6 +91,8 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 		all = append(all, a.ranked)
 	}
 	results = research.MergeResults(all...)
+	r.markUndated(results.Passages)
+	r.markUndated(results.Around)
 	if !r.Whole {
 		results.Passages = lo.Take(results.Passages, r.Limit)
 	}

@@ -25,9 +25,11 @@ func newSearXNG(s service) (finder, error) {
 
 // search reads the first page of results, which holds twenty or more.
 func (s searxng) search(ctx context.Context, r request) ([]hit, error) {
-	reply, err := s.get(ctx, r, endpoint(s.url, "/search"), url.Values{
-		"q": {r.siteQuery(searxngQueryChars)}, "format": {"json"}, "language": {r.Language},
-	})
+	asked := url.Values{"q": {r.siteQuery(searxngQueryChars)}, "format": {"json"}, "language": {r.Language}}
+	if r.timeRange() != "" {
+		asked.Set("time_range", r.timeRange())
+	}
+	reply, err := s.get(ctx, r, endpoint(s.url, "/search"), asked)
 	if err != nil {
 		return nil, err
 	}

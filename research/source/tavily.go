@@ -42,6 +42,7 @@ func (t tavily) search(ctx context.Context, r request) ([]hit, error) {
 		MaxResults int      `json:"max_results"`
 		RawContent string   `json:"include_raw_content"`
 		Dates      bool     `json:"include_published_date"`
+		Since      string   `json:"start_date,omitempty"`
 		Include    []string `json:"include_domains,omitempty"`
 		Exclude    []string `json:"exclude_domains,omitempty"`
 	}{
@@ -50,6 +51,7 @@ func (t tavily) search(ctx context.Context, r request) ([]hit, error) {
 		MaxResults: r.hits,
 		RawContent: "markdown",
 		Dates:      true,
+		Since:      r.Since,
 		Exclude:    r.rules.deny[:min(len(r.rules.deny), tavilyExcluded)],
 	}
 	if within := r.within(); len(within) <= tavilyIncluded {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"dossier/research/read"
 	"dossier/research/source"
 	"dossier/research/source/folder"
+	"dossier/research/source/mcp"
 	"dossier/store"
 )
 
@@ -39,6 +41,12 @@ const QuotesModel = "quotes"
 // HasModel reports whether anything asks for a language model.
 func (s Settings) HasModel() bool {
 	return !strings.EqualFold(s.Model, QuotesModel) && cmp.Or(s.Model, s.FastModel, s.OpenAIKey, s.OpenAIURL) != ""
+}
+
+// usesOpenAI reports whether there is a key for OpenAI's own server, as opposed to a compatible one.
+func (s Settings) usesOpenAI() bool {
+	server, err := url.Parse(cmp.Or(s.OpenAIURL, llm.DefaultBaseURL))
+	return err == nil && s.OpenAIKey != "" && strings.EqualFold(server.Hostname(), "api.openai.com")
 }
 
 // A SettingsError is a fault in the settings, as opposed to one in a service that they name.
@@ -100,6 +108,7 @@ type Sources struct {
 	Library *source.Library
 	Reader  *read.Reader
 	Folder  *folder.Index // nil without a folder of documents
+	Servers []mcp.Config  // all that the operator's file names, in use or not
 }
 
 // OpenSources builds the library, with the model's embeddings if it has any. commons and model may be nil.
@@ -130,13 +139,26 @@ func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *
 		Sources: s.Sources, TavilyKey: s.TavilyKey, Contact: s.Contact, Version: Version(), Concurrency: s.SearchConcurrency,
 		URLs: map[string]string{
 			"wikipedia": s.WikipediaURL, "tavily": s.TavilyURL, "searxng": s.SearxngURL, "duckduckgo": s.DuckDuckGoURL, "arxiv": s.ArxivURL,
+			"openai": cmp.Or(s.OpenAISearchURL, s.OpenAIURL),
 		},
 		AllowDomains: s.AllowDomains, DenyDomains: s.DenyDomains, Reader: src.Reader, Folder: src.Folder, Commons: commons, Log: log,
+	}
+	config.OpenAIKey = s.OpenAIKey
+	config.OpenAIModel = cmp.Or(s.FastModel, s.Model, llm.DefaultFastModel)
+	if s.usesOpenAI() {
+		config.OpenAIModel = llm.DefaultFastModel // The price of a search assumes it.
+		config.OpenAIByDefault = s.HasModel()
 	}
 	if len(s.DocsAudience) > 0 {
 		if config.FolderAudience, err = research.ParseAudience(s.DocsAudience); err != nil {
 			return nil, fmt.Errorf("DOSSIER_DOCS_AUDIENCE cannot be used: %w", err)
 		}
+	}
+	if s.MCPFile != "" {
+		if config.Servers, err = mcp.Load(s.MCPFile); err != nil {
+			return nil, fmt.Errorf("the file in DOSSIER_MCP cannot be used: %w", err)
+		}
+		src.Servers = config.Servers
 	}
 	if s.TavilyPrice != nil {
 		config.Prices = map[string]float64{"tavily": float64(*s.TavilyPrice)}
@@ -150,8 +172,11 @@ func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *
 	return src, nil
 }
 
-// Close releases the folder's index and the readers.
+// Close releases the folder's index, the readers and the MCP servers.
 func (s *Sources) Close() (err error) {
+	if s.Library != nil {
+		s.Library.Close()
+	}
 	if s.Folder != nil {
 		err = s.Folder.Close()
 	}

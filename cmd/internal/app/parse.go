@@ -134,7 +134,8 @@ func unquote(value string) string {
 	return value
 }
 
-// readDotEnv returns our variables and OpenTelemetry's. The file may be shared with other programs, so their lines are passed over.
+// readDotEnv returns our variables, OpenTelemetry's and those for MCP servers.
+// The file may be shared with other programs, so their lines are passed over.
 func readDotEnv(path string, variables []string) (map[string]string, error) {
 	data, err := os.ReadFile(path)
 	if info, statErr := os.Stat(path); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() { // Python's environments are often called .env
@@ -154,7 +155,7 @@ func readDotEnv(path string, variables []string) (map[string]string, error) {
 			continue
 		}
 		name := strings.ToUpper(parts[1])
-		if !slices.Contains(variables, name) && !strings.HasPrefix(name, "OTEL_") {
+		if !slices.Contains(variables, name) && !strings.HasPrefix(name, "OTEL_") && !strings.HasPrefix(name, "MCP_") {
 			if strings.HasPrefix(name, "DOSSIER_") {
 				return nil, fmt.Errorf("line %d of %s sets %s, which is no setting: 'dossier --help' lists them", i+1, path, name)
 			}

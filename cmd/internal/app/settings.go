@@ -24,9 +24,10 @@ import (
 
 // Settings are what an operator can set: by flag, by variable, or in a .env file.
 type Settings struct {
-	Sources      List   `env:"DOSSIER_SOURCES" placeholder:"NAMES" help:"Where to search: any of wikipedia, tavily, searxng, duckduckgo, arxiv and docs. Unset: docs alone if a folder is given, else Wikipedia and each provider that is configured."`
+	Sources      List   `env:"DOSSIER_SOURCES" placeholder:"NAMES" help:"Where to search: any of wikipedia, tavily, openai, searxng, duckduckgo, arxiv, docs and the names of MCP servers. Unset: docs alone if a folder is given, else Wikipedia and each provider that is configured."`
 	Docs         string `env:"DOSSIER_DOCS" placeholder:"DIR" help:"A folder of documents. Its text goes to the model, and never to a search provider."`
 	DocsAudience List   `env:"DOSSIER_DOCS_AUDIENCE" placeholder:"CHANNELS" help:"Use the folder only in these Slack channels: IDs or names. Unset: everywhere."`
+	MCPFile      string `name:"mcp" env:"DOSSIER_MCP" placeholder:"FILE" help:"A JSON file of MCP servers to use as private sources, each with its audience and tools."`
 
 	ModelSettings  `embed:"" group:"Model"`
 	SearchSettings `embed:"" group:"Search"`
@@ -58,6 +59,7 @@ type SearchSettings struct {
 	SearxngURL        string   `name:"searxng-url" env:"DOSSIER_SEARXNG_URL" placeholder:"URL" help:"Turns on SearXNG."`
 	WikipediaURL      string   `name:"wikipedia-url" env:"DOSSIER_WIKIPEDIA_URL" placeholder:"URL" help:"A wiki's api.php; {lang} may stand in it."`
 	TavilyURL         string   `name:"tavily-url" env:"DOSSIER_TAVILY_URL" placeholder:"URL" help:"Another address for Tavily."`
+	OpenAISearchURL   string   `name:"openai-url" env:"DOSSIER_OPENAI_URL" placeholder:"URL" help:"Another address for OpenAI's web search. Unset: the model server."`
 	DuckDuckGoURL     string   `name:"duckduckgo-url" env:"DOSSIER_DUCKDUCKGO_URL" placeholder:"URL" help:"Another address for DuckDuckGo."`
 	ArxivURL          string   `name:"arxiv-url" env:"DOSSIER_ARXIV_URL" placeholder:"URL" help:"Another address for arXiv."`
 	Contact           string   `env:"DOSSIER_CONTACT" placeholder:"ADDRESS" help:"Your email address or URL, for the User-Agent. Wikipedia allows far fewer requests without one."`
@@ -195,7 +197,7 @@ func (s *Settings) settle(typed func(flag string) bool) error {
 	if _, err := s.logLevel(); err != nil {
 		return fmt.Errorf("DOSSIER_LOG_LEVEL must be debug, info, warn or error, not %q", s.LogLevel)
 	}
-	for _, dir := range []*string{&s.Docs, &s.Prompts, &s.Structure, &s.DataDir} {
+	for _, dir := range []*string{&s.Docs, &s.MCPFile, &s.Prompts, &s.Structure, &s.DataDir} {
 		if *dir != "" {
 			*dir = kong.ExpandPath(*dir)
 		}

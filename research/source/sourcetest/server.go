@@ -72,6 +72,7 @@ func NewServer(t testing.TB) *Server {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("POST /search", s.serve("tavily", s.tavily))
+	mux.Handle("POST /v1/responses", s.serve("openai", s.openAI))
 	mux.Handle("GET /search", s.serve("searxng", s.searxng))
 	mux.Handle("POST /html/", s.serve("duckduckgo", s.duckduckgo))
 	mux.Handle("GET /api/query", s.serve("arxiv", s.arxiv))
@@ -90,6 +91,7 @@ func (s *Server) URLs() map[string]string {
 	return map[string]string{
 		"tavily":     s.URL,
 		"searxng":    s.URL,
+		"openai":     s.URL + "/v1",
 		"duckduckgo": s.URL + "/html/",
 		"arxiv":      s.URL + "/api/query",
 		"wikipedia":  s.URL + "/{lang}/w/api.php",

@@ -42,6 +42,23 @@ func (s *Server) tavily(w http.ResponseWriter, _ *http.Request, r Request) {
 	sendJSON(w, object{"query": r.Query, "results": results})
 }
 
+// openAI gives links and no text, and then a model's answer that nobody should use.
+func (s *Server) openAI(w http.ResponseWriter, _ *http.Request, r Request) {
+	var asked struct{ Input string }
+	if json.Unmarshal([]byte(r.Body), &asked) != nil || asked.Input == "" {
+		http.Error(w, `{"error":{"code":"missing_required_parameter"}}`, http.StatusBadRequest)
+		return
+	}
+	var sources []object
+	for _, p := range s.find(asked.Input, "", 10) {
+		sources = append(sources, object{"type": "url", "url": cmp.Or(p.URL, s.PageURL(p.Name)) + "?utm_source=openai"})
+	}
+	sendJSON(w, object{"output": []object{
+		{"type": "web_search_call", "action": object{"type": "search", "sources": sources}},
+		{"type": "message", "content": []object{{"type": "output_text", "text": "See https://invented.example.com/"}}},
+	}})
+}
+
 func (s *Server) searxng(w http.ResponseWriter, req *http.Request, r Request) {
 	if req.FormValue("format") != "json" {
 		http.Error(w, "Forbidden", http.StatusForbidden)
