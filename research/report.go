@@ -337,6 +337,8 @@ type ClaimChange struct {
 	Change Change      `json:"change"`
 	Before check.Claim `json:"before,omitzero"`
 	After  check.Claim `json:"after,omitzero"`
+	// IsAnswer marks the sentence that opens the report, if the answer has changed.
+	IsAnswer bool `json:"is_answer,omitempty"`
 	// Against holds the new quotes for which the claim was removed or is unconfirmed, if there are any.
 	Against []check.Quote `json:"against,omitempty"`
 }

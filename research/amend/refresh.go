@@ -157,7 +157,7 @@ func (r *refresher) placeOf(claim check.Claim) []check.Block {
 	return []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{claim}}}
 }
 
-// account lists what the refresh did to a report: first to its facts, and then to what follows from them.
+// account lists what the refresh did to a report: to its answer, to its facts, and then to what follows from them.
 func (r *refresher) account(before research.Report) []research.ClaimChange {
 	old := lo.KeyBy(standalone(before), func(c check.Claim) string { return c.ID })
 	now := lo.KeyBy(standalone(r.report), func(c check.Claim) string { return c.ID })
@@ -170,26 +170,27 @@ func (r *refresher) account(before research.Report) []research.ClaimChange {
 			changes = append(changes, change)
 		}
 	}
-	bodyFirst := func(r research.Report) []check.Claim {
-		return slices.Concat(research.Report{Sections: r.Sections}.Claims(), r.Summary.Claims())
-	}
-	for _, claim := range bodyFirst(before) {
+	answer := lo.FirstOrEmpty(before.Summary.Claims())
+	for _, claim := range before.Claims() {
 		was := old[claim.ID]
 		is, stands := now[claim.ID]
 		switch {
 		case !stands:
 			tell(research.ClaimChange{Change: research.Removed, Before: was, Against: r.against[claim.ID]})
 		case is.Text != was.Text:
-			tell(research.ClaimChange{Change: research.Changed, Before: was, After: is})
+			isAnswer := r.told.AnswerChanged && claim.ID == answer.ID
+			tell(research.ClaimChange{Change: research.Changed, Before: was, After: is, IsAnswer: isAnswer})
 		case is.Doubt != was.Doubt && is.Doubt != "":
 			tell(research.ClaimChange{Change: research.Unconfirmed, Before: is, Against: r.against[claim.ID]})
 		}
 	}
-	for _, claim := range bodyFirst(r.report) {
+	for _, claim := range r.report.Claims() {
 		if !lo.HasKey(old, claim.ID) {
 			tell(research.ClaimChange{Change: research.Added, After: claim})
 		}
 	}
-	facts, reasoning := lo.FilterReject(changes, func(c research.ClaimChange, _ int) bool { return !c.Claim().IsReasoned() })
+	facts, reasoning := lo.FilterReject(changes, func(c research.ClaimChange, _ int) bool {
+		return c.IsAnswer || !c.Claim().IsReasoned()
+	})
 	return slices.Concat(facts, reasoning)
 }

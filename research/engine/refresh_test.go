@@ -162,7 +162,7 @@ func TestANewFileCorrectsTheBodyAndTheSummary(t *testing.T) {
 				t.Errorf("the report says %q", text)
 			}
 		}
-		if !patch.AnswerChanged || patch.AnswerStands {
+		if !patch.AnswerChanged || patch.AnswerStands || !patch.Claims[0].IsAnswer {
 			t.Errorf("the patch is %+v", patch)
 		}
 	}

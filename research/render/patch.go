@@ -33,6 +33,7 @@ var (
 	Against = phrase.Text{En: "The sources now say:", Ja: "現在の出典の記述:"}
 
 	follows       = phrase.Text{En: "It follows", Ja: "その結果"}
+	answerNow     = phrase.Text{En: "The answer now", Ja: "新しい結論"}
 	answerChanged = phrase.Text{En: "The answer has changed.", Ja: "結論が変わりました。"}
 	answerStands  = phrase.Text{En: "The answer stands.", Ja: "結論は変わりません。"}
 	noChange      = phrase.Text{En: "Nothing changed.", Ja: "変更はありません。"}
@@ -46,6 +47,8 @@ func ChangeLabel(c research.ClaimChange, lang string) string {
 	switch {
 	case c.Change == research.Unconfirmed:
 		return doubts[c.Before.Doubt].In(lang)
+	case c.IsAnswer:
+		return answerNow.In(lang)
 	case c.After.IsReasoned():
 		return follows.In(lang)
 	}
