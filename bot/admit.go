@@ -56,6 +56,10 @@ const admitPatience = 3 * time.Second
 // A request is admitted only once Slack has taken its first post.
 func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
 	b.threads.Observe(run.ID, *event)
+	if event.Kind == research.EventDue {
+		err := b.watches.vet(ctx, run, event)
+		return err == nil, err
+	}
 	if event.By == "" { // It comes from the operator, or from the bot itself.
 		return true, nil
 	}
@@ -127,9 +131,17 @@ func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research
 	if event.Kind == research.EventDelete && run.Request.Kind != research.KindNote { // A note is the whole channel's.
 		return b.timely(ctx, run, event)
 	}
+	if haltsOwnWatch(run, *event) {
+		return nil
+	}
 	if err := b.access.maySteer(ctx, event.By, run); err != nil {
 		return err
 	}
+	who, err := b.directory.person(ctx, event.By)
+	if err != nil {
+		return err
+	}
+	event.Zone = who.Zone
 	if event.Kind != research.EventStop && event.Kind != research.EventDelete { // A channel may have been opened to outsiders since the run began.
 		c, err := b.directory.channel(ctx, run.Request.Place.Channel)
 		if err := cmp.Or(err, b.access.usable(run.Request.Place.Channel, c)); err != nil {
@@ -156,6 +168,8 @@ var refusals = map[engine.Refusal]error{
 	engine.Refreshing:      refreshing,
 	engine.AlreadyDecided:  alreadyDecided,
 	engine.NotYourSearches: notYourSearches,
+	engine.NoWatch:         denial(view.NoWatch),
+	engine.NotTheWatcher:   denial(view.NotTheWatcher),
 	engine.NotTheRequester: requesterDeletes,
 }
 

@@ -52,6 +52,7 @@ type Bot struct {
 	library   *library
 	context   surroundings
 	notifier  *notifier
+	watches   *watches
 	threads   *thread.Reconciler
 
 	connections atomic.Int32
@@ -80,6 +81,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 		Tell: b.notifier.sendAbout, MissedReplies: b.wantCatchUp,
 	}
 	b.library = &library{engine: c.Engine, directory: b.directory, threads: b.threads, command: c.Command}
+	b.watches = &watches{engine: c.Engine, access: b.access, notifier: b.notifier, library: b.library}
 	b.threads.Similar = b.library.similar
 	return b, nil
 }

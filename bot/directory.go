@@ -34,6 +34,7 @@ type person struct {
 	Guest    bool   `json:"guest,omitempty"`
 	Outsider bool   `json:"outsider,omitempty"`
 	Language string `json:"language,omitempty"`
+	Zone     string `json:"zone,omitempty"`
 }
 
 func (p person) fullMember() bool { return !p.Guest && !p.Outsider }
@@ -75,7 +76,8 @@ func (d *directory) person(ctx context.Context, id string) (p person, err error)
 		return p, err
 	}
 	colleague := user.TeamID == d.self.TeamID || d.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == d.self.EnterpriseID
-	p = person{ID: id, Guest: user.IsRestricted || user.IsUltraRestricted, Outsider: user.IsStranger || !colleague}
+	p = person{ID: id, Guest: user.IsRestricted || user.IsUltraRestricted, Outsider: user.IsStranger || user.Deleted || !colleague}
+	p.Zone = user.TZ
 	p.Name = cmp.Or(user.Profile.DisplayName, user.RealName, user.Name)
 	p.Language, _, _ = strings.Cut(user.Locale, "-")
 	d.remember(ctx, key, p, personLife)

@@ -57,6 +57,7 @@ type team struct {
 	store    store.Config
 	channels []string
 	caps     budget.Caps
+	clock    func() time.Time
 	*replica
 }
 
@@ -108,7 +109,7 @@ func (w *team) boot() {
 	library, err := source.New(source.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader})
 	must(t, err)
 	m := method.Method{Model: model, Gatherer: gather.New(library)}
-	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Log: log, LeaseTTL: 600 * time.Millisecond})
+	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: 600 * time.Millisecond})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,
 		Engine: r.engine, Store: shared, Reader: reader, Log: log,

@@ -79,6 +79,16 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 		})
 	case view.Allow, view.Decline:
 		err = decide(ctx, b.engine, action.ActionID, ref, research.Event{ID: research.NewID("click", in.TriggerID), By: to.User})
+	case view.Watch, view.PauseWatch, view.ResumeWatch, view.EndWatch:
+		event := research.Event{ID: research.NewID("click", in.TriggerID), Kind: research.EventWatch, By: to.User}
+		event.Watch = watchActions[action.ActionID]
+		err = b.engine.Send(ctx, ref.Run, event)
+		if err == nil && in.View.ID != "" { // It was pressed on the Home tab.
+			return receipt{then: func(ctx context.Context) {
+				b.watches.await(ctx, ref.Run, event.Watch)
+				b.publishHome(ctx, to.User, "")
+			}}
+		}
 	case view.Deepen:
 		err = b.deepen(ctx, ref.Run, to)
 	default:

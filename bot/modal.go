@@ -102,6 +102,9 @@ func (b *Bot) publishHome(ctx context.Context, user, query string) {
 		found, err = b.library.list(ctx, who, query, homeLength, 0)
 	}
 	if err == nil {
+		found.Watches, err = b.watches.of(ctx, user)
+	}
+	if err == nil {
 		_, err = b.slack.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: user, View: view.Home(found)})
 	}
 	// The tab is published each time that it is opened, so one notice in a while is enough.

@@ -18,6 +18,7 @@ type Entry struct {
 	// Private is as Run.Private.
 	Private  bool      `json:"private,omitempty"`
 	SharedTo []string  `json:"shared_to,omitempty"`
+	Watch    *Watch    `json:"watch,omitempty"`
 	Created  time.Time `json:"created"`
 	// Updated is when the run last reached a result, or else when it was created.
 	Updated time.Time `json:"updated"`

@@ -16,7 +16,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		from    string
 		allowed []string
 	}
-	words := []string{"research", "research/evidence", "research/check", "research/figures", "research/language", "research/phrase"}
+	words := []string{"research", "research/evidence", "research/check", "research/figures", "research/language", "research/phrase", "research/watch"}
 	stages := slices.Concat(words, []string{
 		"research/stage", "research/gather", "research/judge", "research/investigate", "research/compose", "research/amend", "research/grid",
 	})
@@ -28,6 +28,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"research/figures", []string{"research/evidence", "research/language"}},
 		{"research/check", []string{"research/evidence", "research/figures", "research/language"}},
 		// What runs a run knows nothing of how research is done.
+		{"research/watch", []string{"research"}},
 		{"research/journal", words},
 		{"research/budget", append(words, "research/journal")},
 		{"research/engine", append(words, "research/journal", "research/budget", "research/stage")},

@@ -34,6 +34,11 @@ type Reply struct {
 	CapUSD float64 `json:"cap_usd,omitempty"`
 	// Parts is how many numbered sections there are, for NoSuchPart.
 	Parts int `json:"parts,omitempty"`
+	// Order is what a message asks of the report's watch. The engine follows it, and puts in its place
+	// the Watch as it then is, which is nil if there is none. Problem is the failure for which that paused.
+	Order   *WatchOrder `json:"order,omitempty"`
+	Watch   *Watch      `json:"watch,omitempty"`
+	Problem *Problem    `json:"problem,omitempty"`
 }
 
 // An Obstacle is a reason why a message that was understood could not be acted on.

@@ -271,6 +271,10 @@ type Exchange struct {
 	Text string    `json:"text,omitempty"`
 	// Refresh marks a refresh, which has no Text.
 	Refresh bool `json:"refresh,omitempty"`
+	// Scheduled marks what a watch did by itself: a refresh, or the Reply that it has paused.
+	Scheduled bool `json:"scheduled,omitempty"`
+	// Zone is its author's time zone, if that is known.
+	Zone string `json:"zone,omitempty"`
 	// Early is true if it arrived while the report was being written, and so had to wait.
 	Early bool `json:"early,omitempty"`
 	// Saw holds the sections as its author saw them numbered.

@@ -113,6 +113,11 @@ const (
 	EventShare EventKind = "share"
 	// EventRefresh reads a finished report's sources again.
 	EventRefresh EventKind = "refresh"
+	// EventWatch does to the report's watch what the event's Watch says.
+	EventWatch EventKind = "watch"
+	// EventDue refreshes the report if its watch is due. The engine sends it. A frontend that
+	// finds the watch's owner or place no longer allowed gives the event a Pause, and admits it.
+	EventDue EventKind = "due"
 	// EventDelete removes everything of the run, if its requester sends it.
 	EventDelete EventKind = "delete"
 	// EventLook changes nothing. It has the owner show the run again.
@@ -133,6 +138,10 @@ type Event struct {
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Proposal    string       `json:"proposal,omitempty"`
 	Request     *Request     `json:"request,omitempty"`
+	Watch       WatchAction  `json:"watch,omitempty"`
+	Pause       Pause        `json:"pause,omitempty"`
+	// Zone is the sender's time zone. The frontend adds it as it admits the event.
+	Zone string `json:"zone,omitempty"`
 }
 
 // NewID returns an ID for a run or an event: the same for the same seed, and random without one.

@@ -64,6 +64,7 @@ type Run struct {
 	Problem  *Problem `json:"problem,omitempty"`
 	Failures int      `json:"failures,omitempty"`
 
+	Watch     *Watch     `json:"watch,omitempty"`
 	Exchanges []Exchange `json:"exchanges,omitempty"`
 	Proposals []Proposal `json:"proposals,omitempty"`
 	Shares    []Share    `json:"shares,omitempty"`

@@ -34,6 +34,8 @@ type User struct {
 	Name     string `json:"name"`
 	Team     string `json:"team_id"` // AddUser sets it
 	Locale   string `json:"locale,omitempty"`
+	Zone     string `json:"tz,omitempty"`
+	Deleted  bool   `json:"deleted"`
 	Guest    bool   `json:"is_restricted"`
 	External bool   `json:"is_stranger"`
 	Bot      bool   `json:"is_bot"`

@@ -29,6 +29,9 @@ func (t *thread) exchanges() {
 		if t.run.OpenProposal() != nil && t.run.Message().ID == exchange.ID {
 			continue
 		}
+		if isSilent(exchange) {
+			continue
+		}
 		if !exchange.Settled() {
 			t.pending(exchange)
 			continue
@@ -88,7 +91,9 @@ func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
 	const shown = 12 // claims; a large refresh would otherwise fill the thread
 	patch := *exchange.Patch
 	headline, text := requestOf, render.PatchSummary(patch, t.run.Language)
-	if exchange.Refresh {
+	if exchange.Scheduled {
+		headline = watchFound
+	} else if exchange.Refresh {
 		headline = refreshOf
 	} else if patch.Version == 0 && len(patch.Claims) > 0 { // a doubt, which "nothing changed" would not answer
 		text = t.text(lookedAgain)

@@ -29,6 +29,8 @@ type Library struct {
 	Page  int
 	More  bool
 	Notes []research.Entry
+	// Watches are the person's own. Only the Home tab shows them.
+	Watches []Watched
 	// Tokens and USD are what the person has spent this month.
 	Tokens int
 	USD    float64
@@ -71,6 +73,7 @@ func Home(library Library) slack.HomeTabViewRequest {
 	input := slack.NewPlainTextInputBlockElement(nil, Search).WithInitialValue(library.Query).WithMaxLength(200).
 		WithDispatchActionConfig(&slack.DispatchActionConfig{TriggerActionsOn: []string{"on_enter_pressed"}})
 	doc.Add(slack.NewInputBlock(Search, blocks.Plain(v.text(searchLabel)), nil, input).WithDispatchAction(true))
+	v.watches(&doc, library.Watches)
 	library.write(&doc)
 	v.notes(&doc, library.Notes)
 	doc.Add(slack.NewDividerBlock())
@@ -94,7 +97,7 @@ func (l Library) write(doc *blocks.Doc) {
 
 // notes takes two blocks for each, and so shows only as many as fit beside the rest in a view's 100.
 func (v voice) notes(doc *blocks.Doc, notes []research.Entry) {
-	const most = 30
+	const most = 20
 	if len(notes) > 0 {
 		doc.Title(v.text(notesTitle))
 	}
@@ -163,9 +166,9 @@ func (v voice) help(doc *blocks.Doc, command string) {
 		item("--lang ja --site example.com --budget 0.50", words{En: "set the language, the sites to search, and a cap in dollars.", Ja: "言語、検索するサイト、上限額（米ドル）を指定します。"}),
 	)
 	doc.Para(v.line(words{
-		En: "Under a finished report, mention me to ask, challenge a figure, request or undo a change, or get a translation. " +
+		En: "Under a finished report, mention me to ask, challenge a figure, request or undo a change, get a translation, or have it watched. " +
 			"“Remember that we…” keeps a note for later reports. “Check this” in any message's menu looks for evidence.",
-		Ja: "完成したレポートのスレッドでメンションすると、質問、数値の再確認、修正とその取り消し、翻訳を依頼できます。「覚えておいて: …」で今後のレポート用のメモを保存します。" +
+		Ja: "完成したレポートのスレッドでメンションすると、質問、数値の再確認、修正とその取り消し、翻訳、定期的な再確認を依頼できます。「覚えておいて: …」で今後のレポート用のメモを保存します。" +
 			"メッセージのメニューの「Check this」で根拠を調べられます。",
 	})...)
 	doc.Note(v.text(helpPrivacy))

@@ -11,9 +11,9 @@ import (
 
 var (
 	unable = words{
-		En: "I can't do that. I can answer a question, write a report, and change, recheck, translate or retell one. " +
+		En: "I can't do that. I can answer a question, write a report, and change, recheck, watch, translate or retell one. " +
 			"I can also undo a change, remember a fact about your team, and say what has been spent.",
-		Ja: "それには対応できません。できるのは、質問への回答、レポートの作成・修正・再確認・翻訳・要約、変更の取り消し、チームに関するメモの保存、利用量の確認です。"}
+		Ja: "それには対応できません。できるのは、質問への回答、レポートの作成・修正・再確認・ウォッチ・翻訳・要約、変更の取り消し、チームに関するメモの保存、利用量の確認です。"}
 	startedReport = words{En: "I am starting a report on “%s”, in a thread of its own.", Ja: "「%s」のレポートを新しいスレッドで作成します。"}
 	keptApart     = words{En: "I am keeping that as a note for this conversation.", Ja: "この会話のメモとして保存します。"}
 	stopping      = words{En: "⏹ Stopping.", Ja: "⏹ 停止します。"}
@@ -51,6 +51,10 @@ var obstacles = map[research.Obstacle]words{
 func (t *thread) replied(key, exchange, by string, reply research.Reply) {
 	if reply.Retelling != nil {
 		t.retelling(key, exchange, by, *reply.Retelling)
+		return
+	}
+	if reply.Intent == research.IntentWatch && reply.Obstacle != research.NoReportHere {
+		t.watchReply(key, by, reply)
 		return
 	}
 	text := t.wording(reply)

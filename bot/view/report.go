@@ -74,6 +74,7 @@ func (t *thread) closing() {
 	}
 	if run.Status == research.Done {
 		buttons = append(buttons, t.button(Share, shareLabel, Ref{}).WithStyle(slack.StylePrimary), t.button(Refresh, refreshLabel, Ref{}))
+		buttons = append(buttons, t.button(Watch, watchLabel, Ref{}))
 	}
 	if len(result.Summary.Blocks) > 0 {
 		buttons = append(buttons, t.button(Evidence, evidenceLabel, Ref{Section: research.SummaryID}))

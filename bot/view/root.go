@@ -71,6 +71,7 @@ func (t *thread) root() {
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
 	} else {
 		t.outcome(&doc)
+		t.watchStatus(&doc)
 	}
 	t.add(post, &doc)
 }

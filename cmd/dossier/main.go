@@ -30,7 +30,7 @@ type commandLine struct {
 	Check    checkCmd    `cmd:"" help:"Say whether the sources support or contradict a claim."`
 	Search   searchCmd   `cmd:"" help:"Show the passages that a search gives the pipeline."`
 	Read     readCmd     `cmd:"" help:"Show the text that the pipeline reads in a page or file."`
-	Runs     runsCmd     `cmd:"" help:"List, show, resume, refresh or delete stored runs."`
+	Runs     runsCmd     `cmd:"" help:"List, show, resume, refresh or delete stored runs, and pause their watches."`
 	Sandbox  sandboxCmd  `cmd:"" help:"Try the Slack bot in a browser, with no Slack."`
 	Serve    serveCmd    `cmd:"" help:"Run the Slack bot."`
 	MCP      mcpCmd      `cmd:"" name:"mcp" help:"Serve research to other agents, as an MCP server on standard input and output."`

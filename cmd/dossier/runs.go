@@ -20,6 +20,7 @@ type runsCmd struct {
 	Show    showCmd    `cmd:"" help:"Print a run's result, or how far it has come."`
 	Resume  resumeCmd  `cmd:"" help:"Go on with an interrupted or failed run."`
 	Refresh refreshCmd `cmd:"" help:"Read a report's sources again, and say what has changed."`
+	Watch   watchCmd   `cmd:"" help:"Pause, resume or end the watch on a report in Slack."`
 	Delete  deleteCmd  `cmd:"" help:"Remove everything that is stored of a run."`
 }
 
@@ -50,9 +51,9 @@ func (r runArg) load(s *session) (run research.Run, err error) {
 func inSlack(run research.Run) bool { return run.Request.Frontend == bot.Name }
 
 // sendToSlack leaves an event for the bot, which alone works on a Slack run and its thread.
-func (s *session) sendToSlack(run research.Run, kind research.EventKind) error {
+func (s *session) sendToSlack(run research.Run, event research.Event) error {
 	return s.withRecords(func(records *engine.Engine) error {
-		err := records.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: kind})
+		err := records.Send(s.ctx, run.ID, event)
 		if err == nil {
 			s.notef("That run lives in Slack: 'dossier serve' will take it up, and the result will appear in its thread.")
 		}
@@ -84,6 +85,7 @@ type listedRun struct {
 	Title   string          `json:"title"`
 	Channel string          `json:"channel,omitempty"`
 	Created time.Time       `json:"created"`
+	Watch   *listedWatch    `json:"watch,omitempty"`
 }
 
 func (c listCmd) Run(s *session) error {
@@ -91,7 +93,7 @@ func (c listCmd) Run(s *session) error {
 	err := s.withRecords(func(records *engine.Engine) error {
 		entries, err := records.Find(s.ctx, strings.Join(c.Words, " "), func(research.Entry) bool { return true }, 0)
 		for _, e := range entries {
-			runs = append(runs, listedRun{e.ID, e.Kind, e.Status, e.Topic, e.Title, e.Place.Channel, e.Created})
+			runs = append(runs, listedRun{e.ID, e.Kind, e.Status, e.Topic, e.Title, e.Place.Channel, e.Created, listWatch(e.Watch)})
 		}
 		return err
 	})
@@ -113,6 +115,9 @@ func (c listCmd) Run(s *session) error {
 	for _, r := range runs {
 		title := fit(strings.Join(strings.Fields(cmp.Or(r.Title, r.Topic)), " "), 80)
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.ID, r.Created.Local().Format("2006-01-02 15:04"), r.Kind, r.Status, cmp.Or(r.Channel, "terminal"), title)
+		if r.Watch != nil {
+			fmt.Fprintf(table, "\t\t\t\t\t  watched for %s %s · %s\n", r.Watch.Owner, r.Watch.Schedule, r.Watch.status)
+		}
 	}
 	if err = table.Flush(); err == nil {
 		_, err = fmt.Fprint(s.out, text.String())
@@ -167,7 +172,7 @@ func (c resumeCmd) Run(s *session) error {
 	case err != nil:
 		return err
 	case inSlack(run) && run.Status == research.Failed:
-		return s.sendToSlack(run, research.EventRetry)
+		return s.sendToSlack(run, research.Event{Kind: research.EventRetry})
 	case hasResult(run) && (settled(run) || inSlack(run)):
 		return c.conclude(s, run)
 	case inSlack(run):
@@ -209,7 +214,7 @@ func (c refreshCmd) Run(s *session) error {
 	case run.Report.Version == 0:
 		return errors.New("only a finished report can be refreshed, and that run has none")
 	case inSlack(run):
-		return s.sendToSlack(run, research.EventRefresh)
+		return s.sendToSlack(run, research.Event{Kind: research.EventRefresh})
 	}
 	if err := s.restore(run); err != nil {
 		return err

@@ -25,7 +25,7 @@ var files embed.FS
 
 // Prompts are this stage's templates.
 var Prompts = research.Prompts{Files: files, Data: map[string]any{
-	"weigh": weighing{}, "revise": revising{}, "route": routing{}, "titles": titling{},
+	"schedule": scheduling{}, "weigh": weighing{}, "revise": revising{}, "route": routing{}, "titles": titling{},
 }}
 
 // An Amender works on one exchange of one run.
@@ -40,7 +40,8 @@ func (a Amender) Amend(ctx context.Context) (research.Outcome, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	exchange := a.Run.Exchanges[a.Run.PendingExchange()]
 	if exchange.Refresh {
-		return a.conclude(a.refresh(ctx, ""))
+		condition := lo.Ternary(exchange.Scheduled, lo.FromPtr(a.Run.Watch).Condition, "")
+		return a.conclude(a.refresh(ctx, condition))
 	}
 	return a.Respond(ctx, exchange, a.threadSoFar())
 }

@@ -45,7 +45,9 @@ func (a Amender) Respond(ctx context.Context, message research.Exchange, before 
 		return a.retell(ctx, message.Text, wanted, before)
 	case research.IntentReport:
 		return a.newReport(ctx, message.Text, wanted)
-	case research.IntentExport, research.IntentWatch:
+	case research.IntentWatch:
+		return a.orderWatch(ctx, message.Text)
+	case research.IntentExport:
 		return replying(research.Reply{Intent: research.IntentUnable})
 	case research.IntentNote, research.IntentUndo, research.IntentSpending, research.IntentStop, research.IntentNothing, research.IntentUnable:
 		return replying(research.Reply{Intent: wanted.intent})

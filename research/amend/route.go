@@ -33,6 +33,8 @@ type routing struct {
 	Unseen bool
 	// Busy is true while earlier work is under way.
 	Busy bool
+	// Watched is true if the report has a watch, which "make it Fridays" may be about.
+	Watched bool
 }
 
 type routeReply struct {
@@ -100,7 +102,7 @@ func (a Amender) route(ctx context.Context, message research.Exchange, before co
 	sections := lo.UniqBy(slices.Concat(message.Saw, a.sections()), func(s research.PlannedSection) string { return s.ID })
 	reply, err := routeTask.Ask(ctx, a.Kit, routing{
 		Brief: a.Brief, Message: message.Text, Earlier: before.lines(!a.Run.Finished.IsZero()),
-		Sections: sections, Claims: check.Texts(near), Unseen: len(message.Attachments) > 0,
+		Sections: sections, Claims: check.Texts(near), Unseen: len(message.Attachments) > 0, Watched: a.Run.Watch != nil,
 	})
 	wanted := wish{
 		intent:   research.Intent(stage.Choice(reply.Kind)),

@@ -29,6 +29,8 @@ type Config struct {
 	Caps     budget.Caps
 	Log      *slog.Logger
 	LeaseTTL time.Duration
+	// Now is the clock that watches go by. Nil means the real one.
+	Now func() time.Time
 }
 
 // An Engine takes requests and works on runs. Any number of them may share a Store.
@@ -47,6 +49,9 @@ func New(c Config) *Engine {
 	c.Caps = c.Caps.OrDefaults()
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.LeaseTTL = cmp.Or(c.LeaseTTL, defaultLeaseTTL)
+	if c.Now == nil {
+		c.Now = time.Now
+	}
 	return &Engine{config: c}
 }
 

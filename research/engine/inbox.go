@@ -61,6 +61,7 @@ func (o *owner) receive(data []byte) (err error) {
 	if err != nil {
 		return err
 	}
+	event = o.engine.timed(event)
 	before := o.journal.Record()
 	if (before.Status == "") != (event.Kind == research.EventStart && event.Request != nil) {
 		return errors.New("a run's first event, and no other, must carry its request")

@@ -40,6 +40,9 @@ func (w *world) everyTask(topic string) {
 	if _, exchange := w.say(run.ID, fact+"これはいつからですか"); exchange.Problem != nil {
 		w.Errorf("a question failed: %v", exchange.Problem)
 	}
+	if _, exchange := w.say(run.ID, "毎日確認して"); exchange.Problem != nil {
+		w.Errorf("a watch failed: %v", exchange.Problem)
+	}
 	_, cited := run.Report.Sources.Find(run.Report.Sections[0].Claims()[0].Quotes[0].Source)
 	w.web.Replace(path.Base(cited.URL), "。", "。港の工事は中止された。")
 	if _, exchange := w.exchange(run.ID, research.Event{Kind: research.EventRefresh}); exchange.Problem != nil {

@@ -18,6 +18,7 @@ func (e *Engine) Serve(ctx context.Context, frontends ...research.Frontend) erro
 	chores, endChores := context.WithCancel(ctx)
 	defer endChores()
 	owners.Go(func() { e.keepExpiring(chores) })
+	owners.Go(func() { e.keepFiringWatches(chores) })
 	for failures := 0; ctx.Err() == nil; {
 		lease, err := e.config.Store.Next(ctx, e.config.LeaseTTL)
 		switch {

@@ -30,6 +30,9 @@ const (
 	Refreshing      Refusal = "refreshing"
 	AlreadyDecided  Refusal = "already-decided"
 	NotYourSearches Refusal = "not-your-searches"
+	NotDue          Refusal = "not-due"
+	NoWatch         Refusal = "no-watch"
+	NotTheWatcher   Refusal = "not-the-watcher"
 	NotTheRequester Refusal = "not-the-requester"
 )
 
@@ -52,6 +55,8 @@ var transitions = map[research.EventKind]transition{
 	research.EventRetry:   {refuseRetry, retry},
 	research.EventShare:   {refuseWithoutReport, share},
 	research.EventDelete:  {refuseDeletion, erase},
+	research.EventWatch:   {refuseOrder, followButton},
+	research.EventDue:     {refuseDue, fire},
 	research.EventLook:    {},
 }
 
@@ -141,7 +146,7 @@ func refuseWithoutReport(run research.Run, _ research.Event) Refusal {
 }
 
 func refuseRefresh(run research.Run, e research.Event) Refusal {
-	underWay := slices.ContainsFunc(run.Exchanges, func(x research.Exchange) bool { return x.Refresh && !x.Settled() })
+	underWay := slices.ContainsFunc(run.Exchanges, func(x research.Exchange) bool { return x.Refresh && !x.Scheduled && !x.Settled() })
 	return cmp.Or(refuseWithoutReport(run, e), when(underWay, Refreshing))
 }
 
@@ -185,7 +190,7 @@ func addExchange(r *journal.Record, e research.Event, _ research.Usage) {
 	if refresh || strings.TrimSpace(e.Text) != "" {
 		r.Exchanges = append(r.Exchanges, research.Exchange{
 			ID: e.ID, By: e.By, At: e.At, Text: e.Text, Attachments: e.Attachments,
-			Refresh: refresh, Early: r.Finished.IsZero(), Saw: sectionsSeen(r, e),
+			Refresh: refresh, Zone: e.Zone, Early: r.Finished.IsZero(), Saw: sectionsSeen(r, e),
 		})
 	}
 }

@@ -142,6 +142,7 @@ func (o *owner) exchangeTask(i int, payer string) *task {
 			exchange.Problem = problem
 			exchange.Usage = spent.Minus(r.Baseline)
 			r.Baseline = spent
+			settleWatch(r, i, o.engine.config.Now())
 		}, memory)
 	}
 	do := func(ctx context.Context, a research.Assignment) error {

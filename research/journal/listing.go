@@ -24,7 +24,7 @@ func listingOf(r Record) Listing {
 	e := research.Entry{
 		ID: r.ID, Kind: r.Request.Kind, Status: r.Status, Topic: r.Request.Topic, Title: r.Title(),
 		Language: r.Language, Requester: r.Request.Requester, Place: r.Request.Place, Private: r.Private(),
-		Aside: r.Reply != nil, Created: r.Created, Updated: cmp.Or(r.Finished, r.Created),
+		Aside: r.Reply != nil, Watch: r.Watch, Created: r.Created, Updated: cmp.Or(r.Finished, r.Created),
 	}
 	if claims := r.Report.Summary.Claims(); len(claims) > 0 {
 		e.Answer = claims[0].Text

@@ -17,7 +17,7 @@ var tasks = map[string]func(*prompt) object{
 	"probe": probe, "plan": plan, "perspectives": perspectives, "read": takeNotes,
 	"storyline": storyline, "figures": func(*prompt) object { return report(object{}) }, "write": write, "review": review,
 	"rows": listRows, "cells": fillCells,
-	"weigh": weigh, "revise": revise,
+	"schedule": schedule, "weigh": weigh, "revise": revise,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
 	"titles": titles, "propose": propose,
 }
