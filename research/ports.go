@@ -26,6 +26,8 @@ type Library interface {
 	Reread(ctx context.Context, s evidence.Source) (evidence.Document, error)
 	// Recall returns all the passages of a source that a search has just found, if they can be had without asking any service.
 	Recall(ctx context.Context, s evidence.Source) []evidence.Passage
+	// ChangedSince returns the files of the documents folder that were written after a time, newest first.
+	ChangedSince(ctx context.Context, since time.Time) ([]evidence.Source, error)
 }
 
 // ErrGone means that a source no longer exists, as opposed to being out of reach.

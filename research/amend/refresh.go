@@ -35,7 +35,7 @@ type refresher struct {
 // After an error nothing is kept, so whatever was new is still new the next time.
 func (a Amender) refresh(ctx context.Context, condition string) (amendment, error) {
 	var today sourcesToday
-	var found []evidence.Passage
+	var found, inFiles []evidence.Passage
 	err := stage.Together(
 		func() (err error) {
 			today, err = a.revisitAll(ctx, a.Run.Report.Claims())
@@ -43,6 +43,10 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 		},
 		func() (err error) {
 			found, err = a.searchAgain(ctx)
+			return err
+		},
+		func() (err error) {
+			inFiles, err = a.inChangedFiles(ctx)
 			return err
 		})
 	if err != nil {
@@ -59,7 +63,7 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 	}
 	before := r.report
 
-	news, err := r.weigh(ctx, evidence.Distinct(today.News, unseen(found, a.Memory.Seen)))
+	news, err := r.weigh(ctx, evidence.Distinct(today.News, unseen(slices.Concat(inFiles, found), a.Memory.Seen)))
 	if err != nil {
 		return amendment{}, err
 	}

@@ -1,6 +1,7 @@
 package amend
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -208,6 +209,28 @@ func (a Amender) searchAgain(ctx context.Context) ([]evidence.Passage, error) {
 	return lo.Filter(found.Passages, func(p evidence.Passage, _ int) bool {
 		return p.Source.Private || p.Source.Date == "" || p.Source.Date >= since
 	}), err
+}
+
+// inChangedFiles returns the passages of new and edited files that are nearest to each of the report's claims.
+// A search for a section's question would miss a note that overturns one of its details.
+func (a Amender) inChangedFiles(ctx context.Context) ([]evidence.Passage, error) {
+	const newestFiles, forEachClaim, mostPassages = 30, 2, 100
+	return stage.Step(ctx, a.Kit.Journal, "changed-files", nil, func(ctx context.Context) ([]evidence.Passage, error) {
+		files, err := a.Sources.ChangedFiles(ctx)
+		if err != nil { // The search of the folder fails too, and names the gap.
+			return nil, ctx.Err()
+		}
+		claims := check.Texts(standalone(a.Run.Report))
+		var byFile [][]evidence.Passage
+		for _, file := range lo.Take(files, newestFiles) {
+			doc, _ := a.Sources.Reread(ctx, file) // One that cannot or must not be read has no passages.
+			pool := evidence.NewPool(doc.Passages()...)
+			hits := lo.FlatMap(claims, func(claim string, _ int) []evidence.Hit { return pool.Search(claim, forEachClaim) })
+			slices.SortStableFunc(hits, func(a, b evidence.Hit) int { return cmp.Compare(b.Score, a.Score) })
+			byFile = append(byFile, lo.Take(evidence.Distinct(evidence.PassagesOf(hits)), mostPassages))
+		}
+		return lo.Take(lo.Interleave(byFile...), mostPassages), ctx.Err()
+	})
 }
 
 func queryFor(s research.PlannedSection) string { return s.Title + " " + s.Description }

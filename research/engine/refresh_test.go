@@ -168,6 +168,15 @@ func TestANewFileCorrectsTheBodyAndTheSummary(t *testing.T) {
 	}
 }
 
+func TestANewFileIsWeighedAlthoughNoSearchFindsIt(t *testing.T) {
+	t.Parallel()
+	o := harbourOffice(t)
+	o.write("note.md", "Marlow Marine was cancelled.")
+	if patch := o.changes(research.Changed); patch.Claims[0].Before.Text != contract {
+		t.Errorf("the patch is %+v", patch)
+	}
+}
+
 func TestACitationFollowsItsText(t *testing.T) {
 	t.Parallel()
 	o := harbourOffice(t)

@@ -166,6 +166,12 @@ func (s *Sources) Recall(ctx context.Context, source evidence.Source) []evidence
 	return s.library.Recall(ctx, source)
 }
 
+// ChangedFiles returns the files that were written since the run began, newest first, if the run may read the folder.
+func (s *Sources) ChangedFiles(ctx context.Context) ([]evidence.Source, error) {
+	files, err := s.library.ChangedSince(ctx, s.assignment.Run.Created)
+	return lo.Filter(files, func(f evidence.Source, _ int) bool { return slices.Contains(s.scope.private, f.Provider) }), err
+}
+
 // NothingFound returns the problem of a run that has no evidence, with the cause if its gaps show one.
 func (s *Sources) NothingFound(gaps []research.Gap) error {
 	const queriesShown = 5

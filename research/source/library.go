@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -281,6 +282,16 @@ func (l *Library) Recall(ctx context.Context, s evidence.Source) []evidence.Pass
 		return nil
 	}
 	return p.index.Passages()
+}
+
+// ChangedSince implements research.Library.
+func (l *Library) ChangedSince(ctx context.Context, since time.Time) ([]evidence.Source, error) {
+	holder, _ := l.privateSource(docs)
+	d, hasFolder := holder.Source.(documents)
+	if !hasFolder {
+		return nil, nil
+	}
+	return d.folder.ChangedSince(ctx, since)
 }
 
 func (l *Library) permit(link string) error {

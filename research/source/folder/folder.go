@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -122,6 +123,28 @@ func (x *Index) Whole(ctx context.Context, limit int) (passages []evidence.Passa
 		return err
 	})
 	return passages, err
+}
+
+// ChangedSince returns the documents that were written after a time, newest first, with only their paths.
+func (x *Index) ChangedSince(ctx context.Context, since time.Time) ([]evidence.Source, error) {
+	root, err := x.openRoot()
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	var files []file
+	walk(root, func(f file) bool {
+		if f.isDocument() && f.changed.After(since) {
+			files = append(files, f)
+		}
+		return ctx.Err() == nil
+	})
+	slices.SortStableFunc(files, func(a, b file) int { return b.changed.Compare(a.changed) })
+	var sources []evidence.Source
+	for _, f := range files {
+		sources = append(sources, evidence.Source{URL: f.path, Provider: Provider, Private: true})
+	}
+	return sources, ctx.Err()
 }
 
 // Layout returns the headings of a document, or research.ErrGone.

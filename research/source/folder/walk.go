@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"dossier/research"
 	"dossier/research/read"
@@ -17,6 +18,7 @@ import (
 type file struct {
 	path    string // with slashes, within the folder
 	stamp   string // changes when the file does
+	changed time.Time
 	problem string // why it cannot be read, if somebody should be told its name
 	skipped research.SkipKind
 }
@@ -74,7 +76,7 @@ func (w walker) entry(name string, info fs.FileInfo) bool {
 		info = target
 	}
 	if info.Mode().IsRegular() && read.Supported(name) {
-		return w.visit(file{path: name, stamp: fmt.Sprint(info.Size(), info.ModTime().UnixNano(), uint32(info.Mode()))})
+		return w.visit(file{path: name, changed: info.ModTime(), stamp: fmt.Sprint(info.Size(), info.ModTime().UnixNano(), uint32(info.Mode()))})
 	}
 	extension := strings.ToLower(path.Ext(name))
 	f := file{path: name, skipped: cmp.Or(research.SkipKind(extension), research.SkipNoExtension)}
