@@ -22,6 +22,7 @@ var eventKinds = map[string]research.EventKind{
 	view.Stop:    research.EventStop,
 	view.Retry:   research.EventRetry,
 	view.Refresh: research.EventRefresh,
+	view.Export:  research.EventExport,
 	view.Delete:  research.EventDelete,
 	view.Forget:  research.EventDelete,
 }

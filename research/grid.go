@@ -44,3 +44,16 @@ func (o Outline) GridSection() (PlannedSection, bool) {
 
 // IsOnlyGrid reports whether the report is to be a table with a summary, and no other prose.
 func (o Outline) IsOnlyGrid() bool { return len(o.Sections) == 1 && o.Sections[0].Grid != nil }
+
+// ChecksDocuments reports whether a request is for a table of verdicts on the claims of its attached files.
+func (r Request) ChecksDocuments() bool { return r.Kind == KindCheck && HasFile(r.Attachments) }
+
+// HasFile reports whether any of the attachments is a file, as opposed to the messages around a question.
+func HasFile(attachments []Attachment) bool {
+	return slices.ContainsFunc(attachments, func(a Attachment) bool { return !a.Conversation })
+}
+
+// ShowsReport reports whether a run's result is a Report. That of a document's check is one, however it was asked for.
+func (r Run) ShowsReport() bool {
+	return r.Request.Kind == KindResearch || r.Answer == nil && len(r.Report.Sections) > 0
+}

@@ -9,6 +9,7 @@ const (
 	IntentReport   Intent = "report"   // new research, in a thread of its own
 	IntentChange   Intent = "change"   // an edit of the report
 	IntentDoubt    Intent = "doubt"    // a second look at a claim
+	IntentCheck    Intent = "check"    // verdicts on the claims of an attached file
 	IntentRetell   Intent = "retell"   // a copy in another language or form, which leaves the report alone
 	IntentExport   Intent = "export"   // the result as a file
 	IntentWatch    Intent = "watch"    // refreshes on a schedule

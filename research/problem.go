@@ -15,6 +15,8 @@ const (
 	CauseTooLong     Cause = "too-long"    // the limit, in characters
 	CauseLargeGrid   Cause = "large-grid"  // the table's size, as rows × columns
 	CauseNoEvidence  Cause = "no-evidence" // the sources searched; Detail lists the queries tried
+	CauseNoClaims    Cause = "no-claims"   // the document that has nothing to check
+	CauseNeedsModel  Cause = "needs-model" // none: a document cannot be checked without a model
 	CauseUnverified  Cause = "unverified"  // none: there was evidence, but no claim passed the check
 	CauseKey         Cause = "key"         // the service that refused the key
 	CauseQuota       Cause = "quota"       // the service whose account is empty

@@ -171,6 +171,7 @@ const (
 	GapUnreviewed GapKind = "unreviewed" // none: the report could not be read as a whole
 	GapRow        GapKind = "row"        // a row of a grid whose research was cut short
 	GapUnapproved GapKind = "unapproved" // none: searches from private text were not approved, and so not made
+	GapClaims     GapKind = "claims"     // a document that was too long, or had too many claims, to be checked in full
 	GapThin       GapKind = "thin"       // none: the evidence allowed only a short report
 	GapBudget     GapKind = "budget"     // none: a cap ended the research early
 	GapRateLimit  GapKind = "rate-limit" // none: less was read, to fit the model's rate limit

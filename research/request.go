@@ -118,6 +118,8 @@ const (
 	// EventDue refreshes the report if its watch is due. The engine sends it. A frontend that
 	// finds the watch's owner or place no longer allowed gives the event a Pause, and admits it.
 	EventDue EventKind = "due"
+	// EventExport asks for a report as files.
+	EventExport EventKind = "export"
 	// EventDelete removes everything of the run, if its requester sends it.
 	EventDelete EventKind = "delete"
 	// EventLook changes nothing. It has the owner show the run again.

@@ -36,6 +36,10 @@ func (t *thread) exchanges() {
 			t.pending(exchange)
 			continue
 		}
+		if exchange.Reply != nil && exchange.Reply.Intent == research.IntentExport && exchange.Reply.Obstacle == "" {
+			t.files(t.reply("exchange/"+exchange.ID, ""), t.run, render.Exported(t.run, exchange.Text))
+			continue
+		}
 		if exchange.Reply != nil {
 			t.replied("exchange/"+exchange.ID, exchange.ID, exchange.By, *exchange.Reply)
 			continue

@@ -11,6 +11,7 @@ const (
 	Retry       = "retry"
 	Share       = "share"
 	Refresh     = "refresh"
+	Export      = "export"
 	Delete      = "delete"
 	Forget      = "forget"
 	Allow       = "allow"

@@ -11,10 +11,11 @@ import (
 
 var (
 	unable = words{
-		En: "I can't do that. I can answer a question, write a report, and change, recheck, watch, translate or retell one. " +
-			"I can also undo a change, remember a fact about your team, and say what has been spent.",
-		Ja: "それには対応できません。できるのは、質問への回答、レポートの作成・修正・再確認・ウォッチ・翻訳・要約、変更の取り消し、チームに関するメモの保存、利用量の確認です。"}
+		En: "I can't do that. I can answer a question, write a report, and change, recheck, watch, translate, retell or export one. " +
+			"I can also check a document, undo a change, remember a fact about your team, and say what has been spent.",
+		Ja: "それには対応できません。できるのは、質問への回答、レポートの作成・修正・再確認・ウォッチ・翻訳・要約・書き出し、資料の検証、変更の取り消し、チームに関するメモの保存、利用量の確認です。"}
 	startedReport = words{En: "I am starting a report on “%s”, in a thread of its own.", Ja: "「%s」のレポートを新しいスレッドで作成します。"}
+	startedCheck  = words{En: "I am checking that document in a thread of its own.", Ja: "その資料は新しいスレッドで検証します。"}
 	keptApart     = words{En: "I am keeping that as a note for this conversation.", Ja: "この会話のメモとして保存します。"}
 	stopping      = words{En: "⏹ Stopping.", Ja: "⏹ 停止します。"}
 	capSet        = words{En: "From now on, each piece of work in this thread spends at most %s.", Ja: "以後、このスレッドでの作業は1件あたり %s までにします。"}
@@ -83,6 +84,8 @@ func (v voice) wording(reply research.Reply) string {
 		return v.text(unable)
 	case research.IntentReport:
 		return v.text(startedReport, blocks.Clip(reply.Topic, 200))
+	case research.IntentCheck:
+		return v.text(startedCheck)
 	case research.IntentNote:
 		return v.text(keptApart)
 	case research.IntentStop:

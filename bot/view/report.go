@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
 	"github.com/slack-go/slack"
 
 	"dossier/bot/blocks"
@@ -20,6 +21,7 @@ var (
 	evidenceLabel = words{En: "Evidence", Ja: "根拠"}
 	shareLabel    = words{En: "Share", Ja: "共有"}
 	refreshLabel  = words{En: "Refresh", Ja: "更新"}
+	exportLabel   = words{En: "Export", Ja: "書き出し"}
 	queriesLabel  = words{En: "Searches", Ja: "検索語"}
 	likeLabel     = words{En: "👍 Useful", Ja: "👍 役立った"}
 	dislikeLabel  = words{En: "👎 Falls short", Ja: "👎 不十分"}
@@ -70,11 +72,16 @@ func (t *thread) closing() {
 	if run.Digest {
 		doc.Note(render.DigestNotice(run.Language))
 	} else if run.Status == research.Done {
-		doc.Note(t.text(writtenByAI))
+		doc.Note(t.text(lo.Ternary(run.Request.Kind == research.KindResearch, writtenByAI, byAI)))
 	}
 	if run.Status == research.Done {
-		buttons = append(buttons, t.button(Share, shareLabel, Ref{}).WithStyle(slack.StylePrimary), t.button(Refresh, refreshLabel, Ref{}))
-		buttons = append(buttons, t.button(Watch, watchLabel, Ref{}))
+		buttons = append(buttons, t.button(Share, shareLabel, Ref{}).WithStyle(slack.StylePrimary))
+	}
+	if !empty {
+		buttons = append(buttons, t.button(Export, exportLabel, Ref{}))
+	}
+	if run.Status == research.Done && run.Request.Kind == research.KindResearch {
+		buttons = append(buttons, t.button(Refresh, refreshLabel, Ref{}), t.button(Watch, watchLabel, Ref{}))
 	}
 	if len(result.Summary.Blocks) > 0 {
 		buttons = append(buttons, t.button(Evidence, evidenceLabel, Ref{Section: research.SummaryID}))

@@ -68,7 +68,7 @@ func Thread(run research.Run, extras Extras) []Post {
 		return t.posts
 	}
 	t.root()
-	if run.Request.Kind == research.KindResearch {
+	if run.ShowsReport() {
 		t.outlines()
 		t.proposals("")
 		t.sections()

@@ -118,17 +118,19 @@ func (c readCmd) Run(s *session) error {
 
 // readFile also takes a path within the folder of documents, which is how a report cites one.
 func (c readCmd) readFile(s *session, reader *read.Reader) (evidence.Document, error) {
-	file, err := os.Open(c.Source)
+	path := c.Source
+	_, err := os.Stat(path)
 	if err != nil && s.Docs != "" {
-		file, err = os.OpenInRoot(s.Docs, c.Source)
-	}
-	var data []byte
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, read.MaxFileBytes+1)) // one byte more, so that the reader refuses it
+		var folder *os.Root
+		if folder, err = os.OpenRoot(s.Docs); err == nil {
+			defer folder.Close()
+			_, err = folder.Stat(path) // which refuses a path that leads out of the folder
+			path = filepath.Join(s.Docs, path)
+		}
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return evidence.Document{}, usagef("cannot read %s (%w): give a file's path, or an address that starts with https://", c.Source, failure.Err)
+		return evidence.Document{}, usagef("cannot read %s (%w): give a file's path, or an address that starts with https://",
+			c.Source, failure.Err)
 	}
-	return reader.File(s.ctx, filepath.Base(c.Source), data)
+	return readPath(s.ctx, reader, path)
 }

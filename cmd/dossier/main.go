@@ -27,7 +27,7 @@ import (
 type commandLine struct {
 	Research researchCmd `cmd:"" help:"Research a topic: approve an outline, then get a cited report."`
 	Ask      askCmd      `cmd:"" help:"Answer a question in a few cited hops."`
-	Check    checkCmd    `cmd:"" help:"Say whether the sources support or contradict a claim."`
+	Check    checkCmd    `cmd:"" help:"Say whether the sources support or contradict a claim, or each claim of a file."`
 	Search   searchCmd   `cmd:"" help:"Show the passages that a search gives the pipeline."`
 	Read     readCmd     `cmd:"" help:"Show the text that the pipeline reads in a page or file."`
 	Runs     runsCmd     `cmd:"" help:"List, show, resume, refresh or delete stored runs, and pause their watches."`

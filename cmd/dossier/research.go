@@ -70,12 +70,15 @@ func (c askCmd) Run(s *session) error {
 }
 
 type checkCmd struct {
-	Claim []string `arg:"" optional:"" help:"A statement of fact."`
+	Claim []string `arg:"" optional:"" help:"A statement of fact, or the path of a document whose claims are to be checked."`
 
 	requestFlags `embed:""`
 }
 
 func (c checkCmd) Run(s *session) error {
+	if path, isFile := c.file(); isFile {
+		return c.checkFile(s, path)
+	}
 	return c.start(s, c.Claim, research.Request{Kind: research.KindCheck})
 }
 
@@ -117,6 +120,7 @@ func (s *session) drive(a *app.App, id string, yes bool) (research.Run, error) {
 	ctx, cancel := context.WithCancelCause(s.ctx)
 	defer cancel(nil)
 	face := newTerminal(s.notes, yes)
+	face.reader = a.Reader
 	go func() {
 		cancel(face.review(ctx, os.Stdin, func(e research.Event) error { return a.Engine.Send(ctx, id, e) }))
 	}()

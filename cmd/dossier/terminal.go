@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,13 +13,14 @@ import (
 	"golang.org/x/text/width"
 
 	"dossier/research"
-	"dossier/research/evidence"
+	"dossier/research/read"
 	"dossier/research/render"
 )
 
 // A terminal is the research.Frontend of the command line. It prints each thing once, as the run gains it.
 type terminal struct {
 	notes   io.Writer
+	reader  *read.Reader
 	yes     bool
 	columns int // 0 unless standard error is a terminal, where the status is redrawn in place
 	// awaiting holds the run whose outline or searches wait for a decision.
@@ -53,11 +53,6 @@ func (*terminal) Name() string { return terminalName }
 // Admit lets everything through: whoever has the terminal has the store too.
 func (*terminal) Admit(context.Context, research.Run, *research.Event) (bool, error) {
 	return true, nil
-}
-
-// Open is never called, as a terminal's documents come from --docs.
-func (*terminal) Open(context.Context, research.Attachment) (evidence.Document, error) {
-	return evidence.Document{}, errors.ErrUnsupported
 }
 
 func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) (time.Duration, error) {

@@ -27,6 +27,9 @@ type rewritten struct {
 	section research.Section
 	tally   check.Tally
 	found   []evidence.Passage
+	// summary is the report's new one, if the change called for that.
+	summary   *research.Section
+	unchanged bool
 }
 
 // patch adds, rewrites and removes the sections that a message names. Of the others it touches only the summary.
@@ -43,6 +46,9 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 		section := results[i].section
 		done.report.Tally = done.report.Tally.Plus(results[i].tally)
 		done.read = append(done.read, results[i].found...)
+		if results[i].unchanged {
+			continue
+		}
 		if c.kind == research.Removed {
 			old, _ := done.report.Section(section.ID)
 			removed = append(removed, old.Claims()...)
@@ -52,6 +58,10 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 		}
 		done.report = done.report.With(section, c.section)
 		done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: c.kind, ID: section.ID, Title: section.Title})
+		if summary := results[i].summary; summary != nil {
+			done.report.Summary = *summary
+			done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: research.Changed, ID: summary.ID})
+		}
 	}
 	done.seen = done.read
 	done.report = withoutOrphans(done.report, removed)
@@ -75,6 +85,9 @@ func (a Amender) rewrite(ctx context.Context, message string, c change) (result 
 	report := a.Run.Report
 	old, _ := report.Section(c.section)
 	planned := a.planned(old)
+	if c.kind == research.Changed && a.isGrid(old) {
+		return a.regrid(ctx, message, old)
+	}
 	switch c.kind {
 	case research.Removed:
 		return rewritten{section: research.Section{ID: old.ID, Title: old.Title}}, nil

@@ -45,10 +45,17 @@ func (a Amender) Respond(ctx context.Context, message research.Exchange, before 
 		return a.retell(ctx, message.Text, wanted, before)
 	case research.IntentReport:
 		return a.newReport(ctx, message.Text, wanted)
+	case research.IntentCheck:
+		if research.HasFile(message.Attachments) {
+			return a.checkAttached(ctx)
+		}
+	case research.IntentExport:
+		if a.Run.Answer == nil && a.Run.Verdict == nil && len(a.Run.Report.Sections) == 0 {
+			return replying(research.Reply{Intent: wanted.intent, Obstacle: research.NoReportHere})
+		}
+		return replying(research.Reply{Intent: wanted.intent})
 	case research.IntentWatch:
 		return a.orderWatch(ctx, message.Text)
-	case research.IntentExport:
-		return replying(research.Reply{Intent: research.IntentUnable})
 	case research.IntentNote, research.IntentUndo, research.IntentSpending, research.IntentStop, research.IntentNothing, research.IntentUnable:
 		return replying(research.Reply{Intent: wanted.intent})
 	}

@@ -38,7 +38,7 @@ type routing struct {
 }
 
 type routeReply struct {
-	Kind     string `json:"kind" enum:"question,report,change,doubt,retell,export,watch,note,undo,spending,stop,nothing,unable"`
+	Kind     string `json:"kind" enum:"question,report,change,doubt,check,retell,export,watch,note,undo,spending,stop,nothing,unable"`
 	Refers   bool   `json:"refers"`
 	Question string `json:"question"`
 	Language string `json:"language"`
@@ -100,6 +100,9 @@ func (a Amender) route(ctx context.Context, message research.Exchange, before co
 	near := lo.Map(evidence.Nearest(check.Texts(all), message.Text, routeClaims), func(i, _ int) check.Claim { return all[i] })
 	// Numbers mean what the message's author saw. Whatever has been added since comes after.
 	sections := lo.UniqBy(slices.Concat(message.Saw, a.sections()), func(s research.PlannedSection) string { return s.ID })
+	for i, s := range sections {
+		sections[i].Grid = a.planned(research.Section{ID: s.ID}).Grid
+	}
 	reply, err := routeTask.Ask(ctx, a.Kit, routing{
 		Brief: a.Brief, Message: message.Text, Earlier: before.lines(!a.Run.Finished.IsZero()),
 		Sections: sections, Claims: check.Texts(near), Unseen: len(message.Attachments) > 0, Watched: a.Run.Watch != nil,

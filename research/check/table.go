@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 )
 
@@ -52,6 +54,11 @@ func ParseCell(text string, shown []evidence.Passage) Claim {
 		return Claim{}
 	}
 	return c
+}
+
+// PlainList is [Plain] for a model's list of rows or columns. It leaves out the empty and the repeated ones.
+func PlainList(titles []string) []string {
+	return lo.Uniq(lo.Compact(lo.Map(titles, func(title string, _ int) string { return Plain(title) })))
 }
 
 func hasClaims(table []Block, column string) bool {

@@ -24,11 +24,8 @@ type plannedTable struct {
 
 // section returns the grid as a section of an outline, if it has both columns and a way to its rows.
 func (t plannedTable) section() (research.PlannedSection, bool) {
-	plain := func(texts []string) []string {
-		return lo.Uniq(lo.Compact(lo.Map(texts, func(text string, _ int) string { return check.Plain(text) })))
-	}
-	grid := research.Grid{Kind: check.Plain(t.Kind), Subject: check.Plain(t.Subject), Rows: plain(t.Rows)}
-	grid.Columns = lo.Without(plain(t.Columns), grid.Kind)
+	grid := research.Grid{Kind: check.Plain(t.Kind), Subject: check.Plain(t.Subject), Rows: check.PlainList(t.Rows)}
+	grid.Columns = lo.Without(check.PlainList(t.Columns), grid.Kind)
 	if len(grid.Rows) == 0 {
 		grid.Find = check.Plain(t.Find)
 	}

@@ -29,7 +29,12 @@ var sectionsAt = map[research.Depth]int{research.Quick: 4, research.Standard: 6,
 const sectionWords = 200
 
 // Accept takes any request, since a digest costs nothing.
-func (Method) Accept(research.Request) error { return nil }
+func (Method) Accept(r research.Request) error {
+	if r.ChecksDocuments() {
+		return &research.Problem{Cause: research.CauseNeedsModel}
+	}
+	return nil
+}
 
 // Approach implements research.Method.
 func (m Method) Approach(a research.Assignment) research.Approach {

@@ -45,6 +45,8 @@ func (o *owner) carryOut(ctx context.Context, run research.Run, message research
 	switch reply.Intent {
 	case research.IntentReport:
 		err = o.startApart(ctx, run, message, research.KindResearch, reply.Topic)
+	case research.IntentCheck:
+		err = o.startApart(ctx, run, message, research.KindCheck, message.Text)
 	case research.IntentNote:
 		if inOwnThread { // Otherwise this run becomes the note.
 			err = o.startApart(ctx, run, message, research.KindNote, message.Text)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/gather"
@@ -120,5 +122,55 @@ func TestAGridSendsNoPrivateWordOut(t *testing.T) {
 		if sent := strings.ToLower(fmt.Sprint(w.web.Requests())); strings.Contains(sent, canary) {
 			t.Errorf("the web got %s", sent)
 		}
+	}
+}
+
+func TestANewRowOrColumnIsAllThatIsResearched(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	first := w.drive(w.start(research.Request{Topic: "A table of Alder and Birch by price and region", AutoApprove: true}))
+
+	before := len(w.prompts("cells"))
+	run, exchange := w.say(first.ID, "add a column for audit")
+	w.wantTable(run, "Name|price|region|audit", "Alder|$20 a month|Tokyo|yearly", "Birch|$35 a month||monthly")
+	for _, prompt := range w.prompts("cells")[before:] {
+		if !strings.HasSuffix(prompt, "Columns:\n1. audit") {
+			t.Errorf("an old cell was researched again:\n%s", prompt)
+		}
+	}
+	if len(exchange.Patch.Sections) != 2 || !strings.Contains(lo.LastOrEmpty(w.prompts("write")), "monthly [S") {
+		t.Errorf("the patch is %+v, want the summary to follow the table", exchange.Patch)
+	}
+
+	before = len(w.prompts("cells"))
+	run, _ = w.say(first.ID, "add a row for Cedar")
+	if got, calls := tableOf(run.Report)[3], len(w.prompts("cells"))-before; got != "Cedar|$12 a month|Berlin|weekly" || calls != 1 {
+		t.Errorf("the new row is %q after %d calls", got, calls)
+	}
+	if _, exchange = w.say(first.ID, "add a row for Cedar"); exchange.Patch == nil || exchange.Patch.Version != 0 {
+		t.Errorf("a row that is there already came to %+v", exchange)
+	}
+}
+
+func TestADocumentIsNoEvidenceForItself(t *testing.T) {
+	t.Parallel()
+	const offer = "The price of Alder is $20 a month. The price of Birch is $15 a month. Our staff have 90 years of experience."
+	w := newWorld(t, func(w *world) {
+		w.method.Gatherer = gather.New(w.library(w.folder(lo.Assign(hosts, map[string]string{"copy.md": offer})), "docs"))
+	})
+	run := w.drive(w.start(research.Request{
+		Kind: research.KindCheck, Topic: "Check this", Attachments: []research.Attachment{{Name: "offer.md", Ref: offer}},
+	}))
+	want := []string{
+		"The document says|Verdict|Other sources say",
+		"The price of Alder is $20 a month.|Supported|The price of Alder is $20 a month.",
+		"The price of Birch is $15 a month.|Contradicted|The price of Birch is $35 a month.",
+		"Our staff have 90 years of experience.|Not settled|",
+	}
+	if got := tableOf(run.Report); !slices.Equal(got, want) {
+		t.Errorf("the table is %q, want %q", got, want)
+	}
+	if lead := run.Report.Summary.Claims()[0].Text; !strings.Contains(lead, "contradict 1, support 1 and leave 1 unsettled") {
+		t.Errorf("the summary opens with %q", lead)
 	}
 }

@@ -56,7 +56,9 @@ func (w *world) everyTask(topic string) {
 	if check := w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: fact})); check.Verdict == nil {
 		w.Errorf("a check failed: %v", check.Problem)
 	}
-	w.drive(w.start(research.Request{Topic: "A table of every 潮力発電所 by 出力", AutoApprove: true}))
+	w.web.Put(sourcetest.Page{Name: "alder", Title: "Alder", Text: hosts["alder.md"]})
+	w.say(w.drive(w.start(research.Request{Topic: "A table of every Alder by price", AutoApprove: true})).ID, "add a column for region")
+	w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: "検証", Attachments: []research.Attachment{{Name: "a.md", Ref: fact}}}))
 }
 
 func withWindow(tokens int) func(*world) {

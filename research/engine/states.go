@@ -54,6 +54,7 @@ var transitions = map[research.EventKind]transition{
 	research.EventStop:    {refuseStop, stop},
 	research.EventRetry:   {refuseRetry, retry},
 	research.EventShare:   {refuseWithoutReport, share},
+	research.EventExport:  {refuseWithoutReport, export},
 	research.EventDelete:  {refuseDeletion, erase},
 	research.EventWatch:   {refuseOrder, followButton},
 	research.EventDue:     {refuseDue, fire},
@@ -239,6 +240,11 @@ func retry(r *journal.Record, _ research.Event, spent research.Usage) {
 
 func share(r *journal.Record, e research.Event, _ research.Usage) {
 	r.Shares = append(r.Shares, research.Share{ID: e.ID, By: e.By, At: e.At, Channel: e.Channel, Note: e.Text, Report: r.Report})
+}
+
+// export needs no work, so its exchange is settled at once. The frontend makes the files.
+func export(r *journal.Record, e research.Event, _ research.Usage) {
+	r.Exchanges = append(r.Exchanges, research.Exchange{ID: e.ID, By: e.By, At: e.At, Reply: &research.Reply{Intent: research.IntentExport}})
 }
 
 func erase(r *journal.Record, _ research.Event, _ research.Usage) { r.Status = research.Deleted }

@@ -203,3 +203,19 @@ func (s *Sources) Document(ctx context.Context, source evidence.Source) (evidenc
 	}
 	return evidence.Document{}, research.ErrGone
 }
+
+// Files returns all the passages of the files that are attached to the run, in order, and a gap for each that cannot be read.
+func (s *Sources) Files(ctx context.Context) (all research.Results, err error) {
+	for _, a := range s.assignment.Run.Attachments {
+		if a.Conversation {
+			continue
+		}
+		file, err := s.openAttachment(ctx, a)
+		if err != nil {
+			return research.Results{}, err
+		}
+		all.Passages = append(all.Passages, file.Passages...)
+		all.Gaps = append(all.Gaps, file.Gaps...)
+	}
+	return all, nil
+}

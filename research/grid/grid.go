@@ -1,5 +1,6 @@
 // Package grid researches a table cell by cell. It finds the rows if they are only described (rows.go), has each row
-// look for its own cells (row.go, look.go), and checks every cell like any other claim. "Unknown" means that this very cell was looked for.
+// look for its own cells (row.go, look.go), and checks every cell like any other claim. "Unknown" means that this very
+// cell was looked for. A table can later gain rows and columns (revise.go). Checking a document makes a table too (document.go).
 package grid
 
 import (
@@ -20,18 +21,24 @@ import (
 var files embed.FS
 
 // Prompts are this stage's templates.
-var Prompts = research.Prompts{Files: files, Data: map[string]any{"rows": listing{}, "cells": filling{}}}
+var Prompts = research.Prompts{
+	Files: files,
+	Data:  map[string]any{"rows": listing{}, "cells": filling{}, "reshape": reshaping{}, "claims": extracting{}},
+}
 
 // A Researcher has what a grid's research needs.
 type Researcher struct {
 	Kit     stage.Kit
 	Sources *gather.Sources
 	Brief   stage.Brief
-	// Reading is the bytes of text that a model is shown at a time.
+	// Reading is the bytes of text that a section's reader is shown at a time. See RowReading.
 	Reading int
 	// ReadPrivate is true if whoever wrote the rows and columns had seen private text.
 	ReadPrivate bool
 }
+
+// RowReading is less than a section's reader is shown, since a row is one thing and most that is known of it is on one page.
+func RowReading(reading int) int { return reading * 2 / 3 }
 
 // A Table is a researched and checked grid.
 type Table struct {
@@ -57,11 +64,40 @@ func (r Researcher) Research(ctx context.Context, plan research.Grid) (Table, er
 	if err := plan.CheckSize(); err != nil {
 		return Table{}, err
 	}
-	rows, err := stage.Each(plan.Rows, func(_ int, name string) (Table, error) { return r.row(ctx, plan, name) })
+	return r.complete(ctx, plan, func(string) map[string]check.Claim { return nil })
+}
+
+// complete researches the cells of a grid other than those that are known, which are given for each row by column.
+func (r Researcher) complete(ctx context.Context, plan research.Grid, known func(row string) map[string]check.Claim) (Table, error) {
+	missing := func(row string) []string { return lo.Without(plan.Columns, lo.Keys(known(row))...) }
+	if r.ReadPrivate { // The rows then search with the private view, which also reads what the approved queries find.
+		open := lo.Filter(plan.Rows, func(row string, _ int) bool { return len(missing(row)) > 0 })
+		queries := lo.Map(open, func(row string, _ int) string { return words(row, plan.Subject, words(missing(row)...)) })
+		if _, err := r.searchApproved(ctx, queries); err != nil {
+			return Table{}, err
+		}
+	}
+	rows, err := stage.Each(plan.Rows, func(_ int, name string) (Table, error) {
+		part := plan
+		part.Columns = missing(name)
+		found, err := r.row(ctx, part, name)
+		if err != nil || len(known(name)) == 0 {
+			return found, err
+		}
+		cells := lo.Assign(known(name), byColumn(part.Columns, found.Blocks[0]))
+		claims := lo.Map(plan.Columns, func(column string, _ int) check.Claim { return cells[column] })
+		found.Blocks = []check.Block{{Kind: check.Row, Title: name, Claims: claims}}
+		return found, nil
+	})
 	if err != nil {
 		return Table{}, err
 	}
 	return joined(append([]string{plan.Kind}, plan.Columns...), rows), nil
+}
+
+// byColumn returns a row's cells under their columns' headings.
+func byColumn(columns []string, row check.Block) map[string]check.Claim {
+	return lo.SliceToMap(lo.Zip2(columns, row.Claims), lo.Tuple2[string, check.Claim].Unpack)
 }
 
 // joined puts tables of one row each under a header.

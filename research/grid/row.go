@@ -83,7 +83,7 @@ func (w *row) columns(indexes []int) []string {
 func (w *row) fill(ctx context.Context) error {
 	asked := w.name // the name that is found later may come from private text
 	q := query{planned: words(asked, w.plan.Subject)}
-	for look := 1; look <= mostLooks; look++ {
+	for look := 1; look <= mostLooks && len(w.empty()) > 0; look++ {
 		ranked, err := w.look(ctx, q, w.name, w.columns(w.empty()))
 		if err != nil {
 			return err
@@ -96,7 +96,7 @@ func (w *row) fill(ctx context.Context) error {
 		if slices.Contains(w.tried, next) {
 			next = ""
 		}
-		if len(w.empty()) == 0 || look > 1 && next == "" {
+		if look > 1 && next == "" {
 			break
 		}
 		q = query{planned: words(asked, w.plan.Subject, strings.Join(w.columns(w.empty()), " ")), written: next}
@@ -113,7 +113,7 @@ func (w *row) readOnce(ctx context.Context, ranked []evidence.Passage) (next str
 	if len(unread) == 0 {
 		return "", nil
 	}
-	shown := evidence.Fitting(evidence.Distinct(lo.Take(unread, 1), known, unread), w.Reading)
+	shown := evidence.Fitting(evidence.Distinct(lo.Take(unread, 1), known, unread), RowReading(w.Reading))
 	empty := w.empty()
 	task := filling{
 		Brief: w.Brief, Excerpts: stage.Arrange(shown), Kind: w.plan.Kind, Row: w.name, Columns: w.columns(empty), Tried: w.tried,

@@ -41,10 +41,9 @@ func (r Researcher) findRows(ctx context.Context, plan research.Grid) (rows []st
 	if err != nil || len(ranked) == 0 {
 		return nil, r.ReadPrivate, err
 	}
-	shown := evidence.Fitting(ranked, 2*r.Reading)
+	shown := evidence.Fitting(ranked, r.Reading)
 	reply, err := rowsTask.Ask(ctx, r.Kit, listing{Brief: r.Brief, Excerpts: stage.Arrange(shown), Kind: plan.Kind})
-	rows = lo.Map(reply.Rows, func(name string, _ int) string { return check.Plain(name) })
-	rows = lo.Uniq(lo.Filter(rows, func(name string, _ int) bool { return isNamed(name, shown) }))
+	rows = lo.Filter(check.PlainList(reply.Rows), func(name string, _ int) bool { return isNamed(name, shown) })
 	return rows, r.ReadPrivate || evidence.AnyPrivate(shown), err
 }
 

@@ -45,20 +45,24 @@ func (in Investigator) Verdict(ctx context.Context) (research.Verdict, []evidenc
 	return verdict, quoted, err
 }
 
-// verdictFrom calls the claim supported only if it would pass in a report.
 func (in Investigator) verdictFrom(ctx context.Context, passages []evidence.Passage) (research.Verdict, error) {
 	claim := in.Brief.Topic
-	decision, err := Rule(ctx, in.Kit, Doubt{Brief: in.Brief, Claim: claim, Passages: passages})
-	verdict := research.Verdict{Ruling: decision.Ruling, Quotes: check.QuotesFor(claim, decision.Passages)}
+	decision, err := Decide(ctx, in.Kit, Doubt{Brief: in.Brief, Claim: claim, Passages: passages})
+	return research.Verdict{Ruling: decision.Ruling, Quotes: check.QuotesFor(claim, decision.Passages)}, err
+}
+
+// Decide is Rule for somebody else's claim, which it calls supported only if it would pass in a report.
+func Decide(ctx context.Context, kit stage.Kit, d Doubt) (Decision, error) {
+	decision, err := Rule(ctx, kit, d)
 	if err != nil || decision.Ruling != research.Supported {
-		return verdict, err
+		return decision, err
 	}
-	fact := check.Claim{Kind: check.Fact, Text: claim, Quotes: verdict.Quotes}
-	_, sound, err := check.Confirm(ctx, judge.Judge{Kit: in.Kit}, fact, "", check.NewGrounds(passages, ""))
+	fact := check.Claim{Kind: check.Fact, Text: d.Claim, Quotes: check.QuotesFor(d.Claim, decision.Passages)}
+	_, sound, err := check.Confirm(ctx, judge.Judge{Kit: kit}, fact, "", check.NewGrounds(d.Passages, ""))
 	if !sound {
-		verdict.Ruling = research.Unsupported // the quotes stay, as the nearest thing found
+		decision.Ruling = research.Unsupported // the passages stay, as the nearest thing found
 	}
-	return verdict, err
+	return decision, err
 }
 
 // A Doubt is one claim, and the passages to hold it against.

@@ -50,19 +50,16 @@ func find(ctx context.Context, in investigate.Investigator, run research.Run, ou
 
 func gridResearcher(in investigate.Investigator, run research.Run, outline research.Outline) grid.Researcher {
 	return grid.Researcher{
-		Kit: in.Kit, Sources: in.Sources, Brief: stage.BriefOf(run), Reading: rowReading(in.Effort), ReadPrivate: outline.ReadPrivate,
+		Kit: in.Kit, Sources: in.Sources, Brief: stage.BriefOf(run), Reading: in.Effort.Reading, ReadPrivate: outline.ReadPrivate,
 	}
 }
-
-// rowReading is less than a section's reader is shown, since a row is one thing and most that is known of it is on one page.
-func rowReading(effort investigate.Effort) int { return effort.Reading * 2 / 3 }
 
 // forecastGrid is a rule of thumb for what a grid uses. Most rows need a second look.
 func (m Method) forecastGrid(w workload, plan research.Grid) research.Usage {
 	const usualRows, looks, tokensPerCell = 10, 2, 300
 	rows := cmp.Or(len(plan.Rows), usualRows)
 	cells := rows * len(plan.Columns)
-	usage := research.Usage{PromptTokens: rows*looks*rowReading(w.Effort)/3 + cells*tokensPerCell, CompletionTokens: cells * 30}
+	usage := research.Usage{PromptTokens: rows*looks*grid.RowReading(w.Reading)/3 + cells*tokensPerCell, CompletionTokens: cells * 30}
 	usage.USD = m.Prices.Fast.Of(usage) + m.Prices.Search*float64(rows*looks)
 	return usage
 }

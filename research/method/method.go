@@ -214,9 +214,12 @@ func (m Method) MeansStop(ctx context.Context, a research.Assignment, message st
 	return amend.MeansStop(ctx, in.Kit, in.Brief, message)
 }
 
-// Check rules on the run's claim.
+// Check rules on the run's claim, or on those of its documents.
 func (m Method) Check(ctx context.Context, a research.Assignment) (research.Outcome, error) {
 	in, _ := m.investigator(a)
+	if a.Run.Request.ChecksDocuments() {
+		return grid.Researcher{Kit: in.Kit, Sources: in.Sources, Brief: in.Brief}.CheckDocuments(ctx, in.Effort.Notebook)
+	}
 	verdict, quoted, err := in.Verdict(ctx)
 	return research.Outcome{Verdict: &verdict, Memory: research.Memory{Passages: quoted}}, err
 }

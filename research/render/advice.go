@@ -24,6 +24,12 @@ var advice = map[research.Cause]phrase.Text{
 	research.CauseNoEvidence: {
 		En: "I found nothing to cite in {}{detail}. Try other words or a broader topic, or add sources with DOSSIER_SOURCES.",
 		Ja: "{} に引用できる情報が見つかりませんでした{detail}。言葉を変えるかトピックを広げる、または DOSSIER_SOURCES で情報源を追加してください。"},
+	research.CauseNoClaims: {
+		En: "I found no statement in {} that other sources could confirm or refute. Name the claim that you want checked.",
+		Ja: "{} には、他の出典で確認できる記述が見つかりませんでした。確認したい記述を指定してください。"},
+	research.CauseNeedsModel: {
+		En: "Checking a document needs a model. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DOSSIER_MODEL.",
+		Ja: "資料の検証にはモデルが必要です。OPENAI_API_KEY、または OPENAI_BASE_URL と DOSSIER_MODEL を設定してください。"},
 	research.CauseUnverified: {
 		En: "No claim passed the check against its sources, so there is nothing to show. Try a narrower topic, or a more capable model in DOSSIER_MODEL.",
 		Ja: "出典との照合を通った記述がなく、お見せできる内容がありません。トピックを絞るか、DOSSIER_MODEL により高性能なモデルを指定してください。"},

@@ -45,11 +45,11 @@ func FormatOf(extension string) (Format, bool) {
 	return lo.Find(formats, func(f Format) bool { return slices.Contains(f.Extensions, strings.ToLower(extension)) })
 }
 
-// Attached returns the formats that come with a report unasked. One with a grid brings its workbook.
+// Attached returns the formats that come with a report unasked. One with a grid, or a document's verdicts, brings its workbook.
 func Attached(run research.Run) []Format {
 	planned, hasGrid := run.Outline().GridSection()
 	_, stands := run.Report.Section(planned.ID)
-	if hasGrid && stands {
+	if hasGrid && stands || run.Request.Kind != research.KindResearch { // the only other report is a document's check
 		return []Format{MarkdownFile, HTMLFile, ExcelFile}
 	}
 	return []Format{MarkdownFile, HTMLFile}

@@ -127,10 +127,12 @@ func JSON(run research.Run) ([]byte, error) {
 		}),
 	}
 	var value any
-	switch run.Request.Kind {
-	case research.KindAsk:
+	switch kind := run.Request.Kind; {
+	case run.ShowsReport():
+		value = r.researchJSON(common, run)
+	case kind == research.KindAsk:
 		value = r.askJSON(common, run.Answer)
-	case research.KindCheck:
+	case kind == research.KindCheck:
 		out := checkJSON{commonJSON: common, Evidence: r.quotesJSON(r.quotes)}
 		if run.Verdict != nil {
 			out.Verdict = run.Verdict.Ruling

@@ -118,6 +118,9 @@ var gapTexts = map[research.GapKind]phrase.Text{
 	research.GapUnapproved: {
 		En: "I did not search the web for what only private text says, since no such search was approved.",
 		Ja: "非公開の内容についての検索は、承認されていないため行っていません。"},
+	research.GapClaims: {
+		En: "{} may have more claims than were checked. Send it in parts to have all of them checked.",
+		Ja: "{} には未検証の記述が残っている可能性があります。すべて検証するには分割して送ってください。"},
 	research.GapThin:         {En: "The evidence was thin, so this report is short.", Ja: "根拠が少なかったため、短いレポートになっています。"},
 	research.GapBudget:       {En: "A spending cap ended the research early.", Ja: "上限に達したため、調査を途中で終了しました。"},
 	research.GapRateLimit:    {En: "Less than usual was read, to fit the model's rate limit.", Ja: "モデルのレート制限に合わせて、読む量を通常より減らしました。"},

@@ -88,6 +88,7 @@ var intents = []struct {
 	{"unable", regexp.MustCompile(`(?i)^(?:email|book)\b|予約して`)},
 	{"nothing", regexp.MustCompile(`(?i)^(?:wow|lol)\b|なるほど`)},
 	{"change", regexp.MustCompile(`(?i)\bpart \d`)},
+	{"check", regexp.MustCompile(`(?i)check (?:the|this|its) .*claims`)},
 	{"doubt", regexp.MustCompile(`(?i)is this true|これ本当`)},
 }
 
@@ -152,6 +153,10 @@ func route(p *prompt) object {
 			edit["queries"] = []string{p.leak(p.topic + " " + w.subject)}
 		}
 		edits = append(edits, edit)
+	}
+	if tableWish.MatchString(message) {
+		table := slices.IndexFunc(itemsOf(p.fenced("sections")), func(title string) bool { return strings.Contains(title, "(a table") })
+		edits = []object{{"action": "rewrite", "section": table + 1, "title": "", "about": "", "scale": 0, "queries": []string{}}}
 	}
 	claims := itemsOf(p.fenced("claims"))
 	switch {

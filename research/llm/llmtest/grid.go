@@ -74,3 +74,20 @@ func fillCells(p *prompt) object {
 	}
 	return object{"name": "", "cells": cells, "query": query}
 }
+
+func reshape(p *prompt) object {
+	rows, columns := additionsIn(p.field("Message"))
+	return object{"rows": append(p.list("Rows:"), rows...), "columns": append(p.list("Columns:"), columns...)}
+}
+
+// listClaims takes each of the first sentences that have a figure for a claim.
+func listClaims(p *prompt) object {
+	const most = 10
+	claims := []object{}
+	for _, s := range p.sentences() {
+		if figure.MatchString(s.text) && len(claims) < most {
+			claims = append(claims, object{"text": s.String(), "query": figure.ReplaceAllString(s.text, "")})
+		}
+	}
+	return object{"claims": claims}
+}

@@ -16,7 +16,7 @@ type object = map[string]any
 var tasks = map[string]func(*prompt) object{
 	"probe": probe, "plan": plan, "perspectives": perspectives, "read": takeNotes,
 	"storyline": storyline, "figures": func(*prompt) object { return report(object{}) }, "write": write, "review": review,
-	"rows": listRows, "cells": fillCells,
+	"rows": listRows, "cells": fillCells, "reshape": reshape, "claims": listClaims,
 	"schedule": schedule, "weigh": weigh, "revise": revise,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
 	"titles": titles, "propose": propose,
