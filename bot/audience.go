@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -21,17 +22,28 @@ type gatekeeper struct {
 	directory *directory
 	// restricted holds the audiences of the sources that are not for everyone.
 	restricted map[string]research.Audience
+	channels   *channels // nil if no channel's history is read
 }
 
-func newGatekeeper(d *directory, c Config) *gatekeeper {
+func newGatekeeper(b *Bot) *gatekeeper {
 	forEveryone := func(_ string, a research.Audience) bool { return a.IsEveryone() }
-	return &gatekeeper{directory: d, restricted: lo.OmitBy(c.Audiences, forEveryone)}
+	g := &gatekeeper{directory: b.directory, restricted: lo.OmitBy(b.config.Audiences, forEveryone)}
+	if b.config.ReadChannels {
+		g.channels = newChannels(b)
+	}
+	return g
 }
 
 // Clear implements research.Gatekeeper.
-func (g *gatekeeper) Clear(ctx context.Context, run research.Run) (research.Clearance, error) {
-	sources, err := g.sourcesFor(ctx, run.Request.Place.Channel, run.Request.Requester)
-	return research.Clearance{Sources: sources}, err
+func (g *gatekeeper) Clear(ctx context.Context, run research.Run) (clearance research.Clearance, err error) {
+	clearance.Sources, err = g.sourcesFor(ctx, run.Request.Place.Channel, run.Request.Requester)
+	if err == nil && g.channels != nil {
+		err = g.channels.clear(ctx, run, &clearance)
+	}
+	if err != nil {
+		return research.Clearance{}, errors.Join(&research.Problem{Cause: research.CauseUnreachable, Subject: "Slack"}, err)
+	}
+	return clearance, nil
 }
 
 // sourcesFor names the restricted sources whose audience has a channel.
@@ -72,11 +84,22 @@ func (g *gatekeeper) mayShareInto(ctx context.Context, run research.Run, destina
 	if err != nil {
 		return err
 	}
-	cited := lo.Map(run.Report.Sources, func(s evidence.Source, _ int) string { return s.Provider })
-	for _, name := range slices.Concat(run.Searched, cited) {
+	for _, name := range providersOf(run) {
 		if lo.HasKey(g.restricted, name) && !slices.Contains(cleared, name) {
 			return outsideAudience
 		}
 	}
-	return nil
+	if g.channels == nil {
+		return nil
+	}
+	open, err := g.channels.allOpenTo(ctx, run, destination, sharer)
+	if err == nil && !open {
+		return outsideAudience
+	}
+	return err
+}
+
+// providersOf names the sources that a run began with, and those that its report has cited since.
+func providersOf(run research.Run) []string {
+	return slices.Concat(run.Searched, lo.Map(run.Report.Sources, func(s evidence.Source, _ int) string { return s.Provider }))
 }

@@ -31,10 +31,12 @@ type Config struct {
 	Channels []string
 	// Audiences holds the audience of each private source, by name.
 	Audiences map[string]research.Audience
-	Engine    *engine.Engine
-	Store     research.Store
-	Reader    *read.Reader
-	Log       *slog.Logger
+	// ReadChannels lets a request that names a channel read its history.
+	ReadChannels bool
+	Engine       *engine.Engine
+	Store        research.Store
+	Reader       *read.Reader
+	Log          *slog.Logger
 }
 
 // A Bot serves one workspace. Any number of them may share a store.
@@ -73,7 +75,6 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	b := &Bot{config: c, engine: c.Engine, store: c.Store, log: log, slack: client, self: self, catchUpWanted: make(chan struct{}, 1)}
 	b.directory = &directory{slack: client, self: self, cache: c.Store}
 	b.access = &access{directory: b.directory, allowedChannels: c.Channels}
-	b.gatekeeper = newGatekeeper(b.directory, c)
 	b.context = surroundings{b.directory, c.Engine}
 	b.notifier = &notifier{slack: client, cache: c.Store, log: log}
 	b.threads = &thread.Reconciler{
@@ -82,6 +83,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	}
 	b.library = &library{engine: c.Engine, directory: b.directory, threads: b.threads, command: c.Command}
 	b.watches = &watches{engine: c.Engine, access: b.access, notifier: b.notifier, library: b.library}
+	b.gatekeeper = newGatekeeper(b)
 	b.threads.Similar = b.library.similar
 	return b, nil
 }

@@ -58,6 +58,8 @@ type team struct {
 	channels []string
 	caps     budget.Caps
 	clock    func() time.Time
+	// sources, if it is set, changes the library's settings.
+	sources func(*source.Config)
 	*replica
 }
 
@@ -106,13 +108,18 @@ func (w *team) boot() {
 	must(t, err)
 	reader, err := read.New(read.Config{AllowHosts: []string{"127.0.0.1"}})
 	must(t, err)
-	library, err := source.New(source.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader})
+	sources := source.Config{Sources: []string{"tavily"}, URLs: w.web.URLs(), TavilyKey: "key", Reader: reader}
+	if w.sources != nil {
+		w.sources(&sources)
+	}
+	library, err := source.New(sources)
 	must(t, err)
+	t.Cleanup(library.Close)
 	m := method.Method{Model: model, Gatherer: gather.New(library)}
 	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: 600 * time.Millisecond})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,
-		Engine: r.engine, Store: shared, Reader: reader, Log: log,
+		Engine: r.engine, Store: shared, Reader: reader, Log: log, Audiences: library.Audiences(), ReadChannels: true,
 	})
 	must(t, err)
 

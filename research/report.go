@@ -165,6 +165,8 @@ const (
 	GapAngle      GapKind = "angle"      // a perspective whose interview failed
 	GapProvider   GapKind = "provider"   // a search provider that failed
 	GapAudience   GapKind = "audience"   // a private source that not everybody who can see the run may read
+	GapChannel    GapKind = "channel"    // a name after # that is no channel which may be read here
+	GapHistory    GapKind = "history"    // a channel of which only a part was read; Detail says which
 	GapUnreadable GapKind = "unreadable" // a link or file
 	GapPartial    GapKind = "partial"    // a link or file that was too large to keep whole beside the others
 	GapUnwritten  GapKind = "unwritten"  // a section that was not finished

@@ -78,6 +78,15 @@ func (a Audience) Has(id, name string) bool {
 type Clearance struct {
 	// Sources names the private sources in whose audience the run's place is.
 	Sources []string
+	// Channels are the chat channels that people named in the run, and Gaps has the names that could not be opened.
+	Channels []Channel
+	Gaps     []Gap
+}
+
+// A Channel is a chat channel's history. Its audience is whoever can read the channel itself.
+type Channel struct {
+	Name string
+	Source
 }
 
 // A Gatekeeper is a Frontend whose runs have a Place. Without one, such a run reads only what is for everyone.

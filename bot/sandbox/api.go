@@ -250,9 +250,13 @@ func paramsOf(r *http.Request) url.Values {
 // pageSize is small, as Slack may return fewer than were asked for, so that callers must follow the cursor.
 const pageSize = 15
 
+// largePage is the limit that asks for all of a channel's history that Slack gives at once. It is granted in full.
+const largePage = 999
+
 func page[T any](call Call, all []T, r *reply) []T {
 	size, _ := strconv.Atoi(call.Params.Get("limit"))
-	if size <= 0 || size > pageSize {
+	large := size == largePage && call.Method == "conversations.history"
+	if size <= 0 || size > pageSize && !large {
 		size = pageSize
 	}
 	from, _ := strconv.Atoi(call.Params.Get("cursor"))

@@ -147,7 +147,7 @@ func (p prose) sourceList(doc *blocks.Doc, claims []check.Claim) {
 	for _, citation := range render.Cited(claims, p.sources) {
 		title := blocks.Clip(render.SourceTitle(citation.Source), 80)
 		item := blocks.Line{blocks.Text(marker(citation.N) + " "), blocks.Link(title, citation.Link())}
-		if citation.Source.Undated {
+		if citation.Source.Undated || citation.Source.Link != "" { // A message or a ticket is told from the next by its date.
 			item = append(item, blocks.Text(" · "+render.Origin(citation.Source, string(p.voice))))
 		}
 		items = append(items, item)

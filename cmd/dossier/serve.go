@@ -79,6 +79,7 @@ func (s *session) slackConfig() bot.Config {
 func (s *session) botConfig(a *app.App) bot.Config {
 	config := s.slackConfig()
 	config.Engine, config.Store, config.Reader = a.Engine, a.Store, a.Reader
+	config.ReadChannels = s.ReadChannels
 	config.Audiences = a.Library.Audiences()
 	return config
 }

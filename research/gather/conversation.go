@@ -58,4 +58,6 @@ func (s *Sources) WithNotes(brief stage.Brief) stage.Brief {
 }
 
 // HasPrivate reports whether a search can return private text.
-func (s *Sources) HasPrivate() bool { return s.hasPrivate || len(s.assignment.Run.Attachments) > 0 }
+func (s *Sources) HasPrivate() bool {
+	return s.hasPrivate || len(s.assignment.Run.Attachments)+len(s.scope.channels) > 0
+}

@@ -142,7 +142,8 @@ func (s *Sources) searchDocuments(ctx context.Context, q research.Query, private
 }
 
 // Whole returns all the passages of what is meant to be read from end to end: each link and attachment
-// that a person gave, and the folder if it is small. Some may be private, so a View must filter them.
+// that a person gave, and the folder and each channel if it is small.
+// Some may be private, so a View must filter them.
 func (s *Sources) Whole(ctx context.Context) (documents [][]evidence.Passage, err error) {
 	docs, err := s.openAll(ctx, true)
 	if err != nil {
@@ -150,6 +151,13 @@ func (s *Sources) Whole(ctx context.Context) (documents [][]evidence.Passage, er
 	}
 	for _, doc := range docs {
 		documents = append(documents, s.assignment.Memory.Current(doc.Passages))
+	}
+	for _, channel := range s.scope.channels {
+		messages, err := s.searchChannel(ctx, channel, research.Query{Whole: true, Limit: smallFolder})
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, s.assignment.Memory.Current(messages.Passages))
 	}
 	if !s.hasPrivate {
 		return documents, nil

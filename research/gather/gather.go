@@ -151,7 +151,7 @@ func (s *Sources) Reread(ctx context.Context, source evidence.Source) (evidence.
 	if source.Private {
 		s.assignment.Journal.MarkPrivate()
 	}
-	doc, err := s.library.Reread(ctx, source)
+	doc, err := s.holderOf(source.Provider).Reread(ctx, source)
 	// Whoever read it this time, it is still the source that has a number in the report.
 	doc.Source.URL = source.URL
 	doc.Source.Provider = source.Provider

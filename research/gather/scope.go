@@ -16,6 +16,8 @@ type scope struct {
 	remote []string
 	// withheld are the private ones that the run may not read.
 	withheld []string
+	// channels are those that people named, and that all who see the run may read.
+	channels []research.Channel
 }
 
 func (g *Gatherer) scope(a research.Assignment) (s scope) {
@@ -24,6 +26,9 @@ func (g *Gatherer) scope(a research.Assignment) (s scope) {
 	linksOnly := research.WantsLinksOnly(request.Topic)
 	if !linksOnly {
 		s.public = public
+	}
+	if !linksOnly && request.Card == nil {
+		s.channels = a.Clearance.Channels
 	}
 	for _, name := range private {
 		access := g.library.Access(name)
@@ -45,7 +50,7 @@ func (g *Gatherer) scope(a research.Assignment) (s scope) {
 // Names returns the names of the providers that an assignment may search.
 func (g *Gatherer) Names(a research.Assignment) []string {
 	s := g.scope(a)
-	return slices.Concat(s.public, s.private)
+	return slices.Concat(s.public, s.private, lo.Map(s.channels, func(c research.Channel, _ int) string { return c.Name }))
 }
 
 // reach says which kinds of source a search may touch.
@@ -60,7 +65,7 @@ func (s *Sources) hasOtherPrivateText(source string) bool {
 	run := s.assignment.Run
 	other := func(name string) bool { return name != source && !slices.Contains(s.scope.public, name) }
 	cited := func(p evidence.Passage) bool { return p.Source.Private && p.Source.Provider != source }
-	return len(run.Attachments)+len(run.Request.Notes) > 0 || s.followsPrivate ||
+	return len(run.Attachments)+len(run.Request.Notes)+len(s.scope.channels) > 0 || s.followsPrivate ||
 		slices.ContainsFunc(slices.Concat(s.scope.private, run.Searched), other) ||
 		slices.ContainsFunc(s.assignment.Memory.Passages, cited)
 }

@@ -33,10 +33,10 @@ type Search struct {
 func (s *Sources) search(ctx context.Context, search Search, to reach) (research.Results, error) {
 	var searches []func() (research.Results, error)
 	recipients := s.recipients(to)
-	attachments := to.private && to.only == ""
+	local := to.private && to.only == ""
 	for _, text := range search.Queries {
 		q := s.query(text, search)
-		searches = append(searches, func() (research.Results, error) { return s.searchDocuments(ctx, q, attachments) })
+		searches = append(searches, func() (research.Results, error) { return s.searchDocuments(ctx, q, local) })
 		if q.Text == "" {
 			continue
 		}
@@ -45,6 +45,11 @@ func (s *Sources) search(ctx context.Context, search Search, to reach) (research
 			outward.Public = true
 			searches = append(searches, func() (research.Results, error) { return s.ask(ctx, outward, search.Vital) })
 		}
+		for _, channel := range s.scope.channels {
+			if local {
+				searches = append(searches, func() (research.Results, error) { return s.searchChannel(ctx, channel, q) })
+			}
+		}
 		if len(recipients) > 0 {
 			inward := s.addressed(q, recipients)
 			searches = append(searches, func() (research.Results, error) { return s.ask(ctx, inward, search.Vital) })
@@ -52,7 +57,7 @@ func (s *Sources) search(ctx context.Context, search Search, to reach) (research
 	}
 	found, err := stage.Each(searches, func(_ int, do func() (research.Results, error)) (research.Results, error) { return do() })
 	merged := Merge(found...)
-	merged.Gaps = research.MergeGaps(merged.Gaps, s.closedGaps())
+	merged.Gaps = research.MergeGaps(merged.Gaps, s.closedGaps(), s.assignment.Clearance.Gaps)
 	merged.Passages = s.assignment.Memory.Current(merged.Passages)
 	merged.Around = s.assignment.Memory.Current(merged.Around)
 	return merged, err

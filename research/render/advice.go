@@ -137,6 +137,8 @@ func settingFor(p *research.Problem) string {
 	searches := service == "TAVILY" || service == "WIKIPEDIA" || service == "SEARXNG" || service == "DUCKDUCKGO" || service == "ARXIV"
 	account := p.Cause == research.CauseKey || p.Cause == research.CauseQuota
 	switch {
+	case service == "SLACK":
+		return "SLACK_API_URL"
 	case account && service == "TAVILY":
 		return "TAVILY_API_KEY"
 	case account && !searches:

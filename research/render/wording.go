@@ -103,6 +103,10 @@ var gapTexts = map[research.GapKind]phrase.Text{
 	research.GapAudience: {
 		En: "Did not search {}, because not everybody here may read it",
 		Ja: "この会話の全員には閲覧権限がないため、{} は検索していません"},
+	research.GapChannel: {
+		En: "Did not read {}: I am not in a channel of that name, or cannot tell that everybody here may read it. Ask there, or in a direct message",
+		Ja: "{} は読んでいません。ボットがそのチャンネルに参加していないか、この会話の全員が閲覧できると確認できません。そのチャンネルかDMで質問してください"},
+	research.GapHistory:    {En: "Read only part of {}", Ja: "{} は一部だけを読みました"},
 	research.GapUnreadable: {En: "Could not read {}", Ja: "{} を読み取れませんでした"},
 	research.GapPartial: {
 		En: "Used only the start and the best matches of {}; send it alone to search all of it",

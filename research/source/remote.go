@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ const (
 	// singleWords is how many words are tried alone when together they find nothing.
 	singleWords = 3
 )
+
+// channelMention matches what says where to look rather than what for.
+var channelMention = regexp.MustCompile(`\B#[A-Za-z][\w-]*`)
 
 // remote is an MCP server as a research.Source. Whatever goes wrong with it is one gap, and never fails a run.
 type remote struct {
@@ -67,6 +71,7 @@ func (s remote) gap(err error) []research.Gap {
 
 // find returns the results that are worth reading. Only plain words are sent, so none can act as an operator of JQL or the like.
 func (s remote) find(ctx context.Context, r request) ([]mcp.Item, error) {
+	r.Text = channelMention.ReplaceAllString(r.Text, " ")
 	words := lo.Take(lo.Uniq(r.keywords()), remoteKeywords)
 	if len(words) == 0 {
 		return nil, nil

@@ -91,11 +91,12 @@ type LimitSettings struct {
 
 // SlackSettings describe the Slack app.
 type SlackSettings struct {
-	BotToken string `name:"slack-bot-token" env:"SLACK_BOT_TOKEN" placeholder:"xoxb-…" help:"The bot token."`
-	AppToken string `name:"slack-app-token" env:"SLACK_APP_TOKEN" placeholder:"xapp-…" help:"The app-level token."`
-	SlackURL string `name:"slack-api-url" env:"SLACK_API_URL" placeholder:"URL" help:"Another address for the Web API, as for GovSlack."`
-	Command  string `env:"DOSSIER_COMMAND" default:"/research" help:"The slash command's name."`
-	Channels List   `env:"DOSSIER_CHANNELS" placeholder:"CHANNELS" help:"Work only in these channels: IDs or names, and 'dm' for direct messages."`
+	BotToken     string `name:"slack-bot-token" env:"SLACK_BOT_TOKEN" placeholder:"xoxb-…" help:"The bot token."`
+	AppToken     string `name:"slack-app-token" env:"SLACK_APP_TOKEN" placeholder:"xapp-…" help:"The app-level token."`
+	SlackURL     string `name:"slack-api-url" env:"SLACK_API_URL" placeholder:"URL" help:"Another address for the Web API, as for GovSlack."`
+	Command      string `env:"DOSSIER_COMMAND" default:"/research" help:"The slash command's name."`
+	Channels     List   `env:"DOSSIER_CHANNELS" placeholder:"CHANNELS" help:"Work only in these channels: IDs or names, and 'dm' for direct messages."`
+	ReadChannels bool   `env:"DOSSIER_READ_CHANNELS" default:"true" negatable:"" help:"Read the history of a channel that a request names."`
 }
 
 // HostSettings say where data goes.

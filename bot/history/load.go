@@ -1,0 +1,135 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+
+	"dossier/bot/api"
+	"dossier/research"
+	"dossier/research/evidence"
+	"dossier/research/phrase"
+)
+
+// Slack allows 50 calls a minute to each of the two methods. One request's channels share these, which leaves the bot some of its own.
+const (
+	mostPages   = 20 // of up to 999 messages
+	mostThreads = 40
+	// loadTime ends the waiting on rate limits. What has been read by then is used.
+	loadTime = 40 * time.Second
+)
+
+var (
+	newestMessages = phrase.Text{En: "the newest %d messages, back to %s", Ja: "%[2]s までの新しいメッセージ %[1]d 件"}
+	someThreads    = phrase.Text{En: "%d of %d threads", Ja: "スレッド %[2]d 件中 %[1]d 件"}
+)
+
+// contents are the messages that were read of a channel. They never change.
+type contents struct {
+	// passages are newest last, each thread after its root. Their sources have no Title yet.
+	passages []evidence.Passage
+	index    *evidence.Index
+	authors  map[string]string // user IDs, by the source's URL
+	gaps     []research.Gap
+}
+
+// load reads the period's messages, newest first, and then the threads that bear most on the request.
+func (c *Channel) load(ctx context.Context) *contents {
+	ctx, cancel := context.WithTimeout(ctx, loadTime)
+	defer cancel()
+	messages, complete := c.newest(ctx)
+	if len(messages) == 0 && !complete {
+		gap := research.Gap{Kind: research.GapProvider, Subject: c.Name, Detail: "Slack did not hand it over"}
+		return &contents{index: evidence.NewIndex(nil), gaps: []research.Gap{gap}}
+	}
+	roots := lo.Filter(messages, func(m api.Message, _ int) bool { return m.ReplyCount > 0 && c.Workspace.Words(m) != "" })
+	threads, whole := c.threads(ctx, roots)
+
+	read := &contents{authors: map[string]string{}}
+	for _, root := range slices.Backward(messages) {
+		for _, m := range append([]api.Message{root}, threads[root.TS]...) {
+			doc := c.document(m, root)
+			if len(doc.Blocks) > 0 && read.authors[doc.Source.URL] == "" { // A reply may also have been sent to the channel.
+				read.authors[doc.Source.URL] = m.User
+				read.passages = append(read.passages, doc.Passages()...)
+			}
+		}
+	}
+	read.index = evidence.NewIndex(read.passages)
+
+	var parts []string
+	if !complete {
+		parts = append(parts, newestMessages.In(c.Language, len(messages), dayOf(messages[len(messages)-1])))
+	}
+	if whole < len(roots) {
+		parts = append(parts, someThreads.In(c.Language, whole, len(roots)))
+	}
+	if len(parts) > 0 {
+		read.gaps = []research.Gap{{Kind: research.GapHistory, Subject: c.Name, Detail: strings.Join(parts, "; ")}}
+	}
+	return read
+}
+
+// newest returns the channel's own messages, newest first, and whether those are all of the period's.
+func (c *Channel) newest(ctx context.Context) (messages []api.Message, complete bool) {
+	span := api.Span{Channel: c.ID, From: c.Period.From, To: c.Period.To}
+	for range mostPages / c.Among {
+		page, next, err := c.Workspace.Slack.Page(ctx, span)
+		messages = append(messages, page...)
+		if err != nil || next == "" {
+			return messages, err == nil
+		}
+		span.Cursor = next
+	}
+	return messages, false
+}
+
+// threads returns replies by their root, and how many threads were read to their end.
+// Threads whose roots match the request come first, and then the longest.
+func (c *Channel) threads(ctx context.Context, roots []api.Message) (replies map[string][]api.Message, whole int) {
+	most := mostThreads / c.Among
+	texts := lo.Map(roots, func(m api.Message, _ int) string { return c.Workspace.Words(m) })
+	matching := lo.Map(evidence.Nearest(texts, c.Request, most), func(i, _ int) api.Message { return roots[i] })
+	longest := slices.SortedStableFunc(slices.Values(roots), func(a, b api.Message) int { return cmp.Compare(b.ReplyCount, a.ReplyCount) })
+	chosen := lo.UniqBy(slices.Concat(matching, longest), func(m api.Message) string { return m.TS })
+
+	replies = map[string][]api.Message{}
+	for _, root := range lo.Take(chosen, most) {
+		page, next, err := c.Workspace.Slack.Page(ctx, api.Span{Channel: c.ID, Thread: root.TS})
+		replies[root.TS] = page
+		if err == nil && next == "" {
+			whole++
+		}
+	}
+	return replies, whole
+}
+
+func dayOf(m api.Message) string { return api.TimeOf(m.TS).UTC().Format(time.DateOnly) }
+
+// document makes a source of one message. A reply is read under the start of its thread, without which "yes, do that" says nothing.
+func (c *Channel) document(m, root api.Message) evidence.Document {
+	const rootChars = 160
+	thread := cmp.Or(m.Thread, m.TS)
+	doc := evidence.Document{Source: evidence.Source{
+		URL: thread + "/" + m.TS, Link: c.Workspace.Permalink(c.ID, m.TS), Date: dayOf(m), Provider: c.Name, Private: true,
+	}}
+	text := c.Workspace.Words(m)
+	if text == "" {
+		return doc
+	}
+	if thread != m.TS {
+		doc.Source.Link += "?thread_ts=" + thread + "&cid=" + c.ID
+	}
+	if root.TS != m.TS {
+		opening := lo.Ellipsis(strings.Join(strings.Fields(c.Workspace.Words(root)), " "), rootChars)
+		doc.Blocks = append(doc.Blocks, evidence.Block{Kind: evidence.Heading, Level: 1, Text: "Re: " + opening})
+	}
+	for line := range strings.Lines(text) {
+		doc.Blocks = append(doc.Blocks, evidence.Block{Text: strings.TrimSpace(line)})
+	}
+	return doc
+}
