@@ -26,7 +26,7 @@ func inMemory(t *testing.T, model string) (*llm.Client, *llmtest.Server) {
 
 func TestA400ForTheOutputLimitIsACutOff(t *testing.T) {
 	client, server := inMemory(t, "gpt-5.6-sol")
-	const message = "Could not finish the message because max_tokens or model output limit was reached. Please try again with higher max_tokens."
+	const message = "Could not finish the message because max_tokens or model output limit was reached."
 	server.Hook(once(llmtest.Fault{Status: 400, Message: message}))
 	if err := client.Probe(t.Context()); err != nil {
 		t.Fatal(err)

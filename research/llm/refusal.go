@@ -180,5 +180,6 @@ func badReply(model, detail string) error {
 }
 
 func errTooLarge(model string) error {
-	return fmt.Errorf("%w: %w", research.ErrTooLarge, badReply(model, "its context window or per-minute allowance is too small for one request"))
+	const detail = "its context window or per-minute allowance is too small for one request"
+	return fmt.Errorf("%w: %w", research.ErrTooLarge, badReply(model, detail))
 }
