@@ -206,8 +206,10 @@ type Answer struct {
 	// Answered is false if a link of the chain is Missing. Short is then empty.
 	Answered bool        `json:"answered"`
 	Short    check.Claim `json:"short,omitzero"`
-	Hops     []Hop       `json:"hops,omitempty"`
-	Missing  string      `json:"missing,omitempty"`
+	// Table goes under Short, if the question asks about several things on several points.
+	Table   []check.Block `json:"table,omitempty"`
+	Hops    []Hop         `json:"hops,omitempty"`
+	Missing string        `json:"missing,omitempty"`
 	// Skipped counts the files that were not read in the documents folder, if there is no answer.
 	Skipped []Skipped   `json:"skipped,omitempty"`
 	Gaps    []Gap       `json:"gaps,omitempty"`
@@ -215,11 +217,12 @@ type Answer struct {
 	Tally   check.Tally `json:"tally"`
 }
 
-// Claims returns the short answer, if there is one, and then the findings of the chain.
+// Claims returns the short answer, if there is one, the cells of its table, and then the findings of the chain.
 func (a Answer) Claims() (claims []check.Claim) {
 	if a.Short.Text != "" {
 		claims = append(claims, a.Short)
 	}
+	claims = append(claims, check.Standalone(a.Table)...)
 	for _, hop := range a.Hops {
 		claims = append(claims, hop.Finding)
 	}
@@ -230,6 +233,7 @@ func (a Answer) Claims() (claims []check.Claim) {
 func (a Answer) Identified() Answer {
 	claims := check.Identify([]check.Block{{Kind: check.Paragraph, Claims: a.Claims()}}, "answer")[0].Claims
 	findings := claims[len(claims)-len(a.Hops):]
+	a.Table = check.Identify(a.Table, "answer's table")
 	a.Hops = slices.Clone(a.Hops)
 	for i, finding := range findings {
 		a.Hops[i].Finding = finding

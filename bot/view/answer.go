@@ -75,6 +75,7 @@ func (t *thread) unanswered(answer research.Answer) string {
 func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
 	p := prose{t.voice, answer.Sources}
 	doc.Para(t.shortAnswer(answer)...)
+	p.write(doc, answer.Table)
 	if len(answer.Hops) != 1 {
 		var steps []blocks.Line
 		for _, hop := range answer.Hops {

@@ -12,6 +12,7 @@ import (
 	"dossier/research/check"
 	"dossier/research/gather"
 	"dossier/research/llm/llmtest"
+	"dossier/research/render"
 )
 
 var hosts = map[string]string{
@@ -172,5 +173,38 @@ func TestADocumentIsNoEvidenceForItself(t *testing.T) {
 	}
 	if lead := run.Report.Summary.Claims()[0].Text; !strings.Contains(lead, "contradict 1, support 1 and leave 1 unsettled") {
 		t.Errorf("the summary opens with %q", lead)
+	}
+}
+
+func TestAnAnswerThatIsATableStaysOneAndItsCellsAreChecked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(w *world) {
+		w.method.Gatherer = gather.New(w.library(w.folder(map[string]string{"all.md": hosts["alder.md"] + " Cedar is in Berlin."}), "docs"))
+	})
+	w.when("hop", "", saying(`{"answered":true,"answer":"Alder is a host [S1].\n\n| Host | price | region |\n|---|---|---|\n`+
+		`| Alder | $20 [S1] | Tokyo [S1] |\n| Cedar | $99 [S1] | Berlin [S1] |"}`))
+	run := w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: "What are the price and region of Alder and Cedar?"}))
+	if text := render.Text(run); !strings.Contains(text, "20 [1] | Tokyo [1] |\n| Cedar | *unknown* | Berlin [1] |") {
+		t.Errorf("the answer is\n%s", text)
+	}
+}
+
+func TestTheLargestGridFitsTheDefaultCaps(t *testing.T) {
+	t.Parallel()
+	columns := strings.Fields("price region audit owner size speed age term tier zone")
+	files := map[string]string{}
+	var rows []string
+	for i := range research.MaxGridRows {
+		name := fmt.Sprintf("Host%c%c", 'a'+i/26, 'a'+i%26)
+		rows = append(rows, name)
+		for _, column := range columns[1:] { // no price is given, so every row uses all its looks
+			files[name+".md"] += fmt.Sprintf("The %s of %s is %d. ", column, name, 100+i)
+		}
+	}
+	w := newWorld(t, func(w *world) { w.method.Gatherer = gather.New(w.library(w.folder(files), "docs")) })
+	topic := "A table of " + strings.Join(rows, ", ") + " by " + strings.Join(columns, ", ")
+	report := w.drive(w.start(research.Request{Topic: topic, AutoApprove: true})).Report
+	if len(report.Sections) != 1 || len(report.Sections[0].Claims()) != len(rows)*(len(columns)-1) || len(report.Gaps) > 0 {
+		t.Errorf("the report has %d claims and the gaps %v, want every stated cell", len(report.Claims()), report.Gaps)
 	}
 }

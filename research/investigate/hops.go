@@ -47,6 +47,7 @@ func (q Inquiry) opening() string { return cmp.Or(q.Opening, q.Typed) }
 type chain struct {
 	hops    []research.Hop
 	answer  check.Claim
+	table   []check.Block
 	missing []Question
 	read    []evidence.Passage
 }
@@ -114,7 +115,7 @@ type hopReply struct {
 
 var hopTask = stage.Task[Hopping, hopReply]{
 	Name:  "hop",
-	Room:  func(h Hopping) int { return stage.RoomFor(h.Language, 200) },
+	Room:  func(h Hopping) int { return stage.RoomFor(h.Language, 250) },
 	Items: func(h Hopping) int { return max(len(h.Passages), strings.Count(h.Context, "\n")+1) },
 	Keep: func(h Hopping, n int) Hopping {
 		talk := strings.Split(h.Context, "\n")
@@ -204,7 +205,14 @@ func (c chain) extended(reply hopReply, shown []evidence.Passage, said string) c
 	}
 	next.hops = lo.UniqBy(next.hops, func(h research.Hop) string { return h.Finding.Text })
 	if reply.Answered {
-		next.answer = check.Join(check.Claims(check.Parse(reply.Answer, shown)))
+		var sentences []check.Block
+		next.table, sentences = lo.FilterReject(check.Parse(reply.Answer, shown), func(b check.Block, _ int) bool {
+			return b.Kind == check.Header || b.Kind == check.Row
+		})
+		next.answer = check.Join(check.Claims(sentences))
+		if len(sentences) == 0 && len(next.table) > 0 { // a table needs a sentence to lead it
+			next.answer = lo.FirstOrEmpty(next.findings())
+		}
 		next.answer.Quotes = check.QuotesFor(next.answer.Text, check.Cited([]check.Claim{next.answer}, shown))
 	}
 	for _, lookup := range lo.Take(reply.Next, parallelHops) {
@@ -229,6 +237,10 @@ func (in Investigator) checkChain(ctx context.Context, q Inquiry, c chain) (answ
 	findings := make([][]check.Block, len(c.hops))
 	var tallies []check.Tally
 	err = stage.Together(
+		func() (err error) {
+			answer.Table, answer.Tally, err = check.Verify(ctx, checker, c.table, grounds)
+			return err
+		},
 		func() (err error) {
 			tallies, err = stage.Each(c.findings(), func(i int, finding check.Claim) (tally check.Tally, err error) {
 				alone := []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{finding}}}

@@ -44,6 +44,7 @@ type askJSON struct {
 	Answered bool        `json:"answered"`
 	Answer   string      `json:"answer"`
 	Missing  string      `json:"missing,omitempty"`
+	Tables   []tableJSON `json:"tables"`
 	Hops     []hopJSON   `json:"hops"`
 	Claims   []claimJSON `json:"claims"`
 	Check    check.Tally `json:"check"`
@@ -176,7 +177,8 @@ func (r result) askJSON(common commonJSON, a *research.Answer) askJSON {
 	}
 	return askJSON{
 		commonJSON: common, Answered: a.Answered, Answer: a.Short.Text, Missing: a.Missing, Check: r.tally, Claims: each(r.claims, r.claimJSON),
-		Hops: each(a.Hops, func(h research.Hop) hopJSON { return hopJSON{h.Question, h.Finding.Text} }),
+		Tables: each(r.tables(), table.json),
+		Hops:   each(a.Hops, func(h research.Hop) hopJSON { return hopJSON{h.Question, h.Finding.Text} }),
 	}
 }
 

@@ -59,7 +59,7 @@ func answerResult(a research.Answer, lang string, digest bool) result {
 	} else if !a.Answered {
 		opening = check.Claim{Text: Unanswered.In(lang)}
 	}
-	r.lead = []check.Block{paragraph(opening)}
+	r.lead = append([]check.Block{paragraph(opening)}, a.Table...)
 	for _, hop := range a.Hops {
 		if hop.Finding.Text == opening.Text && len(a.Hops) == 1 {
 			continue // the answer has just said it

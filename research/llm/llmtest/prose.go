@@ -62,7 +62,7 @@ func write(p *prompt) object {
 	switch {
 	case p.field("Mode") == "extend":
 		text = prose(fresh, p.words())
-	case len(existing) > 0 || part != "summary" && place < 0:
+	case len(existing) > 0 || len(parts) == 0 || part != "summary" && place < 0:
 		text = prose(append(existing, fresh...), p.words())
 	case part == "summary":
 		text = prose(interleave(shareOut(p.sentences(), parts)), p.words())
