@@ -30,7 +30,8 @@ func TestAnAttachedDocumentIsCheckedOnceItsSearchesAreApproved(t *testing.T) {
 			Name: "offer.txt",
 			Data: []byte("This offer is for zanzibarite.\n\nTarnwick School was founded in 1902 by a guild of ropemakers."),
 		}
-		asked, _ := w.Say(sandbox.Post{User: alice, Channel: general, Text: mention + "check this vendor's claims", Files: []sandbox.Upload{offer}})
+		text := mention + "check this vendor's claims"
+		asked, _ := w.Say(sandbox.Post{User: alice, Channel: general, Text: text, Files: []sandbox.Upload{offer}})
 		searches := w.Await(general, under(asked), has(view.Allow))
 		if sent := w.sentOut(); sent != "" {
 			w.t.Errorf("before approval the web got %s", sent)

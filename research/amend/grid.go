@@ -12,7 +12,8 @@ import (
 )
 
 // followTable is what the summary's writer is asked once the table has changed.
-const followTable = "The table has been changed. Bring the summary, and its recommendation if it has one, into line with the table as it now is."
+const followTable = "The table has been changed. " +
+	"Bring the summary, and its recommendation if it has one, into line with the table as it now is."
 
 // isGrid reports whether a section opens with a table that was researched cell by cell.
 func (a Amender) isGrid(s research.Section) bool {

@@ -47,7 +47,7 @@ func (p *parser) table(lines []string) []Block {
 	return withoutColumns(table, func(column string) bool { return sourcesLine.MatchString(column) && !hasClaims(table, column) })
 }
 
-// ParseCell takes apart a model's text for one cell, as [Parse] does. It returns an empty claim for one that says "unknown".
+// ParseCell takes apart a model's text for one cell, as [Parse] does. The claim is empty if it says "unknown".
 func ParseCell(text string, shown []evidence.Passage) Claim {
 	c := (&cleaner{shown: shown}).claim(strings.Join(strings.Fields(text), " "))
 	if unknownCell.MatchString(c.Text) {

@@ -16,9 +16,11 @@ import (
 )
 
 var hosts = map[string]string{
-	"alder.md": "# Alder\n\nAlder is a host. The price of Alder is $20 a month. The region of Alder is Tokyo. The audit of Alder is yearly.",
+	"alder.md": "# Alder\n\nAlder is a host. " +
+		"The price of Alder is $20 a month. The region of Alder is Tokyo. The audit of Alder is yearly.",
 	"birch.md": "# Birch\n\nBirch is a host. The price of Birch is $35 a month. The audit of Birch is monthly.",
-	"cedar.md": "# Cedar\n\nCedar is a host. The price of Cedar is $12 a month. The region of Cedar is Berlin. The audit of Cedar is weekly.",
+	"cedar.md": "# Cedar\n\nCedar is a host. " +
+		"The price of Cedar is $12 a month. The region of Cedar is Berlin. The audit of Cedar is weekly.",
 }
 
 func onlyHosts(w *world) { w.method.Gatherer = gather.New(w.library(w.folder(hosts), "docs")) }

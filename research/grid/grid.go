@@ -14,6 +14,7 @@ import (
 	"dossier/research/check"
 	"dossier/research/evidence"
 	"dossier/research/gather"
+	"dossier/research/investigate"
 	"dossier/research/stage"
 )
 
@@ -70,17 +71,23 @@ func (r Researcher) Research(ctx context.Context, plan research.Grid) (Table, er
 // complete researches the cells of a grid other than those that are known, which are given for each row by column.
 func (r Researcher) complete(ctx context.Context, plan research.Grid, known func(row string) map[string]check.Claim) (Table, error) {
 	missing := func(row string) []string { return lo.Without(plan.Columns, lo.Keys(known(row))...) }
-	if r.ReadPrivate { // The rows then search with the private view, which also reads what the approved queries find.
+	var inHand research.Results
+	if r.ReadPrivate && r.Sources.Mixed() {
+		// The rows search with the private view, which also reads what the approved queries find. The request's own words need no approval.
 		open := lo.Filter(plan.Rows, func(row string, _ int) bool { return len(missing(row)) > 0 })
 		queries := lo.Map(open, func(row string, _ int) string { return words(row, plan.Subject, words(missing(row)...)) })
-		if _, err := r.searchApproved(ctx, queries); err != nil {
+		_, err := r.searchApproved(ctx, queries)
+		if err == nil {
+			inHand, err = investigate.Survey(ctx, r.Sources, r.Brief.Topic)
+		}
+		if err := r.Kit.Gaps.IgnoreSoft(err); err != nil {
 			return Table{}, err
 		}
 	}
 	rows, err := stage.Each(plan.Rows, func(_ int, name string) (Table, error) {
 		part := plan
 		part.Columns = missing(name)
-		found, err := r.row(ctx, part, name)
+		found, err := r.row(ctx, part, name, inHand.Passages)
 		if err != nil || len(known(name)) == 0 {
 			return found, err
 		}

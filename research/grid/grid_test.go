@@ -1,6 +1,7 @@
 package grid_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -16,13 +17,17 @@ import (
 	"dossier/research/stage/stagetest"
 )
 
-func researcher(t *testing.T, library *stagetest.Library) (grid.Researcher, *llmtest.Server) {
+func researcher(t *testing.T, library *stagetest.Library, adjust ...func(*research.Assignment)) (grid.Researcher, *llmtest.Server) {
 	t.Helper()
 	kit, model := stagetest.Kit(t, grid.Prompts, judge.Prompts, investigate.Prompts)
 	brief := stagetest.Brief
 	brief.Topic = "What would 4 servers cost?"
 	run := research.Run{Language: "en", Request: research.Request{Topic: brief.Topic}}
-	sources := gather.New(library).For(research.Assignment{Run: run, Journal: kit.Journal})
+	assignment := research.Assignment{Run: run, Journal: kit.Journal}
+	for _, change := range adjust {
+		change(&assignment)
+	}
+	sources := gather.New(library).For(assignment)
 	return grid.Researcher{Kit: kit, Sources: sources, Brief: brief, Reading: 5000}, model
 }
 
@@ -92,5 +97,33 @@ func TestARowThatFailsIsAGapAndTheOthersStand(t *testing.T) {
 	}
 	if got, want := r.Kit.Gaps.List(), []research.Gap{{Kind: research.GapRow, Subject: "Birch"}}; !slices.Equal(got, want) {
 		t.Errorf("the gaps are %v, want %v", got, want)
+	}
+}
+
+func TestRowsThatCameFromPrivateTextGoOutOnlyOnceApproved(t *testing.T) {
+	offer := stagetest.Passage("Offer", "Alder offers us a discount.")
+	offer.Source.Private = true
+	library := &stagetest.Library{Public: finding(alder), Private: finding(offer)}
+	fill := func(adjust func(*research.Assignment)) (grid.Table, error) {
+		r, _ := researcher(t, library, adjust)
+		r.ReadPrivate = true
+		return r.Research(t.Context(), research.Grid{Rows: []string{"Alder"}, Columns: []string{"price"}})
+	}
+	_, err := fill(func(a *research.Assignment) { a.Attended = true })
+	proposal, asked := errors.AsType[*research.Proposal](err)
+	if !asked || len(library.PublicQueries()) > 0 {
+		t.Fatalf("got %v after the searches %q, want a proposal first", err, library.PublicQueries())
+	}
+
+	table, err := fill(func(*research.Assignment) {})
+	if got := library.PublicQueries(); err != nil || len(table.Cited) == 0 || !slices.Equal(got, []string{"What would 4 servers cost?"}) {
+		t.Errorf("with nobody to ask, %q were searched for and gave %+v, %v", got, table.Blocks, err)
+	}
+
+	proposal.Decided = true
+	proposal.Allowed = proposal.Queries
+	_, err = fill(func(a *research.Assignment) { a.Run.Proposals = []research.Proposal{*proposal} })
+	if got := library.PublicQueries(); err != nil || !slices.Contains(got, "Alder price") {
+		t.Errorf("after approval the searches were %q (%v)", got, err)
 	}
 }

@@ -62,10 +62,14 @@ func (f *finder) search(ctx context.Context, q query, focus string) (research.Re
 		return view.Search(ctx, gather.Search{Queries: []string{text}, Focus: focus, Limit: searchPassages, Around: true})
 	}
 	best := cmp.Or(q.written, q.planned)
+	outward := best
+	if f.Sources.Mixed() && evidence.AnyPrivate(f.found) { // the reader may have seen those, so its words must stay inside
+		outward = q.planned
+	}
 	var outside, inside research.Results
 	err := stage.Together(
 		func() (err error) {
-			outside, err = ask(f.Sources.After(f.ReadPrivate), lo.Ternary(f.Sources.Mixed() && evidence.AnyPrivate(f.found), q.planned, best))
+			outside, err = ask(f.Sources.After(f.ReadPrivate), outward)
 			return err
 		},
 		func() (err error) {

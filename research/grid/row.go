@@ -58,8 +58,8 @@ type row struct {
 }
 
 // row researches and checks one row. One that a cap or a stop cuts short is a gap, since its empty cells were not looked for.
-func (r Researcher) row(ctx context.Context, plan research.Grid, name string) (Table, error) {
-	w := &row{finder: finder{Researcher: r}, plan: plan, name: name, cells: make([]check.Claim, len(plan.Columns))}
+func (r Researcher) row(ctx context.Context, plan research.Grid, name string, inHand []evidence.Passage) (Table, error) {
+	w := &row{finder: finder{Researcher: r, found: inHand}, plan: plan, name: name, cells: make([]check.Claim, len(plan.Columns))}
 	fillErr := w.fill(ctx)
 	if err := r.Kit.Gaps.IgnoreSoft(fillErr); err != nil {
 		return Table{}, err

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -213,7 +214,9 @@ func (q quantity) inExcel() (value float64, format string) {
 		digits += "." + strings.Repeat("0", q.decimals)
 	}
 	if rest, isPercentage := strings.CutPrefix(q.unit, "%"); isPercentage {
-		return q.value / 100, literal(q.hedge+q.currency) + digits + "%" + literal(rest+q.note)
+		// Dividing by 100 would store 99.99% as 0.99989999….
+		shifted := math.Round(q.value*math.Pow10(q.decimals)) / math.Pow10(q.decimals+2)
+		return shifted, literal(q.hedge+q.currency) + digits + "%" + literal(rest+q.note)
 	}
 	return q.value, literal(q.hedge+q.currency) + digits + literal(q.unit+q.note)
 }

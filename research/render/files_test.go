@@ -51,7 +51,7 @@ func opened(run research.Run) *excelize.File {
 func TestAWorkbookHoldsNumbersAsNumbersAndShowsThemAsWritten(t *testing.T) {
 	for _, c := range []struct{ cells, values []string }{
 		{[]string{"$1,250.50 a month", "about $90 a month (Pro)", "€7 a month", ""}, []string{"1250.5", "90", "€7 a month", "unknown"}},
-		{[]string{"99.95%", "-2%"}, []string{"0.9995", "-0.02"}},
+		{[]string{"99.99%", "-2%"}, []string{"0.9999", "-0.02"}},
 		{[]string{"1 day", "7 days", "2 weeks", "3.8.0", "007"}, []string{"1", "7", "2 weeks", "3.8.0", "007"}},
 		{[]string{"約1,200円（税込）", "980円"}, []string{"1200", "980"}},
 	} {

@@ -44,8 +44,8 @@ type askJSON struct {
 	Answered bool        `json:"answered"`
 	Answer   string      `json:"answer"`
 	Missing  string      `json:"missing,omitempty"`
-	Tables   []tableJSON `json:"tables"`
 	Hops     []hopJSON   `json:"hops"`
+	Tables   []tableJSON `json:"tables"`
 	Claims   []claimJSON `json:"claims"`
 	Check    check.Tally `json:"check"`
 }
