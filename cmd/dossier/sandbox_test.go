@@ -90,6 +90,9 @@ func TestABrowserGoesFromTheCommandToASharedReport(t *testing.T) {
 	contains(t, report, "ediment", "[1]")
 
 	do(click("#CGENERAL"), click("#channel .replies"), click("#thread [data-action=refresh]"), shows("#thread article:last-child", "changed"))
+	do(click("#thread [data-action=watch]"), shows("#thread article:last-child", "every Monday at 09:00"))
+	do(typeIn("#thread .composer textarea", "@Dossier rerun this every day at 8:15 JST\r"), shows("#channel article", "08:15 (Asia/Tokyo)"))
+	do(click("#channel [data-action=pause-watch]"), click("#channel [data-action=resume-watch]"), shows("#channel article", "· next "))
 	do(typeIn("#thread .composer textarea", "@Dossier make part 2 shorter\r"), until(`document.querySelectorAll("#thread .file[download$='.md']").length > 1`))
 	do(click("#thread [data-action=delete]"), click("#confirm .primary"), until(`!document.querySelector("#thread .file[download$='.md']")`))
 

@@ -108,7 +108,7 @@ func (a Amender) revisit(ctx context.Context, cited []evidence.Passage, quotes [
 		if today.Lost.lost(q) || check.Stands(q.Text, text) {
 			continue
 		}
-		today.Lost[quoteKey(q)], err = a.successorsOf(ctx, q.Text, visit.Now, pool)
+		today.Lost[quoteKey(q)], err = a.successorsOf(ctx, q.Text, visit.Now, text, pool)
 		if err != nil {
 			return sourcesToday{}, err
 		}
@@ -116,21 +116,30 @@ func (a Amender) revisit(ctx context.Context, cited []evidence.Passage, quotes [
 	return today, nil
 }
 
-// successorsOf returns the passages that may have taken the place of a source's lost words: the nearest
-// in what it says today, unless it has nothing like them and another file has.
-func (a Amender) successorsOf(ctx context.Context, words string, source evidence.Source, today *evidence.Pool) ([]evidence.Passage, error) {
+// successorsOf returns the passages that may have taken a lost quote's place. Its sentences may have parted ways, so those that
+// still stand and those that are missing are looked for apart: in the source, or in another file if the source has nothing like them.
+func (a Amender) successorsOf(
+	ctx context.Context, quote string, source evidence.Source, text string, today *evidence.Pool,
+) ([]evidence.Passage, error) {
 	const alike, related = 0.7, 0.3 // shares of the words
-	nearest := evidence.PassagesOf(today.Search(words, successors))
-	nearest = lo.Filter(nearest, func(p evidence.Passage, i int) bool { return i == 0 || evidence.Coverage(words, p.Text) >= related })
-	if !source.Private || evidence.Coverage(words, lo.FirstOrEmpty(nearest).Text) >= alike { // only a private search costs nothing
-		return nearest, nil
+	nearest := func(words string) []evidence.Passage {
+		return lo.Filter(evidence.PassagesOf(today.Search(words, successors)), func(p evidence.Passage, i int) bool {
+			return i == 0 || evidence.Coverage(words, p.Text) >= related
+		})
 	}
-	others, err := revisit.Elsewhere(ctx, a.Sources, source, words)
-	moved, found := lo.Find(others, func(p evidence.Passage) bool { return evidence.Coverage(words, p.Text) >= alike })
-	if found {
-		return []evidence.Passage{moved}, err
+	standing, lost := lo.FilterReject(evidence.Sentences(quote), func(s string, _ int) bool { return check.Stands(s, text) })
+	missing := strings.Join(lost, " ")
+	kept := nearest(strings.Join(standing, " "))
+	edited := nearest(missing)
+	// Only a private search costs nothing.
+	if source.Private && missing != "" && evidence.Coverage(missing, lo.FirstOrEmpty(edited).Text) < alike {
+		others, err := revisit.Elsewhere(ctx, a.Sources, source, missing)
+		moved, found := lo.Find(others, func(p evidence.Passage) bool { return evidence.Coverage(missing, p.Text) >= alike })
+		if found || err != nil {
+			return append(kept, moved), err
+		}
 	}
-	return nearest, err
+	return evidence.Distinct(edited, kept), nil
 }
 
 // watched returns the part of a document in which news is looked for. Of a long one, that is its

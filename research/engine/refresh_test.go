@@ -206,6 +206,20 @@ func TestACitationFollowsItsText(t *testing.T) {
 	o.changes(research.Changed)
 }
 
+func TestACitationFollowsThePartOfItsQuoteThatMoved(t *testing.T) {
+	t.Parallel()
+	// The second sentence qualifies the first, and so is quoted with it.
+	const rule = "Harbour staff wear orange helmets on the quay."
+	const exception = "However, visiting pilots, customs officers, surveyors and ferry passengers may keep their own hats indoors or aboard."
+	o := newOffice(t, "harbour staff", map[string]string{"rules.md": "# Harbour rules\n\n" + rule + " " + exception})
+	if quote := o.claim(rule).Quotes[0].Text; !strings.Contains(quote, exception) {
+		t.Fatalf("the quote is %q", quote)
+	}
+	o.edit("rules.md", rule, "")
+	o.write("helmets.md", "# Helmets\n\n"+rule)
+	o.changes()
+}
+
 func TestAClaimThatCannotBeRecheckedIsMarkedAndStays(t *testing.T) {
 	t.Parallel()
 	o := harbourOffice(t)
