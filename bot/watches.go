@@ -58,7 +58,7 @@ func (w *watches) vet(ctx context.Context, run research.Run, due *research.Event
 	return err
 }
 
-// haltsOwnWatch reports whether an event is an owner's pause or end. Those are allowed wherever the watch is, since they only end spending.
+// haltsOwnWatch reports whether an event is an owner's pause or end. Those only end spending, and so are always allowed.
 func haltsOwnWatch(run research.Run, event research.Event) bool {
 	halts := event.Watch == research.WatchPause || event.Watch == research.WatchEnd
 	return event.Kind == research.EventWatch && halts && run.Watch != nil && run.Watch.Owner == event.By

@@ -62,6 +62,16 @@ func TestServeResearchesReportsItsHealthAndTakesTheTerminalsRefresh(t *testing.T
 	contains(t, d.start("runs", "refresh", id).exits(exitDone).err.String(), "lives in Slack")
 	w.Await(sandbox.General, sandboxtest.After(file), sandboxtest.Says("changed"))
 
+	contains(t, d.start("runs", "watch", id, "pause").exits(exitFailed).err.String(), "not being watched")
+	w.Do(w.Click(sandbox.Alice, w.Await(sandbox.General, sandboxtest.Has("watch")), "watch"))
+	w.Await(sandbox.General, sandboxtest.Has("pause-watch"))
+	contains(t, d.start("runs", "list").exits(exitDone).out.String(), "watched for "+sandbox.Alice+" every Monday at 09:00 (UTC) · next Mon")
+	d.start("runs", "watch", id, "pause").exits(exitDone)
+	w.Await(sandbox.General, sandboxtest.Has("resume-watch"))
+	if watch := decode[result](d.start("runs", "list", "--json").exits(exitDone)).Runs[0].Watch; watch.Paused == "" {
+		t.Errorf("the paused watch is listed as %+v", watch)
+	}
+
 	_, metrics := get(t, health+"/metrics")
 	contains(t, metrics, `dossier_step_seconds_count{outcome="ok",stage="plan"}`, `dossier_tokens_total{model="writer",type="output"}`,
 		`dossier_model_call_seconds_count{model="fast",outcome="ok"}`, `dossier_search_seconds_count{outcome="ok",providers="tavily"}`, "dossier_slack_connected 1")

@@ -41,5 +41,8 @@ func listWatch(w *research.Watch) *listedWatch {
 	if w == nil {
 		return nil
 	}
-	return &listedWatch{w.Owner, render.ScheduleText(w.Schedule, "en"), w.Condition, w.Next, w.Checked, w.Paused, render.WatchStatus(*w, "en")}
+	return &listedWatch{
+		Owner: w.Owner, Schedule: render.ScheduleText(w.Schedule, "en"), Condition: w.Condition,
+		Next: w.Next, Checked: w.Checked, Paused: w.Paused, status: render.WatchStatus(*w, "en"),
+	}
 }

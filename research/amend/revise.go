@@ -37,7 +37,10 @@ type suspects map[string]suspicion
 
 func (s suspects) add(id string, more suspicion) {
 	old := s[id]
-	s[id] = suspicion{old.Lost || more.Lost, old.Outdated || more.Outdated, old.Stale || more.Stale, evidence.Distinct(more.Passages, old.Passages)}
+	s[id] = suspicion{
+		Lost: old.Lost || more.Lost, Outdated: old.Outdated || more.Outdated, Stale: old.Stale || more.Stale,
+		Passages: evidence.Distinct(more.Passages, old.Passages),
+	}
 }
 
 // restingOn returns the claims that rest on some others, directly or not.
@@ -351,7 +354,8 @@ func (r *refresher) markIfUnchanged(before research.Report, id string, s suspici
 	})
 }
 
-// leftBehind returns the claims that rest on one which changed, and which the writer either was not asked about or left with the old figure.
+// leftBehind returns the claims that rest on one which changed, and which the writer either was not asked about
+// or left with the old figure.
 func (r *refresher) leftBehind(before research.Report, shown map[string]bool) suspects {
 	now := lo.KeyBy(r.report.Claims(), func(c check.Claim) string { return c.ID })
 	left := suspects{}

@@ -188,12 +188,15 @@ func unseen(passages []evidence.Passage, seen evidence.Fingerprints) []evidence.
 	return lo.Filter(passages, func(p evidence.Passage, _ int) bool { return len(seen.Unseen(p)) > 0 })
 }
 
-// searchAgain asks the report's questions again, and returns what is not known to be older than the report.
+// searchAgain asks the report's questions again, of what is not known to be older than the report.
 // The topic is searched too, because the question of a section that was planned from private text cannot go to the web.
 func (a Amender) searchAgain(ctx context.Context) ([]evidence.Passage, error) {
+	// Pages are indexed a while after their date. A private document may be filed at any age, so its date is no guide.
+	const indexedWithin = 7 * 24 * time.Hour
+	since := a.Run.Created.Add(-indexedWithin).UTC().Format(time.DateOnly)
 	outline := a.Run.Outline()
 	searches := []func() (research.Results, error){func() (research.Results, error) {
-		return a.Sources.Typed(ctx, gather.Search{Fresh: true}, a.Run.Request.Topic)
+		return a.Sources.Typed(ctx, gather.Search{Fresh: true, PublicSince: since}, a.Run.Request.Topic)
 	}}
 	for _, s := range a.Run.Report.Sections {
 		planned := a.planned(s)
@@ -204,7 +207,7 @@ func (a Amender) searchAgain(ctx context.Context) ([]evidence.Passage, error) {
 		if !slices.Contains(outline.Sections, planned) { // a patch added it
 			view = a.Sources.Informed()
 		}
-		search := gather.Search{Queries: []string{queryFor(planned)}, Fresh: true, Optional: true}
+		search := gather.Search{Queries: []string{queryFor(planned)}, Fresh: true, Optional: true, PublicSince: since}
 		for _, v := range lo.Uniq([]gather.View{view, a.Sources.Private()}) {
 			searches = append(searches, func() (research.Results, error) { return v.Search(ctx, search) })
 		}
@@ -212,12 +215,7 @@ func (a Amender) searchAgain(ctx context.Context) ([]evidence.Passage, error) {
 	results, err := stage.Each(searches, func(_ int, search func() (research.Results, error)) (research.Results, error) { return search() })
 	found := gather.Merge(results...)
 	a.Kit.Gaps.Add(found.Gaps...)
-	// Pages are indexed a while after their date. A file may be put into the folder at any age.
-	const indexedWithin = 7 * 24 * time.Hour
-	since := a.Run.Created.Add(-indexedWithin).UTC().Format(time.DateOnly)
-	return lo.Filter(found.Passages, func(p evidence.Passage, _ int) bool {
-		return p.Source.Private || p.Source.Date == "" || p.Source.Date >= since
-	}), err
+	return found.Passages, err
 }
 
 // inChangedFiles returns the passages of new and edited files that are nearest to each of the report's claims.

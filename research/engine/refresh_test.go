@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -296,6 +297,11 @@ func TestARefreshOfTheWeb(t *testing.T) {
 	}
 	if _, tasks := o.refresh(); len(tasks) > 0 {
 		t.Errorf("with no change at all, it asked for %q", tasks)
+	}
+
+	search, _ := lo.Find(o.web.Requests(), func(r sourcetest.Request) bool { return strings.Contains(r.Body, "start_date") })
+	if since := o.run.Created.UTC().AddDate(0, 0, -7).Format(time.DateOnly); !strings.Contains(search.Body, since) {
+		t.Errorf("it searched for %s, and not since %s", search.Body, since)
 	}
 
 	claim, page, number := o.figure(o.run)

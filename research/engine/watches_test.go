@@ -240,8 +240,8 @@ func TestAWatchSpendsFromItsOwnersDailyCapAndKeepsToItsCondition(t *testing.T) {
 	t.Parallel()
 	now := newClock(time.Now())
 	o := newOffice(t, "harbour staff", handbook, func(w *world) { w.config.Now = now.read })
-	order := research.Event{Kind: research.EventMessage, Addressed: true, By: "bo", Text: "rerun this every day, and only post if dredging changes"}
-	o.exchange(o.run.ID, order)
+	const order = "rerun this every day, and only post if dredging changes"
+	o.exchange(o.run.ID, research.Event{Kind: research.EventMessage, Addressed: true, By: "bo", Text: order})
 	spent := func() int { return lo.T3(o.engine.SpentThisMonth(t.Context(), "bo")).A }
 	nextDay := func() research.Patch {
 		now.set(now.read().AddDate(0, 0, 1))

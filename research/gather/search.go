@@ -24,6 +24,8 @@ type Search struct {
 	Queries []string
 	Focus   string
 	Limit   int // passages for each query; 0 means 12
+	// PublicSince is research.Query's Since, for public providers alone.
+	PublicSince string
 	// Vital makes the failure of every provider an error rather than a gap.
 	Vital                           bool
 	Entity, Optional, Fresh, Around bool
@@ -43,6 +45,7 @@ func (s *Sources) search(ctx context.Context, search Search, to reach) (research
 		if to.public && s.hasPublic {
 			outward := q
 			outward.Public = true
+			outward.Since = max(q.Since, search.PublicSince)
 			searches = append(searches, func() (research.Results, error) { return s.ask(ctx, outward, search.Vital) })
 		}
 		for _, channel := range s.scope.channels {

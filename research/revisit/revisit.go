@@ -68,7 +68,9 @@ func BySource(passages []evidence.Passage) [][]evidence.Passage {
 
 // Source reads again the one source that some passages are from, and looks for their text elsewhere if it is gone.
 // It is no stored step: a caller stores what it makes of the document.
-func Source(ctx context.Context, sources *gather.Sources, cited []evidence.Passage, seen evidence.Fingerprints) (Visit, evidence.Document, error) {
+func Source(
+	ctx context.Context, sources *gather.Sources, cited []evidence.Passage, seen evidence.Fingerprints,
+) (Visit, evidence.Document, error) {
 	visit := Visit{State: Read, Cited: cited[0].Source, Now: cited[0].Source}
 	doc, err := sources.Reread(ctx, visit.Cited)
 	if errors.Is(err, research.ErrGone) {

@@ -11,7 +11,9 @@ import (
 )
 
 // The zones include those whose clocks change at midnight, by half an hour, or on the other side of the date line.
-var zones = []string{"UTC", "Asia/Tokyo", "Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe", "Pacific/Kiritimati"}
+var zones = []string{
+	"UTC", "Asia/Tokyo", "Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe", "Pacific/Kiritimati",
+}
 
 func TestADailyWatchIsDueOnceOnEveryDayOfAYear(t *testing.T) {
 	for _, zone := range zones {
