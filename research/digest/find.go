@@ -207,7 +207,7 @@ func (p part) score(subject, topic string) float64 {
 // A heading that has none of the words asked for, such as "Overview", needs its document's title before it,
 // unless that title is just what was asked for.
 func (p part) quoting(paragraphs []evidence.Passage, asked string) part {
-	p.Seen = p.Seen.With(lo.Take(p.Paragraphs, maxParagraphs)...)
+	p.Seen = p.Seen.With(p.whole()...)
 	p.Paragraphs = lo.Take(paragraphs, maxParagraphs)
 	p.Title = p.heading()
 	vague := evidence.Coverage(p.heading(), asked) == 0 && !covers(p.heading(), p.Paragraphs[0].Text)

@@ -39,6 +39,14 @@ type part struct {
 
 func (p part) heading() string { return lo.LastOrEmpty(p.Path) }
 
+// whole returns what is remembered of a part that has been seen: its paragraphs, and a token that says that all of them were.
+func (p part) whole() []evidence.Passage {
+	return append(slices.Clip(lo.Take(p.Paragraphs, maxParagraphs)), p.token())
+}
+
+// token depends on the headings alone, so that it outlasts a change of the file's name.
+func (p part) token() evidence.Passage { return evidence.Passage{Text: evidence.Hash(p.Path[1:]...)} }
+
 func (p part) planned() research.PlannedSection {
 	return research.PlannedSection{ID: p.ID, Title: p.Title, Description: p.Source.Title, Research: true}
 }

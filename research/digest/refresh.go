@@ -3,6 +3,7 @@ package digest
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -83,6 +84,10 @@ func (am *amendment) addNews(p part) {
 	})
 	if !quoted {
 		return
+	}
+	// The first release remembered only a few paragraphs of a part. The others are no news, unless the source is newer than the digest.
+	if len(am.memory.Seen.Unseen(p.token())) > 0 && p.Source.Date <= am.run.Created.UTC().Format(time.DateOnly) {
+		am.memory.Seen = am.memory.Seen.With(p.whole()...)
 	}
 	unquoted := evidence.Except(lo.Take(p.Paragraphs, maxParagraphs), check.Cited(s.Claims(), am.memory.Passages))
 	news := opening(lo.Filter(unquoted, func(q evidence.Passage, _ int) bool { return len(am.memory.Seen.Unseen(q)) > 0 }), sectionWords)
