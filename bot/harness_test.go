@@ -60,6 +60,7 @@ type team struct {
 	clock    func() time.Time
 	// sources, if it is set, changes the library's settings.
 	sources func(*source.Config)
+	prices  method.Prices
 	*replica
 }
 
@@ -115,7 +116,7 @@ func (w *team) boot() {
 	library, err := source.New(sources)
 	must(t, err)
 	t.Cleanup(library.Close)
-	m := method.Method{Model: model, Gatherer: gather.New(library)}
+	m := method.Method{Model: model, Gatherer: gather.New(library), Prices: w.prices}
 	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: 600 * time.Millisecond})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,

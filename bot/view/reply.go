@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/render"
@@ -27,6 +29,9 @@ var (
 	noteUse       = words{
 		En: "Later reports in this conversation will take it into account. It is never searched for. My Home tab lists all notes.",
 		Ja: "この会話で今後作成するレポートに反映します。検索には送りません。メモの一覧はホームタブにあります。"}
+	noteUnused = words{
+		En: "I have no model here, and a digest of quotes cannot use it. Written reports will.",
+		Ja: "モデルが未設定のため、引用のダイジェストには反映されません。モデルで執筆するレポートに反映します。"}
 	forgetLabel = words{En: "Forget", Ja: "メモを削除"}
 
 	// NothingRunning answers a stop that found no work.
@@ -153,7 +158,7 @@ func (t *thread) note() {
 	var doc blocks.Doc
 	doc.Para(t.line(noteKept, blocks.User(request.Requester))...)
 	doc.Quote(blocks.Text(request.Topic))
-	doc.Note(t.text(noteUse))
+	doc.Note(t.text(lo.Ternary(t.run.Digest, noteUnused, noteUse)))
 	doc.Buttons(t.button(Forget, forgetLabel, Ref{}))
 	t.add(post, &doc)
 }

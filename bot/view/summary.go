@@ -140,7 +140,7 @@ func (v voice) reach(run research.Run) (names []string) {
 	if research.WantsLinksOnly(run.Request.Topic) {
 		names = append(names, v.text(onlyLinks))
 	}
-	if len(run.Request.Notes) > 0 {
+	if len(run.Request.Notes) > 0 && !run.Digest {
 		names = append(names, v.text(teamNotes))
 	}
 	if sites := run.Request.Sites; len(sites) > 0 {

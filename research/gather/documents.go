@@ -136,7 +136,12 @@ func (s *Sources) searchDocuments(ctx context.Context, q research.Query, private
 	found := Merge(openings...)
 	matches := evidence.Spread(evidence.Rank(q.Text+"\n"+q.Focus, 3*q.Limit, indexes...), q.Limit)
 	if len(matches) > 0 {
-		found.Passages = matches
+		// A link that shares no word with the query must not go unread for that.
+		unmatched := lo.Filter(openings[:len(s.links())], func(opening research.Results, _ int) bool {
+			source := lo.FirstOrEmpty(opening.Passages).Source
+			return !lo.SomeBy(matches, func(p evidence.Passage) bool { return p.Source == source })
+		})
+		found.Passages = Merge(append(unmatched, research.Results{Passages: matches})...).Passages
 	}
 	return found, nil
 }

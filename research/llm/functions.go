@@ -36,6 +36,7 @@ func functions(structure string) template.FuncMap {
 		"sources":   sources,
 		"pages":     pages,
 		"line":      line,
+		"request":   request,
 		"lines":     lines,
 		"join":      func(items []string) string { return line(strings.Join(items, "; ")) },
 		"inc":       func(i int) int { return i + 1 },
@@ -51,6 +52,16 @@ func lines(text string) string {
 
 // line also keeps it from passing for another entry of a list.
 func line(text string) string { return lines(strings.Join(strings.Fields(text), " ")) }
+
+// request is line for a person's words. Each link is named by its site and page, so that a model can tell them apart without an address.
+func request(text string) string {
+	return webAddress.ReplaceAllStringFunc(line(text), func(link string) string {
+		_, address, _ := strings.Cut(link, "//")
+		address, _, _ = strings.Cut(cmp.Or(address, link), "?")
+		parts := lo.Compact(strings.Split(strings.TrimPrefix(address, "www."), "/"))
+		return "(link: " + strings.Join(lo.Uniq([]string{lo.FirstOrEmpty(parts), lo.LastOrEmpty(parts)}), ", ") + ")"
+	})
+}
 
 // sources shows passages under their labels. A line of "#" names the document, and one of "##" the
 // headings and the table's header, of all the passages up to the next. An empty passage is left out.

@@ -72,11 +72,14 @@ var writtenOn = phrase.Text{
 	Ja: "Dossier により AI が執筆しました。各記述は引用と照合していますが、出典自体が誤っている場合があります。",
 }
 
-// provenance says when a result was made and by what, for a file that is passed on without its thread.
+// provenance says which version a result is, when it was made and by what, for a file that is passed on without its thread.
 func provenance(run research.Run) string {
 	var parts []string
+	if run.Report.Version > 0 {
+		parts = append(parts, phrase.Text{En: "Version %d", Ja: "第%d版"}.In(run.Language, run.Report.Version))
+	}
 	if !run.Finished.IsZero() {
-		parts = append(parts, run.Finished.Format(time.DateOnly))
+		parts = append(parts, lastChanged(run).Format(time.DateOnly))
 	}
 	if !run.Digest {
 		parts = append(parts, writtenOn.In(run.Language))
@@ -98,4 +101,15 @@ func archive(fill func(*zip.Writer) error) ([]byte, error) {
 		return nil, fmt.Errorf("close archive: %w", err)
 	}
 	return out.Bytes(), nil
+}
+
+// lastChanged returns when a finished result got its present version.
+func lastChanged(run research.Run) time.Time {
+	changed := run.Finished
+	for _, e := range run.Exchanges {
+		if e.Patch != nil && e.Patch.Version > 0 && e.At.After(changed) {
+			changed = e.At
+		}
+	}
+	return changed
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/samber/lo"
 
@@ -106,7 +105,7 @@ func pageOf(run research.Run) page {
 		Notices: r.notices, Gaps: r.gapTexts(), Lead: r.pageGroups(r.lead), Quotes: r.pageQuotes(r.quotes), Sources: r.cited(),
 	}
 	if !run.Finished.IsZero() {
-		p.Date = run.Finished.Format(time.DateOnly)
+		p.Date = provenance(run)
 	}
 	if !run.Digest {
 		p.Footer = writtenByModel.In(r.lang)

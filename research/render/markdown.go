@@ -11,7 +11,7 @@ import (
 // Markdown renders any kind of run. Each citation opens its source at the quote, and the last heading is the source list.
 func Markdown(run research.Run) string {
 	// A link definition that nothing uses is Markdown's own way to write a comment.
-	return markdown{resultOf(run), true}.document() + "\n[//]: # (" + research.OutputMark + ")\n"
+	return markdown{resultOf(run), true}.document() + "\n" + escape(provenance(run)) + "\n\n[//]: # (" + research.OutputMark + ")\n"
 }
 
 // Text is Markdown for reading as it is, in a terminal: its citations are bare numbers.

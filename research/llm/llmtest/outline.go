@@ -101,7 +101,7 @@ func plan(p *prompt) object {
 	}
 	return object{
 		"language": p.say("en", "ja"), "shape": shape, "words": words, "title": capital(p.topic), "sections": sections,
-		"tables": tables, "assumed": []string{}, "asks": []string{},
+		"tables": tables, "assumed": []string{}, "asks": lo.Ternary(p.topic == "pricing", []string{"Pricing of what?"}, []string{}),
 	}
 }
 

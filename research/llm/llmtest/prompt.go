@@ -43,10 +43,12 @@ var (
 	figure      = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 )
 
+var linkName = regexp.MustCompile(`\(link\b[^)]*\)`)
+
 func readPrompt(r Request) *prompt {
 	p := &prompt{Request: r, data: r.Shared + "\n" + r.User}
 	p.unfenced = fence.ReplaceAllString(p.data, "")
-	p.topic = clip(strings.TrimSpace(strings.ReplaceAll(p.field("Topic"), "(link)", "")), 120)
+	p.topic = clip(strings.TrimSpace(linkName.ReplaceAllString(p.field("Topic"), "")), 120)
 	language, _ := evidence.GuessLanguage(p.topic)
 	p.japanese = p.field("Language") == "Japanese" || p.field("Language") != "English" && language == "ja"
 	p.sources = sourcesIn(p.fenced("sources"))
