@@ -44,7 +44,7 @@ func (t *thread) result() {
 	if t.run.Digest || t.run.Status != research.Done {
 		doc.Note(render.Receipt(t.run))
 	} else {
-		doc.Note(dotted(render.Receipt(t.run), t.cap(t.run.Request), t.text(byAI)))
+		doc.Note(dotted(render.Receipt(t.run), Cap(t.run), t.text(byAI)))
 	}
 	doc.Buttons(append(buttons, t.button(Queries, queriesLabel, Ref{}), t.deleteButton())...)
 	t.add(t.reply("result", text), &doc)

@@ -114,12 +114,12 @@ func (v voice) total(t research.Total) string {
 	return dotted(render.Tokens(t.Tokens, string(v)), render.Dollars(t.USD))
 }
 
-// cap says what a run may spend, if somebody has set that.
-func (v voice) cap(request research.Request) string {
-	if request.BudgetUSD == 0 {
+// Cap says what a run may spend, if somebody has set that.
+func Cap(run research.Run) string {
+	if run.Request.BudgetUSD == 0 {
 		return ""
 	}
-	return v.text(spendingCap, render.Dollars(request.BudgetUSD))
+	return spendingCap.In(run.Language, render.Dollars(run.Request.BudgetUSD))
 }
 
 // retelling posts a copy's summary. The whole of a translation is in its files.

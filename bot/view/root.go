@@ -67,7 +67,7 @@ func (t *thread) root() {
 	if active(t.run.Status) {
 		post.Progress = fmt.Sprint(t.run.Status, t.run.OpenProposal() != nil, t.run.Progress.Queued > 0, render.Delay(t.run.Progress, t.run.Language))
 		doc.Para(blocks.Text(t.progress()))
-		doc.Note(t.cap(request))
+		doc.Note(Cap(t.run))
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
 	} else {
 		t.outcome(&doc)

@@ -1,9 +1,12 @@
 package view
 
 import (
-	"reflect"
+	"bytes"
+	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/samber/lo"
 
 	"dossier/research"
 	"dossier/research/render"
@@ -120,7 +123,8 @@ func samePlan(a, b research.Outline) bool {
 	b.Version = a.Version
 	b.Estimate = a.Estimate
 	b.ReadPrivate = a.ReadPrivate
-	return reflect.DeepEqual(a, b)
+	// As JSON, an empty list is the same as none.
+	return bytes.Equal(lo.Must(json.Marshal(a)), lo.Must(json.Marshal(b)))
 }
 
 func (v voice) labelled(label words, items []string) string {
@@ -169,7 +173,7 @@ func (v voice) estimate(run research.Run) string {
 	} else if estimate.Tokens > 0 {
 		parts = append(parts, render.Tokens(estimate.Tokens, run.Language))
 	}
-	parts = append(parts, v.cap(run.Request))
+	parts = append(parts, Cap(run))
 	if outline.Version > 1 {
 		parts = append(parts, v.text(versionLabel, outline.Version))
 	}

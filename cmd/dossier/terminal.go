@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/width"
 
+	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/read"
 	"dossier/research/render"
@@ -30,7 +32,7 @@ type terminal struct {
 	lang     string
 	patience time.Time       // how long the outline waits for its perspectives
 	outline  int             // the last version shown
-	reviewed int             // the last version offered for review
+	reviewed int             // the versions and exchanges there were when it was last offered for review
 	proposed string          // the last searches offered for review
 	sections map[string]bool // those announced
 	stage    string          // the last status, without its figures
@@ -67,8 +69,13 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 		t.outline = outline.Version
 		t.print(outlineText(run))
 	}
-	if run.Status == research.Reviewing && outline.Version > t.reviewed {
-		t.reviewed = outline.Version
+	// An answer that only sets a cap leads to an exchange, and not to a new outline.
+	answered := outline.Version + len(run.Exchanges)
+	if run.Status == research.Reviewing && answered > t.reviewed {
+		t.reviewed = answered
+		if len(run.Exchanges) > 0 {
+			t.print(cmp.Or(render.Advice(run.Exchanges[len(run.Exchanges)-1].Problem, run.Language), view.Cap(run)))
+		}
 		t.clearStatus()
 		t.offer(run)
 	}

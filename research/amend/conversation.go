@@ -56,7 +56,7 @@ func (a Amender) threadSoFar() conversation {
 		c.turns = append(c.turns, turn{run.Request.Topic, run.Answer, run.ReadPrivate})
 	}
 	for _, e := range run.Exchanges[:run.PendingExchange()] {
-		if e.Text != "" {
+		if e.Text != "" && e.Problem == nil { // One that failed may have been a note.
 			c.turns = append(c.turns, turn{e.Text, e.Answer, run.ReadPrivate})
 		}
 	}

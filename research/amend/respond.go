@@ -91,7 +91,10 @@ func (a Amender) edit(ctx context.Context, message research.Exchange, wanted wis
 // newReport names the topic of new research. A topic is searched for, so a rewording serves only if nothing private went into it.
 func (a Amender) newReport(ctx context.Context, message string, wanted wish) (research.Outcome, error) {
 	_, public, err := a.Sources.Adopt(ctx, wanted.question)
-	if public && wanted.refers {
+	switch {
+	case wanted.refers && !public && !a.Run.Finished.IsZero():
+		message += " (" + lo.Substring(a.Run.Request.Topic, 0, research.MaxTopicChars/2) + ")"
+	case wanted.refers && public:
 		// A model is never shown a link, so those that the person gave are put back.
 		message = strings.Join(append([]string{research.WithoutLinks(wanted.question)}, research.LinksIn(message)...), " ")
 	}

@@ -160,14 +160,14 @@ func (e *Engine) notesFor(ctx context.Context, request research.Request, event r
 	return texts, err
 }
 
-// earlier returns those of the runs that a request follows which still exist.
+// earlier returns those of the runs that a request follows which still exist, and were questions.
 func (e *Engine) earlier(ctx context.Context, request research.Request) (runs []research.Run, err error) {
 	for _, id := range request.Follows {
 		run, err := e.Run(ctx, id)
 		if err != nil && !errors.Is(err, research.ErrNotFound) {
 			return nil, err
 		}
-		if run.Request.Kind == research.KindAsk && run.Reply == nil {
+		if run.Answer != nil { // Any other may be a note, or yet turn out to be one.
 			runs = append(runs, run)
 		}
 	}
