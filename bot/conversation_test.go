@@ -285,7 +285,9 @@ func TestAMessageOutsideAnyThreadIsNotAlwaysAQuestion(t *testing.T) {
 	w.open(alice, general, "会議室を予約して", says("対応できません"))
 	w.open(alice, general, "undo that", says("no report of mine here"))
 	w.open(alice, general, "please stop", onlyFor(alice), says("Nothing is running"))
-	w.wantText("what was sent out", "nothing"+w.sentOut()+".", "nothing.")
+	if sent := w.sentOut(); sent != "" {
+		t.Errorf("a command was searched for: %s", sent)
+	}
 
 	outline := w.open(alice, general, "Research "+topic, has(view.Approve))
 	second := w.ask(bob, outline, "--deep tide mills", has(view.Approve))

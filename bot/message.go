@@ -41,7 +41,7 @@ func (b *Bot) standsApart(m api.Message, run research.Run) bool {
 	o, _ := parse(text)
 	intent := research.Recognise(text)
 	byFlags := b.addressed(m) && o.request.Kind == research.KindResearch && o.request.Topic != ""
-	heard := b.addressed(m) || run.Approved.IsZero()
+	heard := b.addressed(m) || run.Approved.IsZero() && !run.Request.AutoApprove
 	return byFlags || heard && (intent == research.IntentNote || intent == research.IntentSpending && run.Finished.IsZero())
 }
 

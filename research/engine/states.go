@@ -72,7 +72,7 @@ func Interpret(run research.Run, e research.Event) research.Event {
 		e.Kind = research.EventMessage
 		e.Addressed = true
 	case e.Kind != research.EventMessage:
-	case empty || !underReview && !e.Addressed && !Overhears(run, e):
+	case empty || !e.Addressed && !overhears(run, e):
 		e.Kind = research.EventLook
 	case intent == research.IntentStop:
 		e.Kind = research.EventStop
@@ -87,9 +87,9 @@ func Interpret(run research.Run, e research.Event) research.Event {
 	return e
 }
 
-// Overhears reports whether a reply in a run's thread counts although it does not address the bot. Under an outline all do. While
+// overhears reports whether a reply in a run's thread counts although it does not address the bot. Under an outline all do. While
 // the work goes on a stop does, and so does feedback that was being typed when somebody approved.
-func Overhears(run research.Run, e research.Event) bool {
+func overhears(run research.Run, e research.Event) bool {
 	underWay := run.Finished.IsZero() || run.PendingExchange() >= 0
 	switch {
 	case underWay && research.Recognise(e.Text) == research.IntentStop:

@@ -103,6 +103,11 @@ func TestWhatTypedWordsMeanInEachState(t *testing.T) {
 			t.Errorf("%+v is taken for %+v", c, got)
 		}
 	}
+	unreviewed := states()["planning"]
+	unreviewed.Request.AutoApprove = true
+	if chat := engine.Interpret(unreviewed, research.Event{Kind: research.EventMessage, Text: "lunch?"}); chat.Kind != research.EventLook {
+		t.Errorf("chat under a run with no outline to approve is taken for %+v", chat)
+	}
 	late := engine.Interpret(states()["working"], research.Event{Kind: research.EventRevise, Text: "add pricing"})
 	if late.Kind != research.EventMessage || !late.Addressed {
 		t.Errorf("feedback that comes after the approval is taken for %+v", late)
