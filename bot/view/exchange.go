@@ -95,11 +95,12 @@ func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
 	const shown = 12 // claims; a large refresh would otherwise fill the thread
 	patch := *exchange.Patch
 	headline, text := requestOf, render.PatchSummary(patch, t.run.Language)
-	if exchange.Scheduled {
+	switch {
+	case exchange.Scheduled:
 		headline = watchFound
-	} else if exchange.Refresh {
+	case exchange.Refresh:
 		headline = refreshOf
-	} else if patch.Version == 0 && len(patch.Claims) > 0 { // a doubt, which "nothing changed" would not answer
+	case patch.Version == 0 && len(patch.Claims) > 0: // a doubt, which "nothing changed" would not answer
 		text = t.text(lookedAgain)
 	}
 	doc.Para(t.line(headline, t.person(exchange.By), blocks.Text(text))...)

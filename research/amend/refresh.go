@@ -120,7 +120,10 @@ func (r *refresher) requote(ctx context.Context, today sourcesToday) (suspects, 
 		} else if len(unseen(successors, r.Memory.Seen)) == 0 {
 			continue
 		}
-		claim.Quotes = append(standing, lo.Map(successors, func(p evidence.Passage, _ int) check.Quote { return check.WholeQuote(p) })...)
+		claim.Quotes = standing
+		for _, p := range successors {
+			claim.Quotes = append(claim.Quotes, check.WholeQuote(p))
+		}
 		claim.Doubt = ""
 		if len(claim.Quotes) > 0 {
 			candidates = append(candidates, claim)
