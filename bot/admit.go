@@ -211,7 +211,7 @@ func (b *Bot) admitShare(ctx context.Context, run research.Run, event *research.
 	if member, err := b.directory.member(ctx, event.Channel, event.By); !member {
 		return cmp.Or[error](err, notInDestination)
 	}
-	if err := b.gatekeeper.mayShareInto(ctx, run, event.Channel, event.By); err != nil {
+	if err := b.mayShareInto(ctx, run, event.Channel, event.By); err != nil {
 		return err
 	}
 	return b.access.enter(ctx, event.Channel, destination)

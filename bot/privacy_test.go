@@ -66,7 +66,7 @@ func newCompany(t *testing.T, public ...string) company {
 			must(t, err)
 			t.Cleanup(func() { must(t, config.Folder.Close()) })
 			config.OpenAIKey = "key"
-			config.Sources = append(public, "docs", "wiki", "tickets")
+			config.Sources = append([]string{"docs", "wiki", "tickets"}, public...)
 			config.FolderAudience = research.Audience{"#leadership"}
 			config.Servers = []mcp.Config{c.wiki.Serve(t, "wiki", sandbox.Strategy), c.tickets.Serve(t, "tickets", research.Everyone)}
 		}
@@ -203,7 +203,7 @@ func TestNoPrivateWordReachesTheWrongReaderOrServer(t *testing.T) {
 				}
 			}
 
-			allowed := append(row.mayRead, inAttachment)
+			allowed := append([]string{inAttachment}, row.mayRead...)
 			c.wantOnly("the model", c.model.Requests(), allowed...)
 			for _, channel := range []string{general, sandbox.Strategy, sandbox.Private, sandbox.Shared, sandbox.DM(carol), sandbox.DM(sandbox.Guest)} {
 				listed := isDM(channel) && row.channel == general // Both are in that channel, so their lists have the report.

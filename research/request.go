@@ -61,8 +61,9 @@ type Request struct {
 	Follows []string `json:"follows,omitempty"`
 	// Notes are those of the channel when a report was asked for, or approved. They are private. The engine fills them in.
 	Notes []string `json:"notes,omitempty"`
-	// Docs and Sources record a terminal's flags, so that resuming reads the same sources.
+	// Docs, MCP and Sources record a terminal's flags, so that resuming reads the same sources.
 	Docs    string   `json:"docs,omitempty"`
+	MCP     string   `json:"mcp,omitempty"`
 	Sources []string `json:"sources,omitempty"`
 }
 

@@ -14,6 +14,8 @@ var (
 	code = regexp.MustCompile("`[^`]*`")
 	// A sign after a Latin letter or a slash is part of something else, as in "C#" or "acme/app#fix".
 	mention = regexp.MustCompile(`(?:^|[^\w#&/])#(\pL[\pL\pN\pM_-]*|\d+[\pL_-][\pL\pN\pM_-]*)`)
+	// A hashtag such as #MeToo is no channel, whose names are in lower case and IDs in upper.
+	hashtag = regexp.MustCompile(`[a-z][A-Z]`)
 	latin   = regexp.MustCompile(`^[\w-]*`)
 )
 
@@ -24,7 +26,9 @@ type Mention string
 func Mentions(text string) (mentions []Mention) {
 	text = code.ReplaceAllString(research.WithoutLinks(norm.NFKC.String(text)), " ")
 	for _, found := range mention.FindAllStringSubmatch(text, -1) {
-		mentions = append(mentions, Mention(strings.ToLower(found[1])))
+		if !hashtag.MatchString(found[1]) {
+			mentions = append(mentions, Mention(strings.ToLower(found[1])))
+		}
 	}
 	return mentions
 }

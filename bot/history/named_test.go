@@ -11,10 +11,10 @@ import (
 
 func TestChannelsAreToldFromOtherUsesOfTheSign(t *testing.T) {
 	for text, want := range map[string]string{
-		"What did #Strategy say, and (#2026-plans)?":                           "[#strategy #2026-plans]",
-		"先月＃strategyで決めたことは？":                                                  "[#strategy]",
-		"Is C# #1? See `#include`, acme/app#fix and https://example.com/ #top": "[#top]",
-		"Read https://example.com/?a=(#part)":                                  "[]",
+		"What did #Strategy say, and (#2026-plans)?":                                  "[#strategy #2026-plans]",
+		"先月＃strategyで決めたことは？":                                                         "[#strategy]",
+		"Is C# #1? #MeToo See `#include`, acme/app#fix and https://example.com/ #top": "[#top]",
+		"Read https://example.com/?a=(#part)":                                         "[]",
 	} {
 		if got := fmt.Sprint(Mentions(text)); got != want {
 			t.Errorf("Mentions(%q) = %s, want %s", text, got, want)

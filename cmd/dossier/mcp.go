@@ -159,6 +159,8 @@ func (t mcpTools) search(ctx context.Context, _ *mcp.CallToolRequest, in searchA
 }
 
 // explained gives a tool's result, with its error in the words that a person would get.
+//
+//nolint:unparam // The SDK builds the first result from the second.
 func explained[T any](result T, err error) (*mcp.CallToolResult, T, error) {
 	if err != nil {
 		err = errors.New(sentence(err))
@@ -174,6 +176,7 @@ func (t mcpTools) start(ctx context.Context, call *mcp.CallToolRequest, r resear
 	r.Requester = mcpRequester
 	r.AutoApprove = true
 	r.Docs = t.session.Docs
+	r.MCP = t.session.MCPFile
 	r.Sources = t.session.Sources
 	id := research.NewID()
 	if err := t.app.Engine.Start(ctx, id, r); err != nil {
@@ -186,8 +189,8 @@ func (t mcpTools) start(ctx context.Context, call *mcp.CallToolRequest, r resear
 // wasInterrupted reports whether a run was left unfinished by a server with the same sources as this one.
 func (t mcpTools) wasInterrupted(run research.Run) bool {
 	r := run.Request
-	return r.Requester == mcpRequester && r.Docs == t.session.Docs && slices.Equal(r.Sources, t.session.Sources) &&
-		(run.Status == research.Planning || run.Status == research.Working)
+	sameSources := r.Docs == t.session.Docs && r.MCP == t.session.MCPFile && slices.Equal(r.Sources, t.session.Sources)
+	return r.Requester == mcpRequester && sameSources && (run.Status == research.Planning || run.Status == research.Working)
 }
 
 // await waits a while for a run that this process is working on, and returns the run as it then stands.

@@ -87,6 +87,7 @@ func (f requestFlags) start(s *session, words []string, r research.Request) erro
 	r.Frontend = terminalName
 	r.BudgetUSD = float64(f.Budget)
 	r.Docs = s.Docs
+	r.MCP = s.MCPFile
 	r.Sources = s.Sources
 	r, err := f.complete(r, words)
 	if err != nil {

@@ -63,7 +63,9 @@ func (s *session) sendToSlack(run research.Run, event research.Event) error {
 
 // restore gives a run the sources and the kind of author that it began with.
 func (s *session) restore(run research.Run) error {
-	s.Docs, s.Sources = run.Request.Docs, run.Request.Sources
+	s.Docs = run.Request.Docs
+	s.MCPFile = run.Request.MCP
+	s.Sources = run.Request.Sources
 	if run.Digest {
 		s.Model = app.QuotesModel
 	} else if !s.HasModel() {

@@ -145,3 +145,18 @@ func TestARunsTraceReachesAReceiverWithoutItsText(t *testing.T) {
 		t.Error("the trace holds a key or the run's text")
 	}
 }
+
+func TestServeKeepsTheFolderToItsAudienceAndReadsANamedChannel(t *testing.T) {
+	d := newDesk(t)
+	w := sandboxtest.New(t)
+	d = d.withDocs().withModel().withSlack(w).with("DOSSIER_DOCS=docs", "DOSSIER_SOURCES=docs,tavily", "DOSSIER_DOCS_AUDIENCE=strategy")
+	d.start("serve")
+	w.Connected(1)
+	for channel, want := range map[string]string{
+		sandbox.General:  "Sources: Web (Tavily)\n",
+		sandbox.Strategy: "Sources: Web (Tavily), Your documents, #strategy\n",
+	} {
+		w.Do(w.Command(sandbox.Alice, channel, "--quick "+sourcetest.Topic+" in #strategy"))
+		contains(t, w.Await(channel, sandboxtest.Has("approve")).String(), want)
+	}
+}
