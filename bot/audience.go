@@ -14,7 +14,7 @@ import (
 )
 
 var outsideAudience = denial{
-	En: "This report drew on a source that may not be used in that channel, so I did not share it. Choose a channel in the source's audience.",
+	En: "This report drew on a source that may not be used in that channel, so I did not share it. Choose one in the source's audience.",
 	Ja: "このレポートは共有先のチャンネルでは利用できない情報源に基づくため、共有していません。その情報源を利用できるチャンネルを選んでください。"}
 
 // A gatekeeper says which private sources may be read where. It implements research.Gatekeeper.

@@ -71,7 +71,9 @@ func (c *channels) typed(ctx context.Context, run research.Run) (texts []string)
 
 // readable returns the named channels that may be read in a place, and a gap for each of the others.
 // The gap is the same whether or not the channel exists, so that it gives away no private one.
-func (c *channels) readable(ctx context.Context, texts []string, here, person string) (found []slack.Channel, gaps []research.Gap, err error) {
+func (c *channels) readable(ctx context.Context, texts []string, here, person string) (
+	found []slack.Channel, gaps []research.Gap, err error,
+) {
 	mentions := history.Mentions(strings.Join(texts, "\n"))
 	if len(mentions) == 0 {
 		return nil, nil, nil
@@ -122,7 +124,8 @@ func (c *channels) clear(ctx context.Context, run research.Run, clearance *resea
 	for _, named := range found {
 		source := &history.Channel{
 			Workspace: c.workspace, ID: named.ID, Name: "#" + named.Name, Period: periodOf(run, texts),
-			Request: strings.Join(texts, "\n"), Among: len(found), Language: cmp.Or(run.Language, run.Request.Language, languageOf(run.Request.Topic)),
+			Request: strings.Join(texts, "\n"), Among: len(found),
+			Language: cmp.Or(run.Language, run.Request.Language, languageOf(run.Request.Topic)),
 		}
 		key := fmt.Sprint(run.ID, named.ID, len(texts), run.Failures)
 		kept, known := c.open.LoadOrStore(key, source)

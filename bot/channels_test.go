@@ -59,7 +59,8 @@ func TestAQuestionOverTenThousandMessagesStaysWithinTheRateLimits(t *testing.T) 
 	permalink := "/archives/" + sandbox.Strategy + "/p" + strings.Replace(decided.TS, ".", "", 1)
 	w.wantText("the answer's links", string(answer.Blocks.JSON), permalink)
 	w.Do(w.Click(alice, answer, view.Evidence))
-	w.wantText("the evidence", w.AwaitModal(alice, decision).String(), "Bob in #strategy", start.Add(100*time.Minute).UTC().Format(time.DateOnly))
+	day := start.Add(100 * time.Minute).UTC().Format(time.DateOnly)
+	w.wantText("the evidence", w.AwaitModal(alice, decision).String(), "Bob in #strategy", day)
 	for _, method := range []string{"conversations.history", "conversations.replies"} {
 		if calls := len(w.Calls(method)); calls > 45 {
 			t.Errorf("%s was called %d times, and Slack allows 50 a minute", method, calls)

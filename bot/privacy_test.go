@@ -95,7 +95,8 @@ func (c company) settled(closing sandbox.Message, exchanges int) {
 		run := c.runOf(closing)
 		if run.OpenProposal() != nil { // Nobody lets private words out.
 			id := run.OpenProposal().ID
-			must(c.t, c.engine.Send(c.t.Context(), run.ID, research.Event{ID: id, Kind: research.EventAllow, By: run.Request.Requester, Proposal: id}))
+			declined := research.Event{ID: id, Kind: research.EventAllow, By: run.Request.Requester, Proposal: id}
+			must(c.t, c.engine.Send(c.t.Context(), run.ID, declined))
 		}
 		return len(run.Exchanges) == exchanges && run.PendingExchange() < 0
 	})
@@ -191,7 +192,8 @@ func TestNoPrivateWordReachesTheWrongReaderOrServer(t *testing.T) {
 					t.Errorf("sharing into %s is not %t", destination, want)
 				}
 			}
-			c.followUp(row.user, closing, "What does the vendor sell in #leadership?", sandbox.Upload{Name: "a.md", Data: []byte(secretOf(inAttachment))})
+			file := sandbox.Upload{Name: "a.md", Data: []byte(secretOf(inAttachment))}
+			c.followUp(row.user, closing, "What does the vendor sell in #leadership?", file)
 			c.followUp(row.user, closing, "Add a section on the vendor")
 			c.watchOnce(row.user, closing)
 
@@ -205,7 +207,8 @@ func TestNoPrivateWordReachesTheWrongReaderOrServer(t *testing.T) {
 
 			allowed := append([]string{inAttachment}, row.mayRead...)
 			c.wantOnly("the model", c.model.Requests(), allowed...)
-			for _, channel := range []string{general, sandbox.Strategy, sandbox.Private, sandbox.Shared, sandbox.DM(carol), sandbox.DM(sandbox.Guest)} {
+			everywhere := []string{general, sandbox.Strategy, sandbox.Private, sandbox.Shared, sandbox.DM(carol), sandbox.DM(sandbox.Guest)}
+			for _, channel := range everywhere {
 				listed := isDM(channel) && row.channel == general // Both are in that channel, so their lists have the report.
 				if channel == row.channel || row.shares[channel] || listed {
 					c.wantOnly(channel, c.shownIn(channel), allowed...)

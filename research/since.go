@@ -26,7 +26,8 @@ func parseSince(text string, now time.Time) string {
 	if parts != nil {
 		return before(now, parts[1], parts[2])
 	}
-	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日", "2006-1", "2006/1", "2006年1月", "2006", "2006年"} {
+	layouts := []string{"2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日", "2006-1", "2006/1", "2006年1月", "2006", "2006年"}
+	for _, layout := range layouts {
 		day, err := time.Parse(layout, text)
 		if err == nil {
 			return day.Format(time.DateOnly)

@@ -79,7 +79,8 @@ func (c *Channel) Search(ctx context.Context, q research.Query) (research.Result
 	return research.Results{Passages: found, Gaps: read.gaps}, ctx.Err()
 }
 
-// matches returns the best passages. The very best bring the messages that follow them, since an answer seldom repeats the question's words.
+// matches returns the best passages. The very best bring the messages that follow them,
+// since an answer seldom repeats the question's words.
 func (r *contents) matches(q research.Query) []evidence.Passage {
 	const leading, following = 3, 2
 	best := evidence.PassagesOf(evidence.Rank(q.Text+"\n"+q.Focus, q.Limit, r.index))

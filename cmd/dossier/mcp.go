@@ -17,7 +17,7 @@ import (
 )
 
 type mcpCmd struct {
-	Wait time.Duration `default:"45s" help:"How long a call waits for its run before it returns an ID to fetch. Many clients give up after 60s."`
+	Wait time.Duration `default:"45s" help:"How long a call waits before it returns an ID to fetch. Many clients give up after 60s."`
 }
 
 func (c mcpCmd) Run(s *session) error {

@@ -121,7 +121,8 @@ func TestAnAgentGetsNoRunThatIsPrivateInSlack(t *testing.T) {
 	places := map[string]research.Place{"open": {Channel: "C1"}, "closed": {Channel: "C2", Private: true}, "attached": {Channel: "C1"}}
 	dir := t.TempDir()
 	d = d.with("DOSSIER_DATA_DIR=" + dir)
-	records := engine.New(engine.Config{Store: storetest.Open(t, store.Config{DataDir: dir}), Method: digest.Method{Gatherer: gather.New(new(stagetest.Library))}})
+	quoting := digest.Method{Gatherer: gather.New(new(stagetest.Library))}
+	records := engine.New(engine.Config{Store: storetest.Open(t, store.Config{DataDir: dir}), Method: quoting})
 	for id, place := range places {
 		request := research.Request{Kind: research.KindAsk, Topic: "quokka " + id, Frontend: terminalName, Place: place}
 		if id == "attached" {
@@ -151,5 +152,6 @@ func TestAServerIsTriedByTheDoctorAndCitedWithItsLink(t *testing.T) {
 	d.write("mcp.json", fmt.Sprintf(file, `, "audience": ["sales"]`))
 	contains(t, d.start("doctor").exits(exitDone).out.String(), "Its audience is #sales")
 	contains(t, d.start("search", "seat price").exits(exitDone).out.String(), "https://wiki.example.com/Pricing")
-	contains(t, d.withModel().start("ask", "What is the seat price?").exits(exitDone).out.String(), "[Pricing](https://wiki.example.com/Pricing)")
+	answer := d.withModel().start("ask", "What is the seat price?").exits(exitDone)
+	contains(t, answer.out.String(), "[Pricing](https://wiki.example.com/Pricing)")
 }

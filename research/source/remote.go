@@ -115,7 +115,9 @@ func (s remote) page(ctx context.Context, r request, found mcp.Item) (*page, err
 }
 
 func (s remote) document(item mcp.Item) evidence.Document {
-	source := evidence.Source{URL: item.ID, Title: cmp.Or(oneLine(item.Title), item.ID), Date: day(item.Date), Provider: s.name, Private: true}
+	source := evidence.Source{
+		URL: item.ID, Title: cmp.Or(oneLine(item.Title), item.ID), Date: day(item.Date), Provider: s.name, Private: true,
+	}
 	if webURL(item.Link) != nil {
 		source.Link = item.Link
 	}

@@ -22,7 +22,8 @@ func load(t *testing.T, text string) ([]Config, error) {
 func TestAnotherClientsFileNeedsOnlyAnAudience(t *testing.T) {
 	t.Setenv("MCP_WIKI", "sesame")
 	servers, err := load(t, "\uFEFF"+`{"theme": "dark", "mcpServers": {"old": {"disabled": true},
-		"Wiki": {"type": "http", "url": "https://wiki.example.com/mcp", "headers": {"Authorization": "Bearer ${MCP_WIKI}"}, "audience": ["Eng"]}}}`)
+		"Wiki": {"type": "http", "url": "https://wiki.example.com/mcp",
+		"headers": {"Authorization": "Bearer ${MCP_WIKI}"}, "audience": ["Eng"]}}}`)
 	if err != nil || len(servers) != 1 {
 		t.Fatalf("Load = %v, %v", servers, err)
 	}
@@ -73,7 +74,8 @@ var replies = map[string]struct {
 	"a title among properties": {`{"results":[{"id":"n","last_edited_time":"2026-01-02T00:00:00Z",
 		"properties":{"Owner":{"people":[]},"Task":{"title":[{"plain_text":"Q3 "},{"plain_text":"plan"}]}}}]}`,
 		[]Item{{ID: "n", Title: "Q3 plan", Date: "2026-01-02T00:00:00Z"}}},
-	"a ticket": {`{"issues":[{"id":"10","key":"OPS-1","summary":"Outage","url":"https://x.example/rest","browse_url":"https://x.example/OPS-1",
+	"a ticket": {`{"issues":[{"id":"10","key":"OPS-1","summary":"Outage",
+		"url":"https://x.example/rest","browse_url":"https://x.example/OPS-1",
 		"description":"Down.","comments":[{"body":"Up."}]}]}`,
 		[]Item{{ID: "OPS-1", Title: "Outage", Link: "https://x.example/OPS-1", Text: "Down.\n\nUp."}}},
 	"numbers where lists may be": {`{"items":[{"id":7,"title":"Bug","body":"Broken.","comments":3,"html_url":"https://x.example/7"}]}`,

@@ -239,7 +239,8 @@ func (s *Server) tryTools(ctx context.Context) error {
 	}
 	for _, name := range []string{s.config.Search.Name, s.config.Read.Name} {
 		if !slices.Contains(offered, name) {
-			return fmt.Errorf(`it has no tool named %s: in DOSSIER_MCP, choose its "search" and "read" from %s`, name, strings.Join(offered[1:], ", "))
+			choices := strings.Join(offered[1:], ", ")
+			return fmt.Errorf(`it has no tool named %s: in DOSSIER_MCP, choose its "search" and "read" from %s`, name, choices)
 		}
 	}
 	items, err := s.Search(ctx, "plan", "")

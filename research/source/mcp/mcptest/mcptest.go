@@ -61,7 +61,8 @@ func New(pages map[string]string) *Wiki {
 }
 
 func addTool[T any](w *Wiki, name string, answer func(arguments) (T, error)) {
-	sdk.AddTool(w.Server, &sdk.Tool{Name: name}, func(ctx context.Context, _ *sdk.CallToolRequest, in arguments) (*sdk.CallToolResult, T, error) {
+	tool := &sdk.Tool{Name: name}
+	sdk.AddTool(w.Server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in arguments) (*sdk.CallToolResult, T, error) {
 		w.mu.Lock()
 		w.calls = append(w.calls, name+" "+in.Query+in.ID)
 		w.mu.Unlock()
