@@ -12,8 +12,8 @@ import (
 	"dossier/research/stage"
 )
 
-// allowedPassages is how many passages each approved query brings.
-const allowedPassages = 20
+// allowedPassages is how many passages each approved query brings. Nobody may ask again, so it takes in most of the best page.
+const allowedPassages = 60
 
 // Allow asks for approval to send out queries that were written from private text. Until somebody has decided, its error is a
 // *research.Proposal, which the caller passes up. The method is then called again, so the queries must come from a stored step.
@@ -51,7 +51,7 @@ func (s *Sources) allowed() (queries []string) {
 
 // openAllowed returns what an approved query finds in public, as one document.
 func (s *Sources) openAllowed(ctx context.Context, query string) (document, error) {
-	q := s.query(query, Search{Limit: allowedPassages})
+	q := s.query(query, Search{Limit: allowedPassages, Around: true})
 	q.Public = true
 	found, err := s.ask(ctx, q, false)
 	return document{found, evidence.NewIndex(found.Passages)}, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -48,6 +49,7 @@ type assertion struct {
 	text, query string
 	ruling      research.Ruling
 	quotes      []check.Quote
+	said        check.Claim        // the words of a quote that decide it
 	passages    []evidence.Passage // that the quotes are from
 }
 
@@ -78,13 +80,13 @@ func (r Researcher) CheckDocuments(ctx context.Context, length int) (research.Ou
 	others := func(passages []evidence.Passage) []evidence.Passage {
 		return lo.Reject(passages, func(p evidence.Passage, _ int) bool { return lo.HasKey(own, p.Text) })
 	}
-	pool := evidence.NewPool(others(public)...)
+	pool := evidence.NewPool(others(public.Passages)...)
 	assertions, err = stage.Each(assertions, func(_ int, a assertion) (assertion, error) {
-		search := gather.Search{Queries: []string{a.query}, Focus: a.text, Limit: 3 * investigate.RulePassages}
+		search := gather.Search{Queries: []string{a.query}, Focus: a.text, Limit: 3 * investigate.RulePassages, Around: true}
 		private, err := r.Sources.Private().Search(ctx, search)
 		if err == nil {
 			r.Kit.Gaps.Add(private.Gaps...)
-			a, err = r.rule(ctx, a, pool.With(others(private.Passages)...))
+			a, err = r.rule(ctx, a, pool.With(others(private.Passages)...), others(slices.Concat(public.Around, private.Around)))
 		}
 		if stage.IsSoft(err) {
 			r.Kit.Gaps.Add(research.Gap{Kind: research.GapRow, Subject: a.text})
@@ -113,7 +115,8 @@ func (r Researcher) assertionsIn(ctx context.Context, document []evidence.Passag
 	for _, c := range lo.Take(reply.Claims, mostClaims) {
 		claim, flaw := grounds.Ground(check.ParseCell(c.Text, task.Passages), "")
 		if claim.Text != "" && flaw.Fault == check.Sound {
-			assertions = append(assertions, assertion{text: claim.Text, query: cmp.Or(check.Plain(c.Query), claim.Text)})
+			query := cmp.Or(check.Plain(c.Query), claim.Text)
+			assertions = append(assertions, assertion{text: claim.Text, query: query, ruling: research.Unsupported})
 		}
 	}
 	name := document[0].Source.Title
@@ -127,35 +130,63 @@ func (r Researcher) assertionsIn(ctx context.Context, document []evidence.Passag
 }
 
 // searchApproved asks the requester's leave for queries that were written from private text, and returns what those find that may go out.
-func (r Researcher) searchApproved(ctx context.Context, queries []string) ([]evidence.Passage, error) {
+func (r Researcher) searchApproved(ctx context.Context, queries []string) (research.Results, error) {
 	if !r.Sources.Mixed() || len(queries) == 0 {
-		return nil, nil
+		return research.Results{}, nil
 	}
 	allowed, err := r.Sources.Allow(ctx, queries)
 	if err != nil {
-		return nil, err
+		return research.Results{}, err
 	}
 	if len(allowed) == 0 {
 		r.Kit.Gaps.Add(research.Gap{Kind: research.GapUnapproved})
 	}
 	found, err := r.Sources.Found(ctx)
 	r.Kit.Gaps.Add(found.Gaps...)
-	return found.Passages, err
+	return found, err
 }
 
-func (r Researcher) rule(ctx context.Context, a assertion, pool *evidence.Pool) (assertion, error) {
+// rule holds a claim against the passages that match it best. If those settle nothing it reads more, and the ones beside them,
+// since the sentence with the true figure often has neither the claim's words nor the query's.
+func (r Researcher) rule(ctx context.Context, a assertion, found *evidence.Pool, around []evidence.Passage) (assertion, error) {
 	// The claim's own words find what agrees with it, and the query's what it should have said.
-	byClaim := evidence.PassagesOf(pool.Search(a.text, investigate.RulePassages))
-	byQuery := evidence.PassagesOf(pool.Search(a.query, investigate.RulePassages))
-	nearest := lo.Take(evidence.Distinct(lo.Interleave(byClaim, byQuery)), investigate.RulePassages)
-	decision, err := investigate.Decide(ctx, r.Kit, investigate.Doubt{Brief: r.Brief, Claim: a.text, Passages: nearest})
-	if err != nil {
+	byClaim := evidence.PassagesOf(found.Search(a.text, 3*investigate.RulePassages))
+	byQuery := evidence.PassagesOf(found.Search(a.query, 3*investigate.RulePassages))
+	ranked := evidence.Distinct(lo.Interleave(byClaim, byQuery))
+	doubt := investigate.Doubt{Brief: r.Brief, Claim: a.text, Passages: lo.Take(ranked, investigate.RulePassages)}
+	decision, err := investigate.Decide(ctx, r.Kit, doubt)
+	if err == nil && decision.Ruling == research.Unsupported {
+		pages := found.With(around...)
+		beside := lo.FlatMap(doubt.Passages, func(p evidence.Passage, _ int) []evidence.Passage { return append(pages.Around(p), p) })
+		wider := lo.Take(evidence.Distinct(lo.Interleave(beside, ranked)), 4*investigate.RulePassages)
+		if len(evidence.Except(wider, doubt.Passages)) > 0 {
+			doubt.Passages = wider
+			decision, err = investigate.Decide(ctx, r.Kit, doubt)
+		}
+	}
+	if err != nil || decision.Ruling == research.Unsupported {
 		return a, err
 	}
+	truth := cmp.Or(decision.Correction.Text, a.text)
 	a.ruling = decision.Ruling
-	if a.ruling != research.Unsupported {
-		a.passages = slices.Clone(decision.Passages)
-		a.quotes = check.QuotesFor(cmp.Or(decision.Correction.Text, a.text), a.passages)
-	}
+	a.passages = decision.Passages
+	a.quotes = check.QuotesFor(truth, a.passages)
+	a.said = keySentence(a.quotes, truth)
 	return a, nil
+}
+
+// keySentence returns the sentence of some quotes that is nearest to a text, with its quote. Across languages that is the whole first one.
+func keySentence(quotes []check.Quote, text string) check.Claim {
+	var sentences []check.Claim
+	for _, q := range quotes {
+		for _, sentence := range evidence.Sentences(q.Text) {
+			sentences = append(sentences, check.Claim{Kind: check.Fact, Text: sentence, Quotes: []check.Quote{q}})
+		}
+	}
+	key := check.Claim{Kind: check.Fact, Text: quotes[0].Text, Quotes: quotes[:1]}
+	for _, i := range evidence.Nearest(check.Texts(sentences), text, 1) {
+		key = sentences[i]
+	}
+	key.Text = strings.Join(strings.Fields(key.Text), " ")
+	return key
 }

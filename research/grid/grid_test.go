@@ -1,6 +1,7 @@
 package grid_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -125,5 +126,33 @@ func TestRowsThatCameFromPrivateTextGoOutOnlyOnceApproved(t *testing.T) {
 	_, err = fill(func(a *research.Assignment) { a.Run.Proposals = []research.Proposal{*proposal} })
 	if got := library.PublicQueries(); err != nil || !slices.Contains(got, "Alder price") {
 		t.Errorf("after approval the searches were %q (%v)", got, err)
+	}
+}
+
+func TestAClaimThatItsMatchesDoNotSettleIsHeldAgainstTheirNeighbours(t *testing.T) {
+	match := stagetest.Passage("Limits", "A table has a limit on columns.")
+	beside := stagetest.Passage("Limits", "Mind this. It is 2000. Few need more.")
+	beside.Position = 1
+	library := &stagetest.Library{Private: research.Results{Passages: []evidence.Passage{match}, Around: []evidence.Passage{beside}}}
+	r, model := researcher(t, library, func(a *research.Assignment) {
+		a.Run.Attachments = []research.Attachment{{Name: "offer"}}
+		a.Open = func(context.Context, research.Attachment) (evidence.Document, error) {
+			return evidence.Document{Blocks: []evidence.Block{{Text: "A table has 8000 columns."}}}, nil
+		}
+	})
+	model.Hook(func(r llmtest.Request) (fault llmtest.Fault) {
+		if r.Task == "rule" && strings.Contains(r.Text(), "[S1] Mind this.") {
+			fault.Edit = func(string) string {
+				return `{"sources":["S1"],"ruling":"contradicted","correction":"A table has 2000 columns [S1]."}`
+			}
+		}
+		return fault
+	})
+	outcome, err := r.CheckDocuments(t.Context(), 5000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := check.Texts(outcome.Report.Sections[0].Claims()), []string{"Contradicted", "It is 2000."}; !slices.Equal(got, want) {
+		t.Errorf("the cells are %q, want %q", got, want)
 	}
 }

@@ -1,8 +1,6 @@
 package grid
 
 import (
-	"strings"
-
 	"github.com/samber/lo"
 
 	"dossier/research"
@@ -35,11 +33,7 @@ func verdicts(document string, assertions []assertion, lang string) research.Rep
 	var faults []check.Block
 	for _, a := range assertions {
 		ruling := check.Claim{Kind: check.Inference, Text: rulingWords[a.ruling].In(lang), Quotes: a.quotes}
-		var quote check.Claim
-		if len(a.quotes) > 0 {
-			quote = check.Claim{Kind: check.Fact, Text: strings.Join(strings.Fields(a.quotes[0].Text), " "), Quotes: a.quotes[:1]}
-		}
-		table = append(table, check.Block{Kind: check.Row, Title: a.text, Claims: []check.Claim{ruling, quote}})
+		table = append(table, check.Block{Kind: check.Row, Title: a.text, Claims: []check.Claim{ruling, a.said}})
 		if a.ruling == research.Contradicted {
 			ruling.Text = contradicted.In(lang, a.text)
 			faults = append(faults, check.Block{Kind: check.Item, Claims: []check.Claim{ruling}})
