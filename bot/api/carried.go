@@ -3,6 +3,8 @@ package api
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // A node is a block, an attachment or any part of one, with only the fields that hold words. Whatever has another shape is passed over.
@@ -41,7 +43,7 @@ func (n node) lines() (lines []string) {
 	if n.Type == "button" {
 		return nil
 	}
-	own := strings.Join([]string{n.Pretext, wordsOf(n.Title), wordsOf(n.Text), wordsOf(n.Value)}, " ")
+	own := strings.Join(lo.Compact([]string{n.Pretext, wordsOf(n.Title), wordsOf(n.Text), wordsOf(n.Value)}), " ")
 	if n.UserID != "" {
 		own += "<@" + n.UserID + ">"
 	}
