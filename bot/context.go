@@ -84,7 +84,8 @@ func (s surroundings) complete(ctx context.Context, request *research.Request) e
 		if questions, err = s.earlierQuestions(ctx, *request, above); err != nil {
 			return err
 		}
-		request.Follows = lo.Reverse(slices.Clone(lo.Take(questions, mostFollowed)))
+		request.Follows = slices.Clone(lo.Take(questions, mostFollowed))
+		slices.Reverse(request.Follows)
 	}
 	known := func(m api.Message) bool {
 		return slices.Contains(questions, messageID(m)) || m.User == s.self.UserID && slices.Contains(questions, m.Tag().Run) ||
@@ -104,7 +105,8 @@ func (s surroundings) complete(ctx context.Context, request *research.Request) e
 	return nil
 }
 
-// earlierQuestions returns the IDs of those in the request's thread or, for a new direct message, of the latest ones there. The newest is first.
+// earlierQuestions returns the IDs of those in the request's thread or, for a new direct message, of the latest ones there.
+// The newest is first.
 func (s surroundings) earlierQuestions(ctx context.Context, request research.Request, above []api.Message) ([]string, error) {
 	place := request.Place
 	root := lo.FirstOrEmpty(above).Tag().Run // A question that was asked by command is its thread's first message.

@@ -135,7 +135,7 @@ func TestAPrivateAnswerIsRememberedButNeverSearchedFor(t *testing.T) {
 	w := talk(t)
 	w.model.Echo()
 	dm := sandbox.DM(bob)
-	quote := sandbox.Upload{Name: "quote.md", Data: []byte("The gearbox is made by Quillfeather Marine. Quillfeather Marine charges 4,200 crowns.")}
+	quote := sandbox.Upload{Name: "quote.md", Data: []byte("The gearbox is made by Quillfeather Marine. It costs 4,200 crowns.")}
 	w.Do(w.said(sandbox.Post{User: bob, Channel: dm, Text: "Who made the gearbox?", Files: []sandbox.Upload{quote}}))
 	w.Await(dm, has(view.Deepen), says("Quillfeather"))
 	w.open(bob, dm, "What does it cost?", replied)
@@ -345,7 +345,8 @@ func TestAReportAsksBeforeItSearchesForWhatOnlyItsAttachmentNames(t *testing.T) 
 		t.Run(action, func(t *testing.T) {
 			w := talk(t)
 			quote := sandbox.Upload{Name: "quote.md", Data: []byte("The tidal power vendor is Quillfeather Marine, at 4,200 crowns.")}
-			w.Do(w.said(sandbox.Post{User: alice, Channel: general, Text: mention + "--quick tidal power vendor's reputation", Files: []sandbox.Upload{quote}}))
+			text := mention + "--quick tidal power vendor's reputation"
+			w.Do(w.said(sandbox.Post{User: alice, Channel: general, Text: text, Files: []sandbox.Upload{quote}}))
 			proposal := w.Await(general, has(view.Allow), says("Quillfeather Marine"))
 			w.Do(w.Click(alice, w.Await(general, has(view.Approve)), view.Approve))
 			w.Await(general, says("Approved by"))
@@ -363,7 +364,8 @@ func TestAQuestionGoesOnWithTheSearchThatWasApproved(t *testing.T) {
 	w := talk(t)
 	w.web.Put(sourcetest.Page{Name: "ilse", Title: "Ilse Vantongeren", Text: "Ilse Vantongeren is an alumna of Brackwater College."})
 	memo := sandbox.Upload{Name: "memo.md", Data: []byte("Our new adviser is Ilse Vantongeren.")}
-	w.Do(w.said(sandbox.Post{User: alice, Channel: general, Text: mention + "Which is the alma mater of our new adviser?", Files: []sandbox.Upload{memo}}))
+	text := mention + "Which is the alma mater of our new adviser?"
+	w.Do(w.said(sandbox.Post{User: alice, Channel: general, Text: text, Files: []sandbox.Upload{memo}}))
 	proposal := w.Await(general, has(view.Allow), says("Ilse Vantongeren"))
 	w.wantNoText("what was sent out", w.sentOut(), "vantongeren")
 	w.Do(w.Click(alice, proposal, view.Allow))
@@ -377,7 +379,8 @@ func TestASharedCardTakesFilesAndIsWhereHomeLeadsOutsiders(t *testing.T) {
 	w.share(alice, w.report(sandbox.Strategy), "CSALES", "")
 	card := w.Await("CSALES", says("Shared by"))
 	w.Await("CSALES", hasFile(".md"))
-	w.Reply(carol, card, mention+"How much is the gearbox quote?", sandbox.Upload{Name: "quote.md", Data: []byte("The gearbox quote is 4,200 crowns.")})
+	quote := sandbox.Upload{Name: "quote.md", Data: []byte("The gearbox quote is 4,200 crowns.")}
+	w.Reply(carol, card, mention+"How much is the gearbox quote?", quote)
 	w.Await("CSALES", says("4,200"))
 	w.Do(w.OpenHome(carol))
 	home := string(w.AwaitHome(carol, "In your channels").Blocks.JSON)

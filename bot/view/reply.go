@@ -53,7 +53,8 @@ var obstacles = map[research.Obstacle]words{
 		Ja: "指定の形式や言語で照合を通る文章を作成できませんでした。元の内容は変更していません。"},
 }
 
-// replied posts what came of a message that led to neither an answer nor a patch. key names the post, and exchange is empty for a run's own request.
+// replied posts what came of a message that led to neither an answer nor a patch.
+// key names the post, and exchange is empty for a run's own request.
 func (t *thread) replied(key, exchange, by string, reply research.Reply) {
 	if reply.Retelling != nil {
 		t.retelling(key, exchange, by, *reply.Retelling)

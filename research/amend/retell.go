@@ -49,7 +49,8 @@ func (a Amender) retell(ctx context.Context, message string, wanted wish, before
 	}
 	retold.Version = max(original.Version, 1)
 	retold.Sources = original.Sources
-	return replying(research.Reply{Intent: research.IntentRetell, Retelling: &research.Retelling{Language: a.Brief.Language, Report: retold.Linked()}})
+	retelling := research.Retelling{Language: a.Brief.Language, Report: retold.Linked()}
+	return replying(research.Reply{Intent: research.IntentRetell, Retelling: &retelling})
 }
 
 // condense tells the whole in one short text, in whatever form the message asks for.

@@ -33,13 +33,14 @@ func (o *owner) respond(method work) work {
 			return outcome, err
 		}
 		outcome.Memory = a.Memory
-		return o.carryOut(ctx, a.Run, message, outcome)
+		return o.carryOut(ctx, a.Run, outcome)
 	}
 }
 
 // carryOut does what a reply's intent asks of the engine, and records what happened. After a crash it is safe to do again.
-func (o *owner) carryOut(ctx context.Context, run research.Run, message research.Exchange, outcome research.Outcome) (research.Outcome, error) {
+func (o *owner) carryOut(ctx context.Context, run research.Run, outcome research.Outcome) (research.Outcome, error) {
 	var err error
+	message := run.Message()
 	reply := outcome.Reply
 	inOwnThread := !run.Finished.IsZero()
 	switch reply.Intent {
@@ -174,7 +175,8 @@ func (e *Engine) earlier(ctx context.Context, request research.Request) (runs []
 	return runs, nil
 }
 
-// takeCap moves a cap on spending from a message's words to the run, where it holds from now on. It reports whether there is more to the message.
+// takeCap moves a cap on spending from a message's words to the run, where it holds from now on.
+// It reports whether there is more to the message.
 func (o *owner) takeCap(r *journal.Record, e *research.Event) bool {
 	usd, rest := research.CapIn(e.Text)
 	if usd == 0 || e.Kind != research.EventMessage && e.Kind != research.EventRevise {

@@ -76,7 +76,7 @@ func Interpret(run research.Run, e research.Event) research.Event {
 		e.Kind = research.EventLook
 	case intent == research.IntentStop:
 		e.Kind = research.EventStop
-	case intent == research.IntentNothing && len(e.Attachments) == 0 && !(underReview && research.IsApproval(e.Text)):
+	case intent == research.IntentNothing && len(e.Attachments) == 0 && (!underReview || !research.IsApproval(e.Text)):
 		e.Kind = research.EventLook
 	case isReport && research.IsApproval(e.Text) && run.Finished.IsZero():
 		e.Kind = research.EventApprove
