@@ -94,8 +94,9 @@ func (c company) settled(closing sandbox.Message, exchanges int) {
 	c.eventually("the request under the report to be dealt with", func() bool {
 		run := c.runOf(closing)
 		if run.OpenProposal() != nil { // Nobody lets private words out.
+			// The store may show the proposal before its owner does, so this is sent anew each time.
 			id := run.OpenProposal().ID
-			declined := research.Event{ID: id, Kind: research.EventAllow, By: run.Request.Requester, Proposal: id}
+			declined := research.Event{Kind: research.EventAllow, By: run.Request.Requester, Proposal: id}
 			must(c.t, c.engine.Send(c.t.Context(), run.ID, declined))
 		}
 		return len(run.Exchanges) == exchanges && run.PendingExchange() < 0
