@@ -180,7 +180,7 @@ func (c *cutter) addText(i int, block span) {
 	}
 	// Text that has lost its markup still has terms on lines of their own. Each starts a passage, with what describes it.
 	if text := c.text[block.start:block.end]; b.Kind == Prose && isLabel(text) {
-		if c.open.len() >= tinyPassage {
+		if c.open.len() >= tinyPassage && !inBareList(c.blocks, i) {
 			c.flush()
 		}
 		c.described.meet(text, block.end)

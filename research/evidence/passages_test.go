@@ -166,3 +166,14 @@ func TestLaterParagraphsInPlainTextKeepTheNameThatTheyDescribe(t *testing.T) {
 		}
 	}
 }
+
+func TestAListThatLostItsBulletsIsNotCutAtEachItem(t *testing.T) {
+	blocks := []Block{{Text: strings.Repeat("The valve has a limit. ", 6) + "It bounds:"}}
+	for _, item := range []string{"The pressure in the inlet pipe", "The pressure in the outlet pipe", "The flow through both of them"} {
+		blocks = append(blocks, Block{Text: item})
+	}
+	blocks = append(blocks, Block{Text: "The default is 40 bar."})
+	if passages := (Document{Blocks: blocks}).Passages(); len(passages) != 1 {
+		t.Errorf("got %+v", passages)
+	}
+}

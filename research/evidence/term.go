@@ -20,6 +20,14 @@ func isLabel(text string) bool {
 // codeName matches a label that opens with a name from code: "max_size (integer)", "--rate=N", "class queue.Queue" or "put(item)".
 var codeName = regexp.MustCompile(`^(?:--?[a-zA-Z]|(?:[a-z]+ )?[a-zA-Z]\w*(?:[_.][a-zA-Z]|\()|[a-z]+ \([a-z ]+\)$)`)
 
+// inBareList reports whether the label that is block i is one of a run of short lines, such as a list that has lost its bullets.
+// The last of a run may be the next name from code, which nothing else sets apart.
+func inBareList(blocks []Block, i int) bool {
+	before := i > 0 && isLabel(blocks[i-1].Text)
+	after := i+1 < len(blocks) && isLabel(blocks[i+1].Text)
+	return before && (after || !codeName.MatchString(blocks[i].Text)) || after && i > 0 && strings.HasSuffix(blocks[i-1].Text, ":")
+}
+
 // A description is the text after a name from code.
 type description struct {
 	term  string

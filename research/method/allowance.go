@@ -89,7 +89,7 @@ func (c calls) timeWithin(allowance research.Allowance) time.Duration {
 // ReportsAtOnce implements research.Rationed, for reports of the standard depth.
 func (m Method) ReportsAtOnce(timeCap time.Duration) int {
 	allowances := m.knownAllowances()
-	w := m.fullWorkload(research.Standard, false).within(allowances, timeCap)
+	w := m.fullWorkload(research.Standard).within(allowances, timeCap)
 	if !w.slowed {
 		return 0
 	}

@@ -46,7 +46,8 @@ type workload struct {
 
 var workloads = map[research.Depth]workload{
 	research.Quick: {
-		Effort:      investigate.Effort{SectionTurns: 1, Queries: 1, Reading: 30_000, Notebook: 45_000},
+		// Its one round of interviews runs beside the plan, so it takes next to no time, and finds what a section's one search misses.
+		Effort:      investigate.Effort{Perspectives: 4, Turns: 1, SectionTurns: 1, Queries: 1, Reading: 30_000, Notebook: 60_000},
 		minSections: 5, maxSections: 6, words: 1200, gapRounds: 1,
 	},
 	research.Standard: {
@@ -60,15 +61,11 @@ var workloads = map[research.Depth]workload{
 }
 
 // fullWorkload returns the depth's, with the operator's overrides.
-func (m Method) fullWorkload(depth research.Depth, mixed bool) workload {
+func (m Method) fullWorkload(depth research.Depth) workload {
 	w := workloads[depth]
 	w.partWords = compose.PartWords
-	if mixed && w.Perspectives == 0 {
-		// Its outline may have seen private text, and then its sections cannot search in public. Interviews can.
-		w.Perspectives = 3
-	}
 	w.Perspectives = lo.FromPtrOr(m.Overrides.Perspectives, w.Perspectives)
-	w.Turns = lo.FromPtrOr(m.Overrides.Turns, max(w.Turns, 1))
+	w.Turns = lo.FromPtrOr(m.Overrides.Turns, w.Turns)
 	w.Queries = max(lo.FromPtrOr(m.Overrides.Queries, w.Queries), 1)
 	w.gapRounds = lo.FromPtrOr(m.Overrides.GapRounds, w.gapRounds)
 	if w.Turns == 0 {
@@ -79,9 +76,9 @@ func (m Method) fullWorkload(depth research.Depth, mixed bool) workload {
 
 // workload is the full one, cut down to the rate limits and to what the assignment may spend.
 // It depends on nothing that changes once there is an outline, since it is among the inputs of stored steps.
-func (m Method) workload(a research.Assignment, mixed bool) workload {
+func (m Method) workload(a research.Assignment) workload {
 	allowances := m.allowances(a.Run)
-	w := m.fullWorkload(a.Run.Request.Depth, mixed).within(allowances, a.Time)
+	w := m.fullWorkload(a.Run.Request.Depth).within(allowances, a.Time)
 	w.allowances = allowances
 	// The forecast is rough, and the last fifth of the caps is a reserve for the check.
 	const room = 0.7
