@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -58,6 +59,8 @@ type team struct {
 	channels []string
 	caps     budget.Caps
 	clock    func() time.Time
+	// leaseTTL is short unless it is set, so that a dead replica's runs soon go on.
+	leaseTTL time.Duration
 	// sources, if it is set, changes the library's settings.
 	sources func(*source.Config)
 	prices  method.Prices
@@ -117,7 +120,8 @@ func (w *team) boot() {
 	must(t, err)
 	t.Cleanup(library.Close)
 	m := method.Method{Model: model, Gatherer: gather.New(library), Prices: w.prices}
-	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: 600 * time.Millisecond})
+	leaseTTL := cmp.Or(w.leaseTTL, 600*time.Millisecond)
+	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: leaseTTL})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,
 		Engine: r.engine, Store: shared, Reader: reader, Log: log, Audiences: library.Audiences(), ReadChannels: true,
