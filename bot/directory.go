@@ -24,7 +24,7 @@ const (
 type directory struct {
 	slack *api.Client
 	self  *slack.AuthTestResponse
-	cache research.Commons
+	cache research.SharedState
 }
 
 // A person is who somebody is to the workspace.

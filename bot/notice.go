@@ -28,7 +28,7 @@ const (
 // A notifier sends notices: messages for one person's eyes.
 type notifier struct {
 	slack *api.Client
-	cache research.Commons
+	cache research.SharedState
 	log   *slog.Logger
 }
 

@@ -89,14 +89,14 @@ type Store interface {
 	// cursor for next time. A deleted run's is nil. The first cursor is 0.
 	Catalogue(ctx context.Context, cursor int64) (entries map[string][]byte, next int64, err error)
 
-	Commons
+	SharedState
 }
 
 // EntryKey is the fact that describes a run in lists.
 const EntryKey = "entry"
 
-// Commons is the short-lived state that all workers of an installation share.
-type Commons interface {
+// SharedState is the short-lived state that all workers of an installation share.
+type SharedState interface {
 	// Cached returns ErrNotFound for a key that is missing or has expired.
 	Cached(ctx context.Context, key string) ([]byte, error)
 	Cache(ctx context.Context, key string, value []byte, ttl time.Duration) error

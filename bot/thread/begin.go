@@ -24,7 +24,7 @@ func (r *Reconciler) Begin(ctx context.Context, run research.Run) (bool, error) 
 	if run.Request.Kind == research.KindResearch {
 		run.Status = research.Planning
 	}
-	records, err := openDraft(ctx, r.Shared, run)
+	records, err := openProvisional(ctx, r.Shared, run)
 	if err != nil {
 		return false, err
 	}
@@ -42,16 +42,16 @@ func (r *Reconciler) Begin(ctx context.Context, run research.Run) (bool, error) 
 		}
 		err = errors.Join(err, p.save())
 		p.reportLateWrite(err)
-		if errors.Is(err, research.ErrLeaseLost) { // Only the draft is lost. Whether the run is too is for the engine to find.
+		if errors.Is(err, research.ErrLeaseLost) { // Only the provisional ledger is lost. Whether the run is too is for the engine to find.
 			return false, errOvertaken
 		}
 		return p.Timestamp(first.Key) != "", err
 	}
 }
 
-// adoptDraft starts a run's ledger from the draft that Begin left, if it left one.
-func (p *pass) adoptDraft() error {
-	data, err := readDraft(p.ctx, p.Shared, p.run)
+// adoptProvisional starts a run's ledger from the provisional ledger that Begin left, if it left one.
+func (p *pass) adoptProvisional() error {
+	data, err := readProvisional(p.ctx, p.Shared, p.run)
 	if err != nil {
 		return err
 	}
@@ -69,40 +69,40 @@ func (p *pass) adoptDraft() error {
 	return nil
 }
 
-// A draft is the research.Ledger of a run that is not admitted yet, and so has none. It lives in the shared cache.
+// A provisionalLedger is the research.Ledger of a run that is not admitted yet, and so has none. It lives in the shared cache.
 // Each attempt to begin the run takes the next number, and only the newest may write, as with a lease's fence.
-type draft struct {
-	shared  research.Commons
+type provisionalLedger struct {
+	shared  research.SharedState
 	key     string
 	attempt int64
 	data    []byte
 }
 
-// draftKey includes the time, since a deleted run's ID can be used again.
-func draftKey(run research.Run) string {
+// provisionalKey includes the time, since a deleted run's ID can be used again.
+func provisionalKey(run research.Run) string {
 	return fmt.Sprint("slack/draft/", run.ID, "/", run.Created.UnixMicro())
 }
 
-func openDraft(ctx context.Context, shared research.Commons, run research.Run) (d *draft, err error) {
-	d = &draft{shared: shared, key: draftKey(run)}
+func openProvisional(ctx context.Context, shared research.SharedState, run research.Run) (d *provisionalLedger, err error) {
+	d = &provisionalLedger{shared: shared, key: provisionalKey(run)}
 	d.attempt, err = shared.Add(ctx, d.key+"/attempts", 1, draftLife)
 	if err == nil {
-		d.data, err = readDraft(ctx, shared, run)
+		d.data, err = readProvisional(ctx, shared, run)
 	}
 	return d, storeProblem(err)
 }
 
-func readDraft(ctx context.Context, shared research.Commons, run research.Run) ([]byte, error) {
-	data, err := shared.Cached(ctx, draftKey(run))
+func readProvisional(ctx context.Context, shared research.SharedState, run research.Run) ([]byte, error) {
+	data, err := shared.Cached(ctx, provisionalKey(run))
 	if errors.Is(err, research.ErrNotFound) {
 		return nil, nil
 	}
 	return data, err
 }
 
-func (d *draft) Get(string) []byte { return d.data }
+func (d *provisionalLedger) Get(string) []byte { return d.data }
 
-func (d *draft) Put(ctx context.Context, _ string, data []byte) error {
+func (d *provisionalLedger) Put(ctx context.Context, _ string, data []byte) error {
 	if err := d.Held(ctx); err != nil {
 		return err
 	}
@@ -113,10 +113,10 @@ func (d *draft) Put(ctx context.Context, _ string, data []byte) error {
 	return nil
 }
 
-// Link does nothing, since only a stored run can have a name. adoptDraft makes up for it.
-func (d *draft) Link(context.Context, string) error { return nil }
+// Link does nothing, since only a stored run can have a name. adoptProvisional makes up for it.
+func (d *provisionalLedger) Link(context.Context, string) error { return nil }
 
-func (d *draft) Held(ctx context.Context) error {
+func (d *provisionalLedger) Held(ctx context.Context) error {
 	newest, err := d.shared.Add(ctx, d.key+"/attempts", 0, draftLife)
 	if err == nil && newest != d.attempt {
 		return research.ErrLeaseLost

@@ -79,7 +79,7 @@ func decodeLedger(data []byte) (ledger Ledger, err error) {
 
 // LedgerOf reads a run's ledger as it was last stored. The caller need not own the run.
 func (r *Reconciler) LedgerOf(ctx context.Context, run string) (Ledger, error) {
-	data, err := r.Runs.Note(ctx, run, ledgerKey)
+	data, err := r.Runs.LedgerValue(ctx, run, ledgerKey)
 	if err != nil {
 		return Ledger{}, err
 	}

@@ -27,7 +27,7 @@ import (
 // Runs is what a Reconciler needs of the engine.
 type Runs interface {
 	Send(ctx context.Context, run string, event research.Event) error
-	Note(ctx context.Context, run, key string) ([]byte, error)
+	LedgerValue(ctx context.Context, run, key string) ([]byte, error)
 }
 
 // A Reconciler writes the threads of any number of runs. All of its exported fields are required.
@@ -38,7 +38,7 @@ type Reconciler struct {
 	WorkspaceURL string
 	Runs         Runs
 	// Shared holds what all replicas share, such as the allowance of edits.
-	Shared research.Commons
+	Shared research.SharedState
 	Log    *slog.Logger
 	// Similar returns an earlier report for an outline to link, or nil.
 	Similar func(context.Context, research.Run) *view.Listed
@@ -78,7 +78,7 @@ func (r *Reconciler) newPass(ctx context.Context, run research.Run, records rese
 func (r *Reconciler) Show(ctx context.Context, run research.Run, records research.Ledger) (time.Duration, error) {
 	p, err := r.newPass(ctx, run, records)
 	if err == nil && records.Get(ledgerKey) == nil {
-		err = p.adoptDraft()
+		err = p.adoptProvisional()
 	}
 	if err != nil {
 		return 0, err

@@ -24,7 +24,7 @@ const (
 // draws before it spends, so a crash leaves the daily counts high, never low.
 type Quota struct {
 	meter    *Meter
-	counters research.Commons
+	counters research.SharedState
 	log      *slog.Logger
 	payer    string
 	opened   time.Time
@@ -35,7 +35,7 @@ type Quota struct {
 }
 
 // OpenQuota starts a task that a person pays for. The payer is empty in a terminal.
-func (m *Meter) OpenQuota(counters research.Commons, payer string, log *slog.Logger) *Quota {
+func (m *Meter) OpenQuota(counters research.SharedState, payer string, log *slog.Logger) *Quota {
 	return &Quota{meter: m, counters: counters, log: log, payer: payer, opened: time.Now()}
 }
 
@@ -128,7 +128,7 @@ func monthKeys(person string, at time.Time) (tokens, microUSD string) {
 }
 
 // SpentThisMonth returns what the requests of a person, or of a channel, have cost in this UTC month, deleted ones included.
-func SpentThisMonth(ctx context.Context, counters research.Commons, person string) (tokens int, usd float64, err error) {
+func SpentThisMonth(ctx context.Context, counters research.SharedState, person string) (tokens int, usd float64, err error) {
 	tokensKey, usdKey := monthKeys(person, time.Now())
 	counted, tokensErr := counters.Add(ctx, tokensKey, 0, monthTTL)
 	microUSD, usdErr := counters.Add(ctx, usdKey, 0, monthTTL)

@@ -95,8 +95,8 @@ func (e *Engine) Run(ctx context.Context, id string) (research.Run, error) {
 	return journal.Read(ctx, e.config.Store, id)
 }
 
-// Note reads one key of a run's research.Ledger. It is nil if the frontend never put it.
-func (e *Engine) Note(ctx context.Context, id, key string) ([]byte, error) {
+// LedgerValue reads one key of a run's research.Ledger. It is nil if the frontend never put it.
+func (e *Engine) LedgerValue(ctx context.Context, id, key string) ([]byte, error) {
 	return journal.ReadLedger(ctx, e.config.Store, id, key)
 }
 

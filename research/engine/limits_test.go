@@ -76,7 +76,7 @@ func newRationedWorld(t *testing.T, limit llmtest.Limit, fastModel string, caps 
 	w.model.SetLimit(limit)
 	w.model.SetLatency(1)
 	stored := storetest.Open(t, store.Config{DataDir: t.TempDir()})
-	config := llm.Config{BaseURL: w.model.URL, FastModel: fastModel, Network: w.model, Commons: stored, Prompts: method.Prompts}
+	config := llm.Config{BaseURL: w.model.URL, FastModel: fastModel, Network: w.model, SharedState: stored, Prompts: method.Prompts}
 	model, err := llm.New(config)
 	if err != nil {
 		t.Fatal(err)

@@ -38,7 +38,7 @@ func (w *world) addPlenty() {
 
 func TestEachDepthGetsItsInterviewsAndACitedReport(t *testing.T) {
 	for depth, want := range map[research.Depth]struct{ interviews, turns int }{
-		research.Quick: {0, 0}, research.Standard: {4, 3}, research.Deep: {6, 5},
+		research.Quick: {4, 1}, research.Standard: {4, 3}, research.Deep: {6, 5},
 	} {
 		t.Run(string(depth), func(t *testing.T) {
 			t.Parallel()

@@ -30,8 +30,8 @@ var perspectivesTask = stage.Task[casting, cast]{
 	Usable: func(_ casting, c cast) bool { return len(c.Perspectives) > 0 },
 }
 
-// Introduce chooses the perspectives, for people to see beside the outline, and holds no interview yet.
-func (in Investigator) Introduce(ctx context.Context) error {
+// ChoosePerspectives names them, for people to see beside the outline, and holds no interview yet.
+func (in Investigator) ChoosePerspectives(ctx context.Context) error {
 	_, err := in.interviewers(ctx)
 	return err
 }

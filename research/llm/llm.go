@@ -51,7 +51,7 @@ type Config struct {
 	// PromptDir holds files that replace some of them. Structure is a file that replaces structure.txt.
 	PromptDir, Structure string
 	Price, FastPrice     research.Price
-	Commons              research.Commons
+	SharedState          research.SharedState
 	Log                  *slog.Logger
 	// Network carries the requests. Nil is the real one.
 	Network http.RoundTripper
@@ -105,7 +105,7 @@ func New(config Config) (*Client, error) {
 		Patience:    patience,
 		Status:      statusWithin,
 		Hopeless:    hopeless,
-		Commons:     config.Commons,
+		SharedState: config.SharedState,
 		Network:     config.Network,
 	}
 	chat := provider.NewTransport(policy)

@@ -1,5 +1,5 @@
 // Package method is the research.Method that asks a model: read widely, decide once, write side by side.
-// Start at [Method.Report], which names every stage and what it is given.
+// Start at [Method.Plan], which makes the outline, and [Method.Report], which names every later stage and what it is given.
 package method
 
 import (
@@ -79,9 +79,9 @@ func (m Method) Plan(ctx context.Context, a research.Assignment) (research.Plan,
 // Prepare does the research and the storyline ahead of approval, and before there is an outline the interviews.
 // All of it is stored steps, so Report finds it done.
 func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
-	// The first reply of a model tells of its rate limit, which decides how much is read.
+	// The perspectives come first: the outline shows them, and the model's reply tells of its rate limit, which decides how much is read.
 	in, _ := m.investigator(a)
-	if err := in.Introduce(ctx); err != nil {
+	if err := in.ChoosePerspectives(ctx); err != nil {
 		return err
 	}
 	in, load := m.investigator(a)
@@ -101,7 +101,7 @@ func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
 			return err
 		}
 	}
-	notebook, err := find(ctx, in, a.Run, outline)
+	notebook, err := investigateOutline(ctx, in, a.Run, outline)
 	if err != nil || outdated || len(notebook.Excerpts.Passages) == 0 {
 		return err
 	}
@@ -134,7 +134,7 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 
 	// Investigate: the perspectives and the sections question the sources, and keep passages in a notebook.
 	// Beside them a grid, if there is one, is researched and checked cell by cell.
-	notebook, err := find(ctx, in, a.Run, outline)
+	notebook, err := investigateOutline(ctx, in, a.Run, outline)
 	if err != nil {
 		return research.Outcome{}, err
 	}
@@ -171,7 +171,7 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 			return err
 		},
 		func() (err error) {
-			review, err = writer.ReviewDrafts(ctx, drafts, load.gapRounds > 0)
+			review, err = writer.ReviewDrafts(ctx, drafts, load.searchingReviews > 0)
 			return err
 		})
 	if err != nil {
@@ -184,7 +184,7 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 	// Mend: make the review's edits, and search for what it found missing.
 	a.Journal.Advance(func(p *research.Progress) { p.Finishing = true })
 	mender := mender{in: in, run: a.Run, writer: writer, read: notebook.Excerpts.Passages}
-	report, err = mender.mend(ctx, report, review, load.gapRounds)
+	report, err = mender.mend(ctx, report, review, load.searchingReviews)
 	if err != nil {
 		return research.Outcome{}, err
 	}

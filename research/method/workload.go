@@ -35,9 +35,9 @@ type workload struct {
 	storyline bool
 	// tight is true if the caps may not pay for every part.
 	tight bool
-	// gapRounds is how many reviews may send questions back to be searched for. There is always one review.
-	gapRounds int
-	partWords int
+	// searchingReviews is how many reviews may send questions back to be searched for. There is always one review.
+	searchingReviews int
+	partWords        int
 
 	// allowances are the rate limits that it is made to fit. slowed and readsLess are as in research.Estimate.
 	allowances        research.Allowances
@@ -48,15 +48,15 @@ var workloads = map[research.Depth]workload{
 	research.Quick: {
 		// Its one round of interviews runs beside the plan, so it takes next to no time, and finds what a section's one search misses.
 		Effort:      investigate.Effort{Perspectives: 4, Turns: 1, SectionTurns: 1, Queries: 1, Reading: 30_000, Notebook: 60_000},
-		minSections: 5, maxSections: 6, words: 1200, gapRounds: 1,
+		minSections: 5, maxSections: 6, words: 1200, searchingReviews: 1,
 	},
 	research.Standard: {
 		Effort:      investigate.Effort{Perspectives: 4, Turns: 3, SectionTurns: 2, Queries: 1, Reading: 26_000, Notebook: 85_000},
-		minSections: 4, maxSections: 6, words: 2200, storyline: true, gapRounds: 1,
+		minSections: 4, maxSections: 6, words: 2200, storyline: true, searchingReviews: 1,
 	},
 	research.Deep: {
 		Effort:      investigate.Effort{Perspectives: 6, Turns: 5, SectionTurns: 3, Queries: 1, Reading: 26_000, Notebook: 150_000},
-		minSections: 7, maxSections: 10, words: 4500, storyline: true, gapRounds: 2,
+		minSections: 7, maxSections: 10, words: 4500, storyline: true, searchingReviews: 2,
 	},
 }
 
@@ -67,7 +67,7 @@ func (m Method) fullWorkload(depth research.Depth) workload {
 	w.Perspectives = lo.FromPtrOr(m.Overrides.Perspectives, w.Perspectives)
 	w.Turns = lo.FromPtrOr(m.Overrides.Turns, w.Turns)
 	w.Queries = max(lo.FromPtrOr(m.Overrides.Queries, w.Queries), 1)
-	w.gapRounds = lo.FromPtrOr(m.Overrides.GapRounds, w.gapRounds)
+	w.searchingReviews = lo.FromPtrOr(m.Overrides.GapRounds, w.searchingReviews)
 	if w.Turns == 0 {
 		w.Perspectives = 0
 	}

@@ -51,7 +51,7 @@ func limited(limit llmtest.Limit) (*llmtest.Server, provider.Policy) {
 	return server, provider.Policy{Concurrency: 64, Attempts: 1, Network: server}
 }
 
-func sharedStore(t *testing.T) research.Commons {
+func sharedStore(t *testing.T) research.SharedState {
 	s, err := store.Open(t.Context(), store.Config{DataDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +93,7 @@ func TestALimitSlowsAReportHoweverItIsCountedAndTold(t *testing.T) {
 func TestReplicasShareAStatedLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server, policy := limited(llmtest.Limit{Tokens: 90_000})
-		policy.Commons = sharedStore(t)
+		policy.SharedState = sharedStore(t)
 		chat(t.Context(), t, provider.NewTransport(policy), "m", 10)
 		time.Sleep(time.Minute)
 		start := time.Now()
@@ -174,7 +174,7 @@ func TestAKeyThatOthersHaveUsedUpIsWaitedFor(t *testing.T) {
 func TestADocumentedLimitHoldsInEveryMinuteAcrossReplicas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server, policy := limited(llmtest.Limit{Requests: 10, Telling: llmtest.TellsNothing})
-		policy.Commons = sharedStore(t)
+		policy.SharedState = sharedStore(t)
 		policy.PerMinute.Requests = 10
 		replicas, start := []*provider.Transport{provider.NewTransport(policy), provider.NewTransport(policy)}, time.Now()
 		var calls sync.WaitGroup

@@ -61,7 +61,7 @@ func newPace(p Policy, model string) *pace {
 		Policy:  p,
 		key:     key,
 		line:    slots{service: p.Name, free: 1, held: map[string]int{}},
-		window:  window{key: key, commons: p.Commons, periods: map[int64]*period{}},
+		window:  window{key: key, shared: p.SharedState, periods: map[int64]*period{}},
 		spacing: rate.NewLimiter(rate.Every(p.Interval), p.Burst),
 	}
 }
@@ -69,7 +69,7 @@ func newPace(p Policy, model string) *pace {
 // known returns what this replica or another has been told.
 func (p *pace) known(ctx context.Context) told {
 	p.mu.Lock()
-	look := p.Commons != nil && time.Since(p.looked) >= lookEvery
+	look := p.SharedState != nil && time.Since(p.looked) >= lookEvery
 	if look {
 		p.looked = time.Now()
 	}
@@ -78,7 +78,7 @@ func (p *pace) known(ctx context.Context) told {
 	if look {
 		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
-		if data, err := p.Commons.Cached(ctx, p.key); err == nil {
+		if data, err := p.SharedState.Cached(ctx, p.key); err == nil {
 			_ = json.Unmarshal(data, &theirs) // without it, this replica is told by the service
 		}
 	}
@@ -157,10 +157,10 @@ func (p *pace) keepSpacing(ctx context.Context) time.Duration {
 	if p.Interval == 0 {
 		return 0
 	}
-	if p.Commons != nil {
+	if p.SharedState != nil {
 		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
-		if wait, err := p.Commons.Take(ctx, p.key, p.Interval, p.Burst); err == nil {
+		if wait, err := p.SharedState.Take(ctx, p.key, p.Interval, p.Burst); err == nil {
 			return wait
 		}
 	}
@@ -225,7 +225,7 @@ func (p *pace) tell(ctx context.Context, limit Load, pause time.Duration) {
 	}
 	after := p.told
 	p.mu.Unlock()
-	if after == before || p.Commons == nil {
+	if after == before || p.SharedState == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -235,6 +235,6 @@ func (p *pace) tell(ctx context.Context, limit Load, pause time.Duration) {
 		keep = rememberFor
 	}
 	if data, err := json.Marshal(after); err == nil {
-		_ = p.Commons.Cache(ctx, p.key, data, keep) // if this fails, the other replicas get a 429 of their own
+		_ = p.SharedState.Cache(ctx, p.key, data, keep) // if this fails, the other replicas get a 429 of their own
 	}
 }

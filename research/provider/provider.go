@@ -33,8 +33,8 @@ type Policy struct {
 	// Hopeless recognises a failure that waiting cannot mend, such as an empty
 	// account. It is neither retried nor a reason to pause. It may be nil.
 	Hopeless func(status int, body []byte) bool
-	// Commons, if set, makes pauses and the allowance hold across replicas.
-	Commons research.Commons
+	// SharedState, if set, makes pauses and the allowance hold across replicas.
+	SharedState research.SharedState
 	// PerMinute is a limit that the service documents, and does not state in its replies.
 	PerMinute Load
 	// Burst requests may go at once, and then one every Interval. With no Interval they are not spaced.

@@ -224,7 +224,7 @@ func TestASmallRunDoesNotWaitBehindALargeOne(t *testing.T) {
 
 // commons is a store that replicas share, or one that is down.
 type commons struct {
-	research.Commons
+	research.SharedState
 	cache     sync.Map
 	allowance *rate.Limiter
 }
@@ -253,7 +253,7 @@ func (c *commons) Take(_ context.Context, _ string, interval time.Duration, _ in
 
 func TestA429PausesEveryRunOnEveryReplica(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, policy, end := failingOnce(429, "Retry-After", "20"), Policy{Commons: &commons{}}, time.Now().Add(20*time.Second)
+		s, policy, end := failingOnce(429, "Retry-After", "20"), Policy{SharedState: &commons{}}, time.Now().Add(20*time.Second)
 		here, there := s.client(policy), s.client(policy)
 		accounts := []*account{{run: "a"}, {run: "b"}, {run: "c"}}
 		var wg sync.WaitGroup
@@ -277,7 +277,7 @@ func TestTheAllowanceHoldsAcrossReplicasAndWithoutTheStore(t *testing.T) {
 	for _, storeUp := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			store, s, start := &commons{}, failingOnce(200), time.Now()
-			policy := Policy{Commons: store, Interval: 3 * time.Second, Concurrency: 1}
+			policy := Policy{SharedState: store, Interval: 3 * time.Second, Concurrency: 1}
 			clients := slices.Repeat([]*http.Client{s.client(policy)}, 3)
 			if storeUp {
 				store.allowance, clients[1] = rate.NewLimiter(rate.Every(policy.Interval), 1), s.client(policy)

@@ -25,8 +25,8 @@ const (
 // Services count by the calendar minute, over a sliding one, or with a token
 // bucket. A client that keeps every sliding minute within the limit satisfies all three.
 type window struct {
-	key     string
-	commons research.Commons // may be nil
+	key    string
+	shared research.SharedState // may be nil
 
 	mu      sync.Mutex
 	periods map[int64]*period // by number
@@ -97,7 +97,7 @@ func (w *window) wait(cost, limit Load, use func(*period) Load) time.Duration {
 // share tells the store of this replica's use, and learns of the others'. Calls must not overlap.
 // While the store is down, each replica keeps within the limit by itself.
 func (w *window) share(ctx context.Context) {
-	if w.commons == nil {
+	if w.shared == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -118,7 +118,7 @@ func (w *window) share(ctx context.Context) {
 func (w *window) publish(ctx context.Context, number int64, p *period, news Load) {
 	ended := number < periodNow()
 	key := w.key + "/" + strconv.FormatInt(number, 10)
-	counter, err := w.commons.Add(ctx, key, int64(news.Requests)<<requestBits+int64(news.Tokens), 2*time.Minute)
+	counter, err := w.shared.Add(ctx, key, int64(news.Requests)<<requestBits+int64(news.Tokens), 2*time.Minute)
 	if err != nil {
 		return
 	}

@@ -109,24 +109,24 @@ func textSize(doc evidence.Document) (size int) {
 }
 
 func (r *Reader) cached(ctx context.Context, key string) (evidence.Document, bool) {
-	if r.config.Commons == nil {
+	if r.config.SharedState == nil {
 		return evidence.Document{}, false
 	}
 	ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
 	defer cancel()
 	var v visit
-	data, err := r.config.Commons.Cached(ctx, key)
+	data, err := r.config.SharedState.Cached(ctx, key)
 	ok := err == nil && json.Unmarshal(data, &v) == nil && len(v.Document.Blocks) > 0
 	return v.Document, ok && !slices.ContainsFunc(v.Hosts, func(host string) bool { return !r.config.Permit(host) })
 }
 
 func (r *Reader) cache(ctx context.Context, key string, v visit) {
-	if r.config.Commons == nil {
+	if r.config.SharedState == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
 	defer cancel()
 	if data, err := json.Marshal(v); err == nil {
-		_ = r.config.Commons.Cache(ctx, key, data, r.config.CacheTTL) // at worst the page is fetched again
+		_ = r.config.SharedState.Cache(ctx, key, data, r.config.CacheTTL) // at worst the page is fetched again
 	}
 }

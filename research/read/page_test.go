@@ -149,7 +149,7 @@ func TestABusyHostGetsFewRequestsAndHoldsUpNoOther(t *testing.T) {
 }
 
 func TestCallersShareAFetchAndCanLeaveIt(t *testing.T) {
-	w := newWeb(t, Config{Commons: &memory{}})
+	w := newWeb(t, Config{SharedState: &memory{}})
 	arrived, release := w.hold()
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
@@ -179,9 +179,9 @@ func TestAPageThatNeverAnswersIsGivenUp(t *testing.T) {
 	wantRefusal(t, err, errSlow)
 }
 
-// memory is the cache of a research.Commons.
+// memory is the cache of a research.SharedState.
 type memory struct {
-	research.Commons
+	research.SharedState
 	values sync.Map
 	ttl    atomic.Int64
 }
@@ -201,7 +201,7 @@ func (m *memory) Cache(_ context.Context, key string, value []byte, ttl time.Dur
 
 func TestPagesAreCachedUnlessAskedForFresh(t *testing.T) {
 	cache := &memory{}
-	w := newWeb(t, Config{Commons: cache, CacheTTL: time.Minute})
+	w := newWeb(t, Config{SharedState: cache, CacheTTL: time.Minute})
 	w.HandleFunc("/count", func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprint(rw, "Visit ", w.hits("/count")) })
 	w.wantText(t, "http://a.test/count", "Visit 1")
 	w.wantText(t, "http://a.test/count", "Visit 1")
@@ -217,9 +217,9 @@ func TestPagesAreCachedUnlessAskedForFresh(t *testing.T) {
 func TestNeitherARedirectNorTheCacheGetsRoundTheRules(t *testing.T) {
 	cache := &memory{}
 	const link = "http://a.test/go?to=http://Denied.test./tides"
-	newWeb(t, Config{Commons: cache}).wantText(t, link, "Tides turn.")
-	newWeb(t, Config{Commons: cache, AllowHosts: []string{"10.0.0.1"}}).wantText(t, "http://10.0.0.1/tides", "Tides turn.")
-	strict := newWeb(t, Config{Commons: cache, Permit: func(host string) bool { return host != "denied.test" }})
+	newWeb(t, Config{SharedState: cache}).wantText(t, link, "Tides turn.")
+	newWeb(t, Config{SharedState: cache, AllowHosts: []string{"10.0.0.1"}}).wantText(t, "http://10.0.0.1/tides", "Tides turn.")
+	strict := newWeb(t, Config{SharedState: cache, Permit: func(host string) bool { return host != "denied.test" }})
 	strict.wantRefusal(t, link, errDomain)
 	strict.wantRefusal(t, "http://10.0.0.1/tides", errPrivate)
 }

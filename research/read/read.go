@@ -37,9 +37,9 @@ type Config struct {
 	Proxy string
 	// Permit holds the operator's domain rules, and is asked again on each redirect. Nil permits all.
 	Permit func(host string) bool
-	// Commons keeps pages for CacheTTL, by default six hours. It may be nil.
-	Commons  research.Commons
-	CacheTTL time.Duration
+	// SharedState keeps pages for CacheTTL, by default six hours. It may be nil.
+	SharedState research.SharedState
+	CacheTTL    time.Duration
 	// DataDir, if set, keeps the compiled PDF engine, which saves seconds at its next start.
 	DataDir string
 }

@@ -56,10 +56,10 @@ func (s *sites) keepDelay(ctx context.Context, site *site, host string) error {
 		return nil
 	}
 	wait := time.Until(site.nextVisit)
-	if wait <= 0 && s.commons != nil {
+	if wait <= 0 && s.shared != nil {
 		ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
 		defer cancel()
-		wait, _ = s.commons.Take(ctx, "crawl/"+host, delay, 1) // with the store down, each replica keeps the delay by itself
+		wait, _ = s.shared.Take(ctx, "crawl/"+host, delay, 1) // with the store down, each replica keeps the delay by itself
 	}
 	if wait > 0 {
 		return tooSoon(wait)

@@ -40,7 +40,7 @@ type sites struct {
 	wire      http.RoundTripper
 	userAgent string
 	permit    func(host string) bool
-	commons   research.Commons // may be nil
+	shared    research.SharedState // may be nil
 
 	mu    sync.Mutex
 	known map[string]*site // by scheme, host and port
@@ -60,7 +60,7 @@ type site struct {
 }
 
 func newSites(wire http.RoundTripper, config Config) *sites {
-	return &sites{wire: wire, userAgent: config.UserAgent, permit: config.Permit, commons: config.Commons, known: map[string]*site{}}
+	return &sites{wire: wire, userAgent: config.UserAgent, permit: config.Permit, shared: config.SharedState, known: map[string]*site{}}
 }
 
 // admit checks all that can be told from an address without the network.

@@ -85,7 +85,7 @@ func arxivQuery(r request) string {
 }
 
 func (a arxiv) query(ctx context.Context, r request, parameters url.Values) ([]paper, error) {
-	return shared(ctx, a.config.Commons, evidence.Hash(a.url, parameters.Encode()), r.Fresh, func() ([]paper, error) {
+	return sharedResult(ctx, a.config.SharedState, evidence.Hash(a.url, parameters.Encode()), r.Fresh, func() ([]paper, error) {
 		reply, err := a.get(ctx, r, a.url, parameters)
 		if err != nil {
 			return nil, err

@@ -111,16 +111,16 @@ func (c *cache[T]) load(ctx context.Context, key string, r request, produce func
 // errAbandoned tells those who wait for a value that its maker's run was stopped, and one of them must take over.
 var errAbandoned = errors.New("abandoned")
 
-// shared keeps a public provider's reply in the store, which may be nil or down.
-func shared[T any](ctx context.Context, commons research.Commons, key string, fresh bool, fetch func() (T, error)) (value T, err error) {
-	if commons == nil {
+// sharedResult keeps a public provider's reply in the store, which may be nil or down.
+func sharedResult[T any](ctx context.Context, shared research.SharedState, key string, fresh bool, fetch func() (T, error)) (value T, err error) {
+	if shared == nil {
 		return fetch()
 	}
 	key = "search/" + key
 	if !fresh {
 		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
-		if data, err := commons.Cached(ctx, key); err == nil && json.Unmarshal(data, &value) == nil {
+		if data, err := shared.Cached(ctx, key); err == nil && json.Unmarshal(data, &value) == nil {
 			return value, nil
 		}
 	}
@@ -133,6 +133,6 @@ func shared[T any](ctx context.Context, commons research.Commons, key string, fr
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	_ = commons.Cache(ctx, key, data, shareFor) // without it, the provider is asked again
+	_ = shared.Cache(ctx, key, data, shareFor) // without it, the provider is asked again
 	return value, nil
 }

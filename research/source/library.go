@@ -44,8 +44,8 @@ type Config struct {
 	Folder                    *folder.Index     // may be nil
 	FolderAudience            research.Audience // nil means everyone
 	Servers                   []mcp.Config
-	Embedder                  Embedder         // may be nil
-	Commons                   research.Commons // may be nil
+	Embedder                  Embedder             // may be nil
+	SharedState               research.SharedState // may be nil
 	Log                       *slog.Logger
 	// Network carries the requests to providers. Nil is the real one.
 	Network http.RoundTripper

@@ -113,7 +113,7 @@ func causeOf(err error) research.Cause {
 
 // commons is the least store that counts and caches.
 type commons struct {
-	research.Commons
+	research.SharedState
 	mu     sync.Mutex
 	values map[string][]byte
 	counts map[string]int64

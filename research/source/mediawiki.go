@@ -64,7 +64,7 @@ func (w wikipedia) query(ctx context.Context, r request, parameters url.Values) 
 		}
 	}
 	address := w.address(r.Language)
-	return shared(ctx, w.config.Commons, evidence.Hash(address, parameters.Encode()), r.Fresh, func() ([]article, error) {
+	return sharedResult(ctx, w.config.SharedState, evidence.Hash(address, parameters.Encode()), r.Fresh, func() ([]article, error) {
 		return w.call(ctx, r, address, parameters)
 	})
 }

@@ -82,7 +82,7 @@ func TestAHungProviderDoesNotHoldUpTheOthers(t *testing.T) {
 func TestPrivateAndPublicStayApart(t *testing.T) {
 	store := newCommons()
 	files := withFiles(t, t.TempDir(), map[string]string{"bid.md": "# Bid\n## Price\nOur quokka bid for tidal power is 41 crowns.", "quokka.pdf": "?"})
-	l, web := open(t, "wikipedia,tavily,docs", func(c *Config) { files(c); c.Commons, c.Embedder = store, new(embedder) })
+	l, web := open(t, "wikipedia,tavily,docs", func(c *Config) { files(c); c.SharedState, c.Embedder = store, new(embedder) })
 
 	found := mustSearch(t, t.Context(), l, research.Query{Text: "quokka tidal power", Private: true})
 	if !says(found, "41 crowns") || !found.Passages[0].Source.Private || len(found.Layouts) != 1 {

@@ -30,7 +30,7 @@ type service struct {
 // connect gives the service a client that follows p.
 func (s service) connect(p provider.Policy) service {
 	p.Name = s.title
-	p.Commons = s.config.Commons
+	p.SharedState = s.config.SharedState
 	p.Network = s.config.Network
 	// A turn of four interviews makes a dozen searches at once.
 	p.Concurrency = cmp.Or(p.Concurrency, s.config.Concurrency, 16)

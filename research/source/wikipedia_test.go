@@ -54,7 +54,7 @@ func TestASpentAllowanceDoesNotHoldUpAnotherProvider(t *testing.T) {
 func TestReplicasShareWikipediasReplies(t *testing.T) {
 	web, store := sourcetest.NewServer(t), newCommons()
 	for range 2 {
-		l := openOn(t, web, "wikipedia", func(c *Config) { c.Commons = store })
+		l := openOn(t, web, "wikipedia", func(c *Config) { c.SharedState = store })
 		if !says(mustSearch(t, t.Context(), l, public("dunlin")), "Dunlin numbers") || len(web.Requests()) != 2 {
 			t.Errorf("%d requests, want one search and one article", len(web.Requests()))
 		}

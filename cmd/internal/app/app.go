@@ -55,8 +55,8 @@ type SettingsError struct{ error }
 func (e SettingsError) Unwrap() error { return e.error }
 
 // OpenModel returns the client of the configured models, or nil if there are none.
-// commons may be nil. more are the prompts of tasks beyond the method's.
-func (s Settings) OpenModel(commons research.Commons, log *slog.Logger, more ...research.Prompts) (*llm.Client, error) {
+// shared may be nil. more are the prompts of tasks beyond the method's.
+func (s Settings) OpenModel(shared research.SharedState, log *slog.Logger, more ...research.Prompts) (*llm.Client, error) {
 	if !s.HasModel() {
 		return nil, nil
 	}
@@ -67,7 +67,7 @@ func (s Settings) OpenModel(commons research.Commons, log *slog.Logger, more ...
 		BaseURL: s.OpenAIURL, APIKey: s.OpenAIKey, Model: s.Model, FastModel: s.FastModel, EmbeddingModel: s.EmbeddingModel,
 		Timeout: s.ModelTimeout, ContextTokens: s.ContextTokens, Concurrency: s.ModelConcurrency,
 		Prompts: slices.Concat(method.Prompts, more), PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
-		Commons: commons, Log: log,
+		SharedState: shared, Log: log,
 	})
 	if err != nil {
 		return nil, SettingsError{err}
@@ -111,8 +111,8 @@ type Sources struct {
 	Servers []mcp.Config  // all that the operator's file names, in use or not
 }
 
-// OpenSources builds the library, with the model's embeddings if it has any. commons and model may be nil.
-func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *slog.Logger) (_ *Sources, err error) {
+// OpenSources builds the library, with the model's embeddings if it has any. shared and model may be nil.
+func (s Settings) OpenSources(shared research.SharedState, model *llm.Client, log *slog.Logger) (_ *Sources, err error) {
 	src := new(Sources)
 	defer func() {
 		if err != nil {
@@ -125,7 +125,7 @@ func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *
 	}
 	src.Reader, err = read.New(read.Config{
 		UserAgent: source.UserAgent(Version(), s.Contact), AllowHosts: s.AllowHosts, Proxy: s.Proxy,
-		Permit: source.Permit(s.AllowDomains, s.DenyDomains), Commons: commons, DataDir: dir,
+		Permit: source.Permit(s.AllowDomains, s.DenyDomains), SharedState: shared, DataDir: dir,
 	})
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func (s Settings) OpenSources(commons research.Commons, model *llm.Client, log *
 			"wikipedia": s.WikipediaURL, "tavily": s.TavilyURL, "searxng": s.SearxngURL, "duckduckgo": s.DuckDuckGoURL, "arxiv": s.ArxivURL,
 			"openai": cmp.Or(s.OpenAISearchURL, s.OpenAIURL),
 		},
-		AllowDomains: s.AllowDomains, DenyDomains: s.DenyDomains, Reader: src.Reader, Folder: src.Folder, Commons: commons, Log: log,
+		AllowDomains: s.AllowDomains, DenyDomains: s.DenyDomains, Reader: src.Reader, Folder: src.Folder, SharedState: shared, Log: log,
 	}
 	config.OpenAIKey = s.OpenAIKey
 	config.OpenAIModel = cmp.Or(s.FastModel, s.Model, llm.DefaultFastModel)

@@ -7,7 +7,7 @@ import (
 	"dossier/research"
 )
 
-// Cached implements research.Commons.
+// Cached implements research.SharedState.
 func (s *Store) Cached(ctx context.Context, key string) (value []byte, err error) {
 	const query = "SELECT value FROM commons WHERE kind = 'cache' AND key = ? AND expires > ?"
 	err = s.readers.QueryRowContext(ctx, query, key, now()).Scan(&value)
@@ -17,14 +17,14 @@ func (s *Store) Cached(ctx context.Context, key string) (value []byte, err error
 	return nonNil(value), nil
 }
 
-// Cache implements research.Commons.
+// Cache implements research.SharedState.
 func (s *Store) Cache(ctx context.Context, key string, value []byte, ttl time.Duration) error {
 	return s.write(ctx, s.routine, func(t transaction) error {
 		return t.exec("REPLACE INTO commons VALUES ('cache', ?, ?, ?)", key, now()+ttl.Microseconds(), value)
 	})
 }
 
-// Add implements research.Commons.
+// Add implements research.SharedState.
 func (s *Store) Add(ctx context.Context, key string, delta int64, ttl time.Duration) (total int64, err error) {
 	err = s.write(ctx, s.routine, func(t transaction) error {
 		return t.row(`INSERT INTO commons VALUES ('counter', ?1, ?2 + ?3, ?4) ON CONFLICT DO UPDATE SET
@@ -34,7 +34,7 @@ func (s *Store) Add(ctx context.Context, key string, delta int64, ttl time.Durat
 	return total, err
 }
 
-// Take implements research.Commons. An allowance is only the time when it will be full again.
+// Take implements research.SharedState. An allowance is only the time when it will be full again.
 func (s *Store) Take(ctx context.Context, key string, interval time.Duration, burst int) (wait time.Duration, err error) {
 	err = s.write(ctx, s.routine, func(t transaction) error {
 		var full int64

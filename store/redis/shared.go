@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Cached implements research.Commons.
+// Cached implements research.SharedState.
 func (s *Store) Cached(ctx context.Context, key string) ([]byte, error) {
 	value, err := s.client.Get(ctx, s.key("cache", key)).Result()
 	if err != nil {
@@ -15,17 +15,17 @@ func (s *Store) Cached(ctx context.Context, key string) ([]byte, error) {
 	return []byte(value), nil
 }
 
-// Cache implements research.Commons.
+// Cache implements research.SharedState.
 func (s *Store) Cache(ctx context.Context, key string, value []byte, ttl time.Duration) error {
 	return s.do(ctx, "cache", []string{s.key("cache", key)}, value, ttl.Microseconds()).Err()
 }
 
-// Add implements research.Commons.
+// Add implements research.SharedState.
 func (s *Store) Add(ctx context.Context, key string, delta int64, ttl time.Duration) (int64, error) {
 	return s.do(ctx, "add", s.keysOfOneCall("counter", key), delta, ttl.Microseconds()).Int64()
 }
 
-// Take implements research.Commons.
+// Take implements research.SharedState.
 func (s *Store) Take(ctx context.Context, key string, interval time.Duration, burst int) (time.Duration, error) {
 	wait, err := s.do(ctx, "take", s.keysOfOneCall("allowance", key), interval.Microseconds(), max(burst, 1)).Int64()
 	return time.Duration(wait) * time.Microsecond, err
