@@ -92,13 +92,14 @@ func (c company) followUp(user string, closing sandbox.Message, text string, fil
 
 func (c company) settled(closing sandbox.Message, exchanges int) {
 	c.t.Helper()
+	declined := map[string]bool{}
 	c.eventually("the request under the report to be dealt with", func() bool {
 		run := c.runOf(closing)
-		if run.OpenProposal() != nil { // Nobody lets private words out.
-			// The store may show the proposal before its owner does, so this is sent anew each time.
-			id := run.OpenProposal().ID
-			declined := research.Event{Kind: research.EventAllow, By: run.Request.Requester, Proposal: id}
-			must(c.t, c.engine.Send(c.t.Context(), run.ID, declined))
+		for _, asking := range c.Find(closing.Channel, has(view.Decline)) { // Nobody lets private words out.
+			if !declined[asking.TS] {
+				declined[asking.TS] = true
+				c.Do(c.Click(run.Request.Requester, asking, view.Decline))
+			}
 		}
 		return len(run.Exchanges) == exchanges && run.PendingExchange() < 0
 	})
