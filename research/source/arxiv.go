@@ -48,10 +48,10 @@ func (a arxiv) find(ctx context.Context, r request) ([]*page, error) {
 		period := strings.ReplaceAll(r.Since, "-", "") + "0000 TO " + time.Now().UTC().Format("20060102") + "2359"
 		query = "(" + query + ") AND submittedDate:[" + period + "]"
 	}
-	pages, err := a.stacks.searches.load(ctx, r.key(a.name), r, func() (pages []*page, err error) {
+	pages, err := a.recent.searches.load(ctx, r.key(a.name), r, func() (pages []*page, err error) {
 		papers, err := a.query(ctx, r, url.Values{"search_query": {query}, "sortBy": {"relevance"}, "max_results": {strconv.Itoa(r.hits)}})
 		for _, p := range papers {
-			pages = append(pages, a.stacks.cut(ctx, a.source(p), p.Summary, abstract))
+			pages = append(pages, a.recent.cut(ctx, a.source(p), p.Summary, abstract))
 		}
 		return r.permitted(pages), err
 	})
@@ -62,7 +62,7 @@ func (a arxiv) find(ctx context.Context, r request) ([]*page, error) {
 	each(min(len(pages), arxivPapers), func(i int) {
 		source := pages[i].source
 		source.URL = strings.Replace(source.URL, "/abs/", "/pdf/", 1)
-		if whole := a.stacks.fetch(ctx, source, r.Fresh); whole != nil {
+		if whole := a.recent.fetch(ctx, source, r.Fresh); whole != nil {
 			pages[i] = whole
 		}
 	})
@@ -124,7 +124,7 @@ func abstract(source evidence.Source, summary string) evidence.Document {
 func (a arxiv) reread(ctx context.Context, s evidence.Source) (evidence.Document, error) {
 	_, id, isAbstract := strings.Cut(s.URL, "/abs/")
 	if !isAbstract {
-		return a.stacks.reread(ctx, s)
+		return a.recent.reread(ctx, s)
 	}
 	papers, err := a.query(ctx, afresh, url.Values{"id_list": {id}})
 	if err != nil {

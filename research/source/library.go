@@ -99,14 +99,14 @@ type source struct {
 
 // A Library is a research.Library. It is safe for concurrent use.
 type Library struct {
-	public  []source // in the order of kinds
-	private []privateSource
-	servers []*mcp.Server
-	rules   domains
-	stacks  *stacks
-	shelves *shelves
-	vectors *vectors // nil with no Embedder
-	log     *slog.Logger
+	public   []source // in the order of kinds
+	private  []privateSource
+	servers  []*mcp.Server
+	rules    domains
+	recent   *pageCache
+	runPages *runPages
+	vectors  *vectors // nil with no Embedder
+	log      *slog.Logger
 }
 
 // New checks the settings and returns a library. It makes no request.
@@ -118,7 +118,7 @@ func New(c Config) (*Library, error) {
 	if c.Contact != "" && !strings.Contains(c.Contact, "@") && !strings.Contains(c.Contact, ".") {
 		return nil, badInput("DOSSIER_CONTACT must be an email address or a URL at which you can be reached.")
 	}
-	l := &Library{stacks: newStacks(c.Reader), shelves: newShelves(), log: cmp.Or(c.Log, slog.New(slog.DiscardHandler))}
+	l := &Library{recent: newPageCache(c.Reader), runPages: newRunPages(), log: cmp.Or(c.Log, slog.New(slog.DiscardHandler))}
 	if l.rules, err = parseDomains(c.AllowDomains, c.DenyDomains); err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func New(c Config) (*Library, error) {
 		if price, ok := c.Prices[k.name]; ok {
 			k.price = price
 		}
-		f, err := k.open(service{name: k.name, title: k.title, url: k.url, price: k.price, config: c, stacks: l.stacks})
+		f, err := k.open(service{name: k.name, title: k.title, url: k.url, price: k.price, config: c, recent: l.recent})
 		if err != nil {
 			return nil, err
 		}
@@ -247,7 +247,7 @@ func (l *Library) Read(ctx context.Context, link string) (evidence.Document, err
 	if err := l.permit(link); err != nil {
 		return evidence.Document{}, err
 	}
-	return l.stacks.reader.Page(ctx, link, false)
+	return l.recent.reader.Page(ctx, link, false)
 }
 
 // Reread fetches a source as it is today. An article or a paper comes from its
@@ -268,7 +268,7 @@ func (l *Library) Reread(ctx context.Context, s evidence.Source) (evidence.Docum
 			return p.reread(ctx, s)
 		}
 	}
-	return l.stacks.reread(ctx, s)
+	return l.recent.reread(ctx, s)
 }
 
 // Recall implements research.Library. A page is at hand for as long as it is cached.
@@ -277,7 +277,7 @@ func (l *Library) Recall(ctx context.Context, s evidence.Source) []evidence.Pass
 		doc, _ := l.Reread(ctx, s) // a file that cannot be read has no passages
 		return doc.Passages()
 	}
-	p, found := l.stacks.bySource.get(s.ID())
+	p, found := l.recent.bySource.get(s.ID())
 	if !found {
 		return nil
 	}

@@ -15,10 +15,10 @@ import (
 
 const (
 	// cacheBytes holds the pages of about one standard report. The caches of
-	// pages, searches and shelves mostly point to the same ones.
+	// pages, searches and runPages mostly point to the same ones.
 	cacheBytes = 10 << 20
-	// shelfBytes is a few long articles and some hundred introductions.
-	shelfBytes = 2 << 20
+	// runPagesBytes is a few long articles and some hundred introductions.
+	runPagesBytes = 2 << 20
 	// pageDeadline is how long searches wait for a page. Most arrive within a second.
 	pageDeadline = 2500 * time.Millisecond
 )
@@ -59,8 +59,8 @@ func sizeOf(pages []*page) (bytes int) {
 	return bytes
 }
 
-// The stacks hold the pages and searches that this process has seen lately.
-type stacks struct {
+// A pageCache holds the pages and searches that this process has seen lately.
+type pageCache struct {
 	reader   *read.Reader
 	pages    *cache[*page]
 	searches *cache[[]*page]
@@ -70,15 +70,15 @@ type stacks struct {
 	begun sync.Map
 }
 
-func newStacks(reader *read.Reader) *stacks {
-	return &stacks{
+func newPageCache(reader *read.Reader) *pageCache {
+	return &pageCache{
 		reader: reader, pages: newCache(cacheBytes, (*page).size), searches: newCache(cacheBytes, sizeOf),
 		bySource: newCache(cacheBytes, (*page).size),
 	}
 }
 
 // remember keeps a page for Library.Recall, unless it is only a snippet of one that is kept. It returns the page, which may be nil.
-func (s *stacks) remember(p *page) *page {
+func (s *pageCache) remember(p *page) *page {
 	if p == nil {
 		return nil
 	}
@@ -90,7 +90,7 @@ func (s *stacks) remember(p *page) *page {
 }
 
 // cut returns the page for text that a provider sent. It calls parse only for text that is new.
-func (s *stacks) cut(ctx context.Context, source evidence.Source, text string, parse func(evidence.Source, string) evidence.Document) *page {
+func (s *pageCache) cut(ctx context.Context, source evidence.Source, text string, parse func(evidence.Source, string) evidence.Document) *page {
 	key := evidence.Hash(source.URL, source.Provider, source.Title, source.Date, text)
 	p, _ := s.pages.load(ctx, key, request{}, func() (*page, error) { return s.remember(newPage(parse(source, text))), nil })
 	return p // nil too if ctx has ended
@@ -98,7 +98,7 @@ func (s *stacks) cut(ctx context.Context, source evidence.Source, text string, p
 
 // fetch returns nil for a page that cannot be read, or not in time. A slow one
 // is still read to its end, for later searches, which do not wait for it again.
-func (s *stacks) fetch(ctx context.Context, source evidence.Source, fresh bool) *page {
+func (s *pageCache) fetch(ctx context.Context, source evidence.Source, fresh bool) *page {
 	begun, _ := s.begun.LoadOrStore(source.URL, time.Now())
 	arrived := make(chan *page, 1)
 	go func() {
@@ -123,41 +123,41 @@ func (s *stacks) fetch(ctx context.Context, source evidence.Source, fresh bool) 
 }
 
 // reread fetches a page past every cache. It stays the same source, even if it has moved.
-func (s *stacks) reread(ctx context.Context, source evidence.Source) (evidence.Document, error) {
+func (s *pageCache) reread(ctx context.Context, source evidence.Source) (evidence.Document, error) {
 	d, err := s.reader.Page(ctx, source.URL, true)
 	d.Source.URL, d.Source.Provider = source.URL, source.Provider
 	d.Source.Title = cmp.Or(d.Source.Title, source.Title)
 	return d, err
 }
 
-// shelves hold what each run has read from each rationed provider. They are
+// runPages hold what each run has read from each rationed provider. They are
 // kept by run, so that one topic's articles do not answer another's questions.
-type shelves struct {
+type runPages struct {
 	mu    sync.Mutex
 	byRun *cache[[]*page]
 }
 
-func newShelves() *shelves { return &shelves{byRun: newCache(cacheBytes, sizeOf)} }
+func newRunPages() *runPages { return &runPages{byRun: newCache(cacheBytes, sizeOf)} }
 
-func shelfKey(ctx context.Context, provider string) string {
+func runPagesKey(ctx context.Context, provider string) string {
 	return research.AccountOf(ctx).Run() + "/" + provider
 }
 
 // of returns the run's pages, and whether the provider has answered it at all.
-func (s *shelves) of(ctx context.Context, provider string) ([]*page, bool) {
-	return s.byRun.get(shelfKey(ctx, provider))
+func (s *runPages) of(ctx context.Context, provider string) ([]*page, bool) {
+	return s.byRun.get(runPagesKey(ctx, provider))
 }
 
-// add keeps the longest text of each source. A full shelf takes no new ones:
+// add keeps the longest text of each source. Once full it takes no new ones:
 // a run's first searches are those nearest to its topic.
-func (s *shelves) add(ctx context.Context, provider string, pages []*page) {
+func (s *runPages) add(ctx context.Context, provider string, pages []*page) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	shelf, _ := s.of(ctx, provider)
-	if sizeOf(shelf) < shelfBytes {
-		shelf = longest(shelf, pages)
+	held, _ := s.of(ctx, provider)
+	if sizeOf(held) < runPagesBytes {
+		held = longest(held, pages)
 	}
-	s.byRun.put(shelfKey(ctx, provider), shelf)
+	s.byRun.put(runPagesKey(ctx, provider), held)
 }
 
 // longest returns one page for each source, in the order in which they first come.

@@ -55,7 +55,7 @@ func rankPages(r request, answers []answer) []evidence.Hit {
 	favour := map[string]float64{}
 	for _, a := range answers {
 		for place, p := range a.pages {
-			if !a.shelved {
+			if !a.reused {
 				favour[p.source.URL] += 1 / float64(place+3)
 			}
 		}
@@ -82,7 +82,7 @@ func titles(r request, answers []answer) (titles string) {
 	for _, a := range answers {
 		for _, p := range a.pages {
 			language, _ := evidence.GuessLanguage(p.source.Title)
-			if !a.shelved && (language != asked || r.Entity && len(a.pages) == 1) {
+			if !a.reused && (language != asked || r.Entity && len(a.pages) == 1) {
 				titles += p.source.Title + "\n"
 			}
 		}

@@ -105,7 +105,7 @@ func (s remote) findEach(ctx context.Context, r request, words []string) ([]mcp.
 
 // page reads a result, unless this process has lately. It is nil for a document with no text.
 func (s remote) page(ctx context.Context, r request, found mcp.Item) (*page, error) {
-	return s.library.stacks.pages.load(ctx, evidence.Hash("mcp", s.name, found.ID, found.Date), r, func() (*page, error) {
+	return s.library.recent.pages.load(ctx, evidence.Hash("mcp", s.name, found.ID, found.Date), r, func() (*page, error) {
 		item, err := s.server.Read(ctx, found)
 		if err != nil {
 			return nil, err

@@ -17,14 +17,14 @@ import (
 type answer struct {
 	title string
 	pages []*page
-	// shelved means that the provider was not asked, and pages are what the run has read from it before.
-	shelved bool
+	// reused means that the provider was not asked, and pages are what the run has read from it before.
+	reused bool
 	// ranked is the answer of a private source, which ranks its own passages.
 	ranked research.Results
 	err    error
 }
 
-func (a answer) found() bool { return !a.shelved && len(a.pages)+len(a.ranked.Passages) > 0 }
+func (a answer) found() bool { return !a.reused && len(a.pages)+len(a.ranked.Passages) > 0 }
 
 // A question is the asking of one provider.
 type question func(context.Context) answer
@@ -67,7 +67,7 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 		// There is nothing for it but to wait for the rationed providers.
 		for i, a := range answers {
 			questions[i] = func(ctx context.Context) answer {
-				if a.shelved {
+				if a.reused {
 					return l.ask(ctx, sources[i], r)
 				}
 				return a
@@ -128,7 +128,7 @@ func together(ctx context.Context, questions []question) []answer {
 	return answers
 }
 
-// askNow turns to the run's shelf if a rationed provider would make it wait.
+// askNow turns to the pages that the run has read if a rationed provider would make it wait.
 func (l *Library) askNow(ctx context.Context, s source, r request) answer {
 	if !s.rationed {
 		return l.ask(ctx, s, r)
@@ -136,8 +136,8 @@ func (l *Library) askNow(ctx context.Context, s source, r request) answer {
 	r.impatient = true
 	a := l.ask(ctx, s, r)
 	if errors.Is(a.err, provider.ErrRationed) {
-		a.shelved = true
-		if pages, ok := l.shelves.of(ctx, s.name); ok {
+		a.reused = true
+		if pages, ok := l.runPages.of(ctx, s.name); ok {
 			a.pages, a.err = r.permitted(pages), nil
 		}
 	}
@@ -149,7 +149,7 @@ func (l *Library) ask(ctx context.Context, s source, r request) answer {
 	pages, err := s.find(ctx, r)
 	endSpan(span, len(pages), err)
 	if err == nil && s.rationed {
-		l.shelves.add(ctx, s.name, pages)
+		l.runPages.add(ctx, s.name, pages)
 	}
 	return answer{title: s.title, pages: r.permitted(pages), err: err}
 }
@@ -168,7 +168,7 @@ var telling = []research.Cause{research.CauseKey, research.CauseQuota, research.
 func (l *Library) gaps(answers []answer) (gaps []research.Gap, err error) {
 	var problems []*research.Problem
 	for _, a := range answers {
-		if a.err == nil || a.shelved || isUnpaid(a.err) {
+		if a.err == nil || a.reused || isUnpaid(a.err) {
 			continue
 		}
 		p := research.ProblemOf(a.err)

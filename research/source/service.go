@@ -23,7 +23,7 @@ type service struct {
 	name, title, url string
 	price            float64 // dollars for one search
 	config           Config
-	stacks           *stacks
+	recent           *pageCache
 	client           *http.Client
 }
 
@@ -130,7 +130,7 @@ type web struct {
 }
 
 func (w web) find(ctx context.Context, r request) ([]*page, error) {
-	return w.stacks.searches.load(ctx, r.key(w.name), r, func() ([]*page, error) {
+	return w.recent.searches.load(ctx, r.key(w.name), r, func() ([]*page, error) {
 		found, err := w.payAndSearch(ctx, r)
 		if err != nil || r.probe {
 			return nil, err
@@ -179,14 +179,14 @@ func isUnpaid(err error) bool {
 func (w web) read(ctx context.Context, r request, h hit) *page {
 	source := evidence.Source{URL: h.url, Title: cmp.Or(oneLine(h.title), h.url), Date: day(h.date), Provider: w.name}
 	if h.text != "" {
-		if p := w.stacks.cut(ctx, source, h.text, read.Text); p != nil {
+		if p := w.recent.cut(ctx, source, h.text, read.Text); p != nil {
 			return p
 		}
 	}
-	if p := w.stacks.fetch(ctx, source, r.Fresh); p != nil {
+	if p := w.recent.fetch(ctx, source, r.Fresh); p != nil {
 		return p
 	}
-	return w.stacks.cut(ctx, source, h.snippet, read.Text)
+	return w.recent.cut(ctx, source, h.snippet, read.Text)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

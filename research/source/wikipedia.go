@@ -47,7 +47,7 @@ func (w wikipedia) find(ctx context.Context, r request) ([]*page, error) {
 			return pages, err
 		}
 	}
-	pages, err := w.stacks.searches.load(ctx, r.key(w.name), r, func() ([]*page, error) { return w.search(ctx, r) })
+	pages, err := w.recent.searches.load(ctx, r.key(w.name), r, func() ([]*page, error) { return w.search(ctx, r) })
 	if err != nil || r.probe {
 		return nil, err
 	}
@@ -88,15 +88,15 @@ func withIntros(parameters url.Values) url.Values {
 // entity returns the article that has the query as its title or redirects from
 // it. For an ambiguous name, it returns the meanings, in the order of their list.
 func (w wikipedia) entity(ctx context.Context, r request) ([]*page, error) {
-	if p, ok := w.stacks.pages.get(w.articleKey(r.Language, r.Text)); ok && p != nil && !r.Fresh {
+	if p, ok := w.recent.pages.get(w.articleKey(r.Language, r.Text)); ok && p != nil && !r.Fresh {
 		return []*page{p}, nil
 	}
-	pages, err := w.stacks.searches.load(ctx, w.articleKey(r.Language, r.Text), r, func() ([]*page, error) {
+	pages, err := w.recent.searches.load(ctx, w.articleKey(r.Language, r.Text), r, func() ([]*page, error) {
 		a, err := w.article(ctx, r, r.Text)
 		if err != nil || !a.ambiguous() {
 			pages := w.cut(ctx, []article{a})
 			if len(pages) > 0 {
-				w.stacks.pages.put(w.articleKey(r.Language, a.Title), pages[0])
+				w.recent.pages.put(w.articleKey(r.Language, a.Title), pages[0])
 			}
 			return pages, err
 		}
@@ -130,12 +130,12 @@ func (w wikipedia) deepen(ctx context.Context, r request, pages []*page) []*page
 		var whole *page
 		if i < best {
 			r.impatient, r.Optional = true, r.Optional || i > 0
-			whole, _ = w.stacks.pages.load(ctx, key, r, func() (*page, error) { // the introduction will do
+			whole, _ = w.recent.pages.load(ctx, key, r, func() (*page, error) { // the introduction will do
 				a, err := w.article(ctx, r, title)
-				return w.stacks.cut(ctx, w.source(a), a.Extract, wikiDocument), err
+				return w.recent.cut(ctx, w.source(a), a.Extract, wikiDocument), err
 			})
 		} else if !r.Fresh {
-			whole, _ = w.stacks.pages.get(key)
+			whole, _ = w.recent.pages.get(key)
 		}
 		pages[i] = cmp.Or(whole, pages[i])
 	})
@@ -148,7 +148,7 @@ func (w wikipedia) cut(ctx context.Context, articles []article) (pages []*page) 
 		if a.ambiguous() {
 			continue
 		}
-		if p := w.stacks.cut(ctx, w.source(a), a.Extract, wikiDocument); p != nil {
+		if p := w.recent.cut(ctx, w.source(a), a.Extract, wikiDocument); p != nil {
 			pages = append(pages, p)
 		}
 	}
