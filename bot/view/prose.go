@@ -61,9 +61,10 @@ func (p prose) write(doc *blocks.Doc, text []check.Block) {
 			doc.Code(listing.Text)
 			doc.Para(append(blocks.Line{p.aside(p.text(render.NotRun))}, p.claim(check.Claim{Quotes: listing.Quotes})...)...)
 		case check.Header:
-			p.table(doc, first.Columns, p.rows(group[1:]))
+			columns := lo.Map(first.Columns, func(column string, _ int) string { return render.Unmarked(column) })
+			p.table(doc, columns, p.rows(group[1:]))
 		default:
-			doc.Heading(first.Title)
+			doc.Heading(render.Unmarked(first.Title))
 			doc.Para(p.sentences(first.Claims)...)
 		}
 	}
@@ -95,7 +96,7 @@ func (prose) table(doc *blocks.Doc, columns []string, rows [][]blocks.Line) {
 
 func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 	for _, block := range table {
-		row := []blocks.Line{{blocks.Bold(block.Title)}}
+		row := []blocks.Line{{blocks.Bold(render.Unmarked(block.Title))}}
 		for _, cell := range block.Claims {
 			if cell.Text == "" {
 				row = append(row, blocks.Line{p.aside(p.text(render.UnknownCell))})

@@ -183,3 +183,21 @@ func TestAWideGridIsCutIntoReadableTablesAndBringsItsWorkbook(t *testing.T) {
 		t.Errorf("the files are %s", got)
 	}
 }
+
+func TestCodeInAHeadingOrATablesLabelsShowsNoBackticks(t *testing.T) {
+	run := longRun()
+	run.Report.Sections[0].Blocks = []check.Block{
+		{Kind: check.Heading, Title: "Setting `depth`"},
+		{Kind: check.Header, Columns: []string{"Command", "With `force`"}},
+		{Kind: check.Row, Title: "`drain`", Claims: make([]check.Claim, 1)},
+	}
+	var shown string
+	for _, post := range Thread(run, Extras{}) {
+		shown += encode(t, post.Blocks)
+	}
+	for _, want := range []string{`"Setting depth"`, `"With force"`, `"drain"`} {
+		if !strings.Contains(shown, want) {
+			t.Errorf("the thread lacks %s", want)
+		}
+	}
+}

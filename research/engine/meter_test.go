@@ -55,7 +55,7 @@ func TestABudgetInDollarsNeedsAPriceAndHolds(t *testing.T) {
 }
 
 func TestADailyCapCountsAcrossRunsAndIsNeverPassed(t *testing.T) {
-	const limit = 60_000
+	const limit = 150_000 // a few quick reports, with what their calls reserve at once
 	for whose, caps := range map[string]budget.Caps{"person": {PersonDaily: limit}, "workspace": {WorkspaceDaily: limit}} {
 		w := newWorld(t, withCaps(caps))
 		ask := func(person string) research.Run {

@@ -62,11 +62,11 @@ func canBeBars(numbers []quantity, rows int) bool {
 
 func (r result) chartOf(t table, column int, numbers map[int]quantity) *chart {
 	longest := lo.MaxBy(lo.Values(numbers), func(a, b quantity) bool { return a.value > b.value }).value
-	c := &chart{Title: plain(t.columns[column+1])}
+	c := &chart{Title: Unmarked(t.columns[column+1])}
 	for i, row := range t.rows {
 		q, drawn := numbers[i]
 		cell := lo.NthOrEmpty(row.Claims, column)
-		c.Bars = append(c.Bars, bar{Label: plain(row.Title), Text: r.cellText(cell), Percent: 100 * q.value / longest, Drawn: drawn})
+		c.Bars = append(c.Bars, bar{Label: Unmarked(row.Title), Text: r.cellText(cell), Percent: 100 * q.value / longest, Drawn: drawn})
 	}
 	return c
 }

@@ -37,9 +37,9 @@ func (r result) evidenceRecords() [][]string {
 }
 
 func (r result) tableRecords(t table) [][]string {
-	records := [][]string{append(each(t.columns, plain), SourcesHeading.In(r.lang))}
+	records := [][]string{append(each(t.columns, Unmarked), SourcesHeading.In(r.lang))}
 	for _, row := range t.rows {
-		record := append([]string{plain(row.Title)}, each(row.Claims, r.cellText)...)
+		record := append([]string{Unmarked(row.Title)}, each(row.Claims, r.cellText)...)
 		sources := each(Cited(row.Claims, r.refs), Citation.address)
 		records = append(records, append(record, strings.Join(sources, " ")))
 	}

@@ -27,7 +27,7 @@ type evidenceLine struct {
 func (r result) evidenceLines() (lines []evidenceLine) {
 	add := func(section string, blocks []check.Block) {
 		for _, c := range check.Standalone(blocks) {
-			line := evidenceLine{section: plain(section), claim: plain(c.Text), basis: strings.Join(Basis(c, r.claims, r.lang), "\n")}
+			line := evidenceLine{section: Unmarked(section), claim: Unmarked(c.Text), basis: strings.Join(Basis(c, r.claims, r.lang), "\n")}
 			citations := Evidence(c.Quotes, r.refs)
 			if len(citations) == 0 && line.basis != "" {
 				lines = append(lines, line)

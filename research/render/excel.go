@@ -71,10 +71,10 @@ func textCells(texts []string) []sheetCell {
 }
 
 func (r result) tableSheet(t table) sheet {
-	s := sheet{title: t.title, rows: [][]sheetCell{textCells(each(t.columns, plain))}}
+	s := sheet{title: t.title, rows: [][]sheetCell{textCells(each(t.columns, Unmarked))}}
 	numbers := lo.Times(len(t.columns), t.quantities)
 	for i, row := range t.rows {
-		cells := []sheetCell{{text: plain(row.Title)}}
+		cells := []sheetCell{{text: Unmarked(row.Title)}}
 		for column, c := range lo.Take(row.Claims, len(numbers)) {
 			cell := sheetCell{text: r.cellText(c), comment: r.comment(c), faint: c.Text == ""}
 			if q, isNumber := numbers[column][i]; isNumber {

@@ -132,7 +132,7 @@ func (r result) pageGroups(blocks []check.Block) (page [][]pageBlock) {
 			block := pageBlock{Block: b, Cited: each(b.Claims, r.pageClaim), Start: StepsBefore(groups, i) + 1}
 			if b.Kind == check.Row {
 				for column := range block.Cited {
-					block.Cited[column].Column = plain(lo.NthOrEmpty(group[0].Columns, column+1))
+					block.Cited[column].Column = Unmarked(lo.NthOrEmpty(group[0].Columns, column+1))
 				}
 			}
 			if b.Kind == check.Code {

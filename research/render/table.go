@@ -25,7 +25,7 @@ func (r result) tables() (tables []table) {
 			case check.Heading:
 				title = group[0].Title
 			case check.Header:
-				tables = append(tables, table{plain(title), group[0].Columns, group[1:]})
+				tables = append(tables, table{Unmarked(title), group[0].Columns, group[1:]})
 			}
 		}
 	}
@@ -36,13 +36,13 @@ func (r result) tables() (tables []table) {
 	return tables
 }
 
-// plain returns a claim's text without the backticks of its code spans.
-func plain(text string) string {
+// Unmarked returns a claim's text without the backticks of its code spans.
+func Unmarked(text string) string {
 	return oneLine(strings.Join(each(check.Spans(text), func(s check.Span) string { return s.Text }), ""))
 }
 
 // cellText is what a cell shows where it has no citation marks.
-func (r result) cellText(c check.Claim) string { return cmp.Or(plain(c.Text), UnknownCell.In(r.lang)) }
+func (r result) cellText(c check.Claim) string { return cmp.Or(Unmarked(c.Text), UnknownCell.In(r.lang)) }
 
 // A quantity is a cell that is one number, taken apart so that it can be put together as it was written.
 type quantity struct {
@@ -58,7 +58,7 @@ var quantityPattern = regexp.MustCompile(`^((?i:about |roughly )|[約~≈])?((?:
 	`(-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,3}|[1-9]\d{0,11}))(?:\.(\d{1,3}))?([^\d(（]{0,24}?)( ?[(（].{0,80}[)）])?$`)
 
 func parseQuantity(text string) (quantity, bool) {
-	m := quantityPattern.FindStringSubmatch(plain(text))
+	m := quantityPattern.FindStringSubmatch(Unmarked(text))
 	if m == nil {
 		return quantity{}, false
 	}

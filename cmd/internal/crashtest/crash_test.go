@@ -193,7 +193,8 @@ func TestACrashAtAnyBoundaryLosesAndDoublesNothing(t *testing.T) {
 	})
 }
 
-// needsNoModel reports whether a step is a search, or the notebook, which only gathers what other steps paid for.
+// needsNoModel reports whether a step is a search, the record of the sources for later refreshes,
+// or the notebook, which only gathers what other steps paid for.
 func needsNoModel(key string) bool {
-	return slices.Contains([]string{"step/search", "step/notebook"}, path.Dir(key))
+	return slices.Contains([]string{"step/search", "step/baseline", "step/notebook"}, path.Dir(key))
 }
