@@ -42,7 +42,9 @@ func Unmarked(text string) string {
 }
 
 // cellText is what a cell shows where it has no citation marks.
-func (r result) cellText(c check.Claim) string { return cmp.Or(Unmarked(c.Text), UnknownCell.In(r.lang)) }
+func (r result) cellText(c check.Claim) string {
+	return cmp.Or(Unmarked(c.Text), UnknownCell.In(r.lang))
+}
 
 // A quantity is a cell that is one number, taken apart so that it can be put together as it was written.
 type quantity struct {
