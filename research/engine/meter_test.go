@@ -68,6 +68,13 @@ func TestADailyCapCountsAcrossRunsAndIsNeverPassed(t *testing.T) {
 		if w.wantProblem(run.Problem, research.CauseDailyCap); run.Problem.Subject != whose || reports == 0 || w.tokensServed() > limit {
 			t.Errorf("the cap of the %s came after %d reports and %d tokens", run.Problem.Subject, reports, w.tokensServed())
 		}
+		// A refused run may leave enough for a luckier one, so she goes on until not even a first call fits.
+		for run.Usage.Tokens() > 0 {
+			run = ask("ann")
+		}
+		if w.tokensServed() > limit {
+			t.Errorf("%d tokens were spent under the cap of the %s", w.tokensServed(), whose)
+		}
 		if other := ask("bo"); (other.Status == research.Done) != (whose == "person") {
 			t.Errorf("under the cap of the %s, another person's run is %s", whose, other.Status)
 		}

@@ -191,7 +191,7 @@ func isEmptyLastSection(path string, object map[string]any) bool {
 }
 
 // ownersFields are those of a stored run that Engine.Run does not give.
-var ownersFields = []string{"format", "applied", "released", "baseline", "seen", "retired"}
+var ownersFields = []string{"format", "applied", "released", "baseline", "seen", "retired", "versions"}
 
 func (u *upgrade) runsReadWhole() {
 	for name, run := range u.before {
