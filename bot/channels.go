@@ -21,8 +21,8 @@ import (
 const (
 	// mostChannels is how many named channels one request reads. They share one minute's rate limits.
 	mostChannels = 4
-	// historyLife is how long a channel's messages stay in memory, so that the tasks of one request read them once.
-	historyLife = 3 * time.Minute
+	// historyBytes is the memory for all the channels that are being read. A quarter of it holds 20,000 usual messages.
+	historyBytes = 128 << 20
 )
 
 // channels finds the channels that people name in their requests, and opens those that everybody in the conversation may read.
@@ -46,7 +46,9 @@ func newChannels(b *Bot) *channels {
 		who, _ := b.directory.person(ctx, user) // Without a name, the link still shows the author.
 		return cmp.Or(who.Name, user)
 	}
-	workspace := history.Workspace{Slack: b.slack, Words: words, NameOf: nameOf, Permalink: b.threads.Permalink}
+	workspace := history.Workspace{
+		Slack: b.slack, Memory: history.NewMemory(historyBytes), Words: words, NameOf: nameOf, Permalink: b.threads.Permalink,
+	}
 	return &channels{access: b.access, library: b.library, engine: b.engine, workspace: workspace}
 }
 
@@ -130,7 +132,7 @@ func (c *channels) clear(ctx context.Context, run research.Run, clearance *resea
 		key := fmt.Sprint(run.ID, named.ID, len(texts), run.Failures)
 		kept, known := c.open.LoadOrStore(key, source)
 		if !known {
-			time.AfterFunc(historyLife, func() { c.open.Delete(key) })
+			time.AfterFunc(history.Life, func() { c.open.Delete(key) })
 		}
 		clearance.Channels = append(clearance.Channels, research.Channel{Name: source.Name, Source: kept.(*history.Channel)})
 	}

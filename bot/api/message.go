@@ -31,6 +31,8 @@ type Message struct {
 	Thread     string `json:"thread_ts"`
 	Files      []File `json:"files"`
 	ReplyCount int    `json:"reply_count"`
+	// LatestReply is the TS of the last reply, if the message is a thread's root.
+	LatestReply string `json:"latest_reply"`
 	// Blocks and Attachments are decoded only by Carried, which passes over what it does not know.
 	Blocks      json.RawMessage `json:"blocks"`
 	Attachments json.RawMessage `json:"attachments"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -16,9 +17,13 @@ import (
 	"dossier/research/phrase"
 )
 
-// A Workspace is what is needed of Slack.
+// Life is how long a channel's messages stay in memory after a search, so that the tasks of one request read them once.
+const Life = 3 * time.Minute
+
+// A Workspace is what is needed of Slack, and the memory that its channels share.
 type Workspace struct {
-	Slack *api.Client
+	Slack  *api.Client
+	Memory Memory
 	// Words returns a message as plain text, or "" if it is not to be read.
 	Words     func(api.Message) string
 	NameOf    func(ctx context.Context, user string) string
@@ -38,6 +43,8 @@ type Channel struct {
 
 	mu   sync.Mutex
 	read *contents
+	held share
+	idle *time.Timer // forgets what was read
 }
 
 var _ research.Source = (*Channel)(nil)
@@ -45,14 +52,26 @@ var _ research.Source = (*Channel)(nil)
 func (c *Channel) contents(ctx context.Context) (*contents, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.read == nil {
-		read := c.load(ctx)
-		if ctx.Err() != nil { // The next caller reads it, rather than get the little that this one had time for.
-			return nil, ctx.Err()
-		}
-		c.read = read
+	if c.read != nil {
+		c.idle.Reset(Life)
+		return c.read, nil
 	}
-	return c.read, nil
+	c.held.of = c.Workspace.Memory
+	read := c.load(ctx)
+	if ctx.Err() != nil { // The next caller reads it, rather than get the little that this one had time for.
+		c.held.release()
+		return nil, ctx.Err()
+	}
+	c.read = read
+	c.idle = time.AfterFunc(Life, c.forget)
+	return read, nil
+}
+
+func (c *Channel) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.read = nil
+	c.held.release()
 }
 
 // Search implements research.Source.

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ import (
 const (
 	mostPages   = 20 // of up to 999 messages
 	mostThreads = 40
+	// earlierPages are read of the time before the period, for threads that began then and went on.
+	earlierPages = 4
 	// loadTime ends the waiting on rate limits. What has been read by then is used.
 	loadTime = 40 * time.Second
 )
@@ -41,17 +44,21 @@ type contents struct {
 func (c *Channel) load(ctx context.Context) *contents {
 	ctx, cancel := context.WithTimeout(ctx, loadTime)
 	defer cancel()
-	messages, complete := c.newest(ctx)
-	if len(messages) == 0 && !complete {
-		gap := research.Gap{Kind: research.GapProvider, Subject: c.Name, Detail: "Slack did not hand it over"}
-		return &contents{index: evidence.NewIndex(nil), gaps: []research.Gap{gap}}
+	messages, err := c.pages(ctx, api.Span{From: c.Period.From, To: c.Period.To}, mostPages/c.Among, nil)
+	if len(messages) == 0 && err != nil {
+		why := lo.Ternary(errors.Is(err, errNoRoom), "too many channels are being read just now", "Slack did not hand it over")
+		return &contents{index: evidence.NewIndex(nil), gaps: []research.Gap{{Kind: research.GapProvider, Subject: c.Name, Detail: why}}}
 	}
-	roots := lo.Filter(messages, func(m api.Message, _ int) bool { return m.ReplyCount > 0 && c.Workspace.Words(m) != "" })
+	all := slices.Concat(messages, c.earlierRoots(ctx))
+	roots := lo.Filter(all, func(m api.Message, _ int) bool { return m.ReplyCount > 0 && c.Workspace.Words(m) != "" })
 	threads, whole := c.threads(ctx, roots)
 
 	read := &contents{authors: map[string]string{}}
-	for _, root := range slices.Backward(messages) {
+	for _, root := range slices.Backward(all) {
 		for _, m := range append([]api.Message{root}, threads[root.TS]...) {
+			if c.isEarlier(m) {
+				continue
+			}
 			doc := c.document(m, root)
 			if len(doc.Blocks) > 0 && read.authors[doc.Source.URL] == "" { // A reply may also have been sent to the channel.
 				read.authors[doc.Source.URL] = m.User
@@ -62,7 +69,7 @@ func (c *Channel) load(ctx context.Context) *contents {
 	read.index = evidence.NewIndex(read.passages)
 
 	var parts []string
-	if !complete {
+	if err != nil {
 		parts = append(parts, newestMessages.In(c.Language, len(messages), dayOf(messages[len(messages)-1])))
 	}
 	if whole < len(roots) {
@@ -74,19 +81,43 @@ func (c *Channel) load(ctx context.Context) *contents {
 	return read
 }
 
-// newest returns the channel's own messages, newest first, and whether those are all of the period's.
-func (c *Channel) newest(ctx context.Context) (messages []api.Message, complete bool) {
-	span := api.Span{Channel: c.ID, From: c.Period.From, To: c.Period.To}
-	for range mostPages / c.Among {
+var errMorePages = errors.New("there are more pages")
+
+// pages returns the messages on the first pages of a span, less those that are unwanted, which may be nil.
+// With an error, they are not all that the span has.
+func (c *Channel) pages(ctx context.Context, span api.Span, most int, unwanted func(api.Message) bool) (messages []api.Message, err error) {
+	span.Channel = c.ID
+	for range most {
 		page, next, err := c.Workspace.Slack.Page(ctx, span)
+		if err != nil {
+			return messages, err
+		}
+		if unwanted != nil {
+			page = slices.DeleteFunc(page, unwanted)
+		}
+		page, err = c.held.take(page)
 		messages = append(messages, page...)
 		if err != nil || next == "" {
-			return messages, err == nil
+			return messages, err
 		}
 		span.Cursor = next
 	}
-	return messages, false
+	return messages, errMorePages
 }
+
+// earlierRoots returns the messages from before the period whose threads went on into it, newest first.
+func (c *Channel) earlierRoots(ctx context.Context) []api.Message {
+	if c.Period.From.IsZero() {
+		return nil
+	}
+	ended := func(m api.Message) bool {
+		return m.LatestReply == "" || api.TimeOf(m.LatestReply).Before(c.Period.From)
+	}
+	roots, _ := c.pages(ctx, api.Span{To: c.Period.From}, earlierPages/c.Among, ended) // Most channels go back further than is read.
+	return roots
+}
+
+func (c *Channel) isEarlier(m api.Message) bool { return api.TimeOf(m.TS).Before(c.Period.From) }
 
 // threads returns replies by their root, and how many threads were read to their end.
 // Threads whose roots match the request come first, and then the longest.
@@ -99,9 +130,9 @@ func (c *Channel) threads(ctx context.Context, roots []api.Message) (replies map
 
 	replies = map[string][]api.Message{}
 	for _, root := range lo.Take(chosen, most) {
-		page, next, err := c.Workspace.Slack.Page(ctx, api.Span{Channel: c.ID, Thread: root.TS})
-		replies[root.TS] = page
-		if err == nil && next == "" {
+		var err error
+		replies[root.TS], err = c.pages(ctx, api.Span{Thread: root.TS, From: c.Period.From}, 1, nil)
+		if err == nil {
 			whole++
 		}
 	}

@@ -23,19 +23,20 @@ const maxBlocksSize = 12000
 
 // A Message is a snapshot of one message.
 type Message struct {
-	Type     string    `json:"type"`
-	Subtype  string    `json:"subtype,omitempty"`
-	Channel  string    `json:"channel"`
-	TS       string    `json:"ts"`
-	Thread   string    `json:"thread_ts,omitempty"` // a root's own TS, once it has replies
-	User     string    `json:"user,omitempty"`
-	Team     string    `json:"team,omitempty"` // the user's
-	BotID    string    `json:"bot_id,omitempty"`
-	Text     string    `json:"text"`
-	Blocks   Blocks    `json:"blocks,omitzero"`
-	Files    []File    `json:"files,omitempty"`
-	Metadata *Metadata `json:"metadata,omitempty"`
-	Replies  int       `json:"reply_count,omitempty"`
+	Type        string    `json:"type"`
+	Subtype     string    `json:"subtype,omitempty"`
+	Channel     string    `json:"channel"`
+	TS          string    `json:"ts"`
+	Thread      string    `json:"thread_ts,omitempty"` // a root's own TS, once it has replies
+	User        string    `json:"user,omitempty"`
+	Team        string    `json:"team,omitempty"` // the user's
+	BotID       string    `json:"bot_id,omitempty"`
+	Text        string    `json:"text"`
+	Blocks      Blocks    `json:"blocks,omitzero"`
+	Files       []File    `json:"files,omitempty"`
+	Metadata    *Metadata `json:"metadata,omitempty"`
+	Replies     int       `json:"reply_count,omitempty"`
+	LatestReply string    `json:"latest_reply,omitempty"`
 	// OnlyFor is the one person who sees an ephemeral message.
 	OnlyFor string `json:"only_for,omitempty"`
 	Edits   int    `json:"edits,omitempty"`
@@ -113,6 +114,7 @@ func (s *Slack) add(m Message) Message {
 		if m.OnlyFor == "" {
 			root.Thread = root.TS
 			root.Replies++
+			root.LatestReply = m.TS
 		}
 	}
 	s.messages[m.Channel] = append(s.messages[m.Channel], new(m))
