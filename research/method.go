@@ -122,6 +122,8 @@ type Memory struct {
 	Seen evidence.Fingerprints
 	// Retired holds the IDs of passages that a correction superseded. No model is shown them again.
 	Retired []string
+	// Retried holds the IDs of new passages whose edits failed the check. The next refresh tries them once more, and no later one.
+	Retried []string
 }
 
 // Keeping returns the memory with those of the passages that the claims cite.

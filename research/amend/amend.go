@@ -50,8 +50,8 @@ func (a Amender) Amend(ctx context.Context) (research.Outcome, error) {
 type amendment struct {
 	report research.Report
 	patch  research.Patch
-	// read is the new passages that its claims may cite. seen and retired are additions to the run's memory.
-	read, seen, retired []evidence.Passage
+	// read is the new passages that its claims may cite. seen, retired and retried are additions to the run's memory.
+	read, seen, retired, retried []evidence.Passage
 }
 
 // conclude gives a report that has changed its next version.
@@ -72,6 +72,7 @@ func (a Amender) conclude(done amendment, err error) (research.Outcome, error) {
 	cited := check.Cited(report.Claims(), memory.Passages)
 	report.Sources = report.Sources.With(cited)
 	memory.Seen = memory.Seen.With(done.seen...)
+	memory.Retried = lo.Union(memory.Retried, evidence.IDs(done.retried))
 	// A source may change back. What only a withdrawn claim cites stays retired, so that no rewrite states it as confirmed.
 	standing := lo.Reject(report.Claims(), func(c check.Claim, _ int) bool { return c.Doubt == check.Withdrawn })
 	current := check.Cited(standing, cited)

@@ -23,7 +23,7 @@ func (a Amender) challenge(ctx context.Context, message string, wanted wish) (am
 		return slices.ContainsFunc(wanted.doubted, func(d check.Claim) bool { return d.ID == c.ID || check.Repeats(d, c) })
 	})
 	var found research.Results
-	var today sourcesToday
+	var today revisit.Today
 	err := stage.Together(
 		func() (err error) {
 			found, err = a.Sources.OnBehalfOf(ctx, gather.Search{Queries: []string{wanted.question}, Fresh: true}, message)
@@ -31,7 +31,7 @@ func (a Amender) challenge(ctx context.Context, message string, wanted wish) (am
 			return err
 		},
 		func() (err error) {
-			today, err = a.revisitAll(ctx, doubted)
+			today, err = revisit.Claims(ctx, a.Kit.Journal, a.Sources, a.Memory, doubted)
 			a.Kit.Gaps.Add(revisit.Account(today.Visits).Gaps...)
 			return err
 		})
@@ -39,15 +39,15 @@ func (a Amender) challenge(ctx context.Context, message string, wanted wish) (am
 		return amendment{}, err
 	}
 	return a.recheckAll(ctx, doubted, message, func(c check.Claim) []evidence.Passage {
-		return evidence.Distinct(a.standing(c, today.Lost), lo.Take(found.Passages, investigate.RulePassages/2))
+		return evidence.Distinct(a.standing(c, today), lo.Take(found.Passages, investigate.RulePassages/2))
 	})
 }
 
 // standing returns a claim's passages as they are today.
-func (a Amender) standing(claim check.Claim, today lostQuotes) (passages []evidence.Passage) {
+func (a Amender) standing(claim check.Claim, today revisit.Today) (passages []evidence.Passage) {
 	for _, q := range claim.Quotes {
-		if today.lost(q) {
-			passages = append(passages, today[quoteKey(q)]...)
+		if today.IsLost(q) {
+			passages = append(passages, today.Successors(q)...)
 		} else {
 			passages = append(passages, a.cited(check.Claim{Quotes: []check.Quote{q}})...)
 		}
@@ -137,7 +137,7 @@ func (done amendment) detached() amendment {
 				if claim.Doubt == check.Withdrawn {
 					done.retired = append(done.retired, narrowed(p, q))
 				}
-				claim.Quotes[i].Passage = quoteKey(q)
+				claim.Quotes[i].Passage = revisit.QuoteKey(q)
 				replacements[claim.ID] = []check.Claim{claim}
 			}
 		}
@@ -148,7 +148,7 @@ func (done amendment) detached() amendment {
 
 // narrowed makes a quote from p a passage of its own.
 func narrowed(p evidence.Passage, q check.Quote) evidence.Passage {
-	p.ID = quoteKey(q)
+	p.ID = revisit.QuoteKey(q)
 	p.Text = q.Text
 	return p
 }

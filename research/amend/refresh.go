@@ -11,7 +11,6 @@ import (
 	"dossier/research/evidence"
 	"dossier/research/judge"
 	"dossier/research/revisit"
-	"dossier/research/stage"
 )
 
 // A refresher brings one report up to date. Its amendment is the report as far as that has come.
@@ -34,21 +33,7 @@ type refresher struct {
 // only if any of it bears on the report. A claim changes or goes only for a passage that speaks against it; otherwise it is marked.
 // After an error nothing is kept, so whatever was new is still new the next time.
 func (a Amender) refresh(ctx context.Context, condition string) (amendment, error) {
-	var today sourcesToday
-	var found, inFiles []evidence.Passage
-	err := stage.Together(
-		func() (err error) {
-			today, err = a.revisitAll(ctx, a.Run.Report.Claims())
-			return err
-		},
-		func() (err error) {
-			found, err = a.searchAgain(ctx)
-			return err
-		},
-		func() (err error) {
-			inFiles, err = a.inChangedFiles(ctx)
-			return err
-		})
+	today, unread, err := a.lookAgain(ctx)
 	if err != nil {
 		return amendment{}, err
 	}
@@ -56,14 +41,14 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 	r := refresher{Amender: a, condition: condition}
 	r.told = revisit.Account(today.Visits)
 	r.report, r.read = revisit.Follow(a.Run.Report, a.Memory.Passages, today.Visits)
-	r.retired = lo.Filter(check.Cited(r.report.Claims(), r.read), func(p evidence.Passage, _ int) bool { return today.edited(p) })
+	r.retired = lo.Filter(check.Cited(r.report.Claims(), r.read), func(p evidence.Passage, _ int) bool { return today.IsEdited(p) })
 	suspects, err := r.requote(ctx, today)
 	if err != nil {
 		return amendment{}, err
 	}
 	before := r.report
 
-	news, err := r.weigh(ctx, evidence.Distinct(today.News, unseen(slices.Concat(inFiles, found), a.Memory.Seen)))
+	news, err := r.weigh(ctx, unread)
 	if err != nil {
 		return amendment{}, err
 	}
@@ -71,9 +56,7 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 	if err != nil {
 		return amendment{}, err
 	}
-	r.seen = withContext(lo.Reject(evidence.Except(news.weighed, unused), func(p evidence.Passage, _ int) bool {
-		return today.isUnrecognised(p.Source) // or a notice of maintenance would pass for the page itself the next time
-	}))
+	r.remember(today, evidence.Distinct(news.weighed, unread.ofUnknownAge), unused)
 	r.told.Claims = r.account(before)
 	if !slices.ContainsFunc(r.told.Claims, func(c research.ClaimChange) bool { return c.Change != research.Unconfirmed }) {
 		if err := revisit.CouldNotCheck(today.Visits); err != nil {
@@ -90,14 +73,27 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 	return r.detached(), nil
 }
 
+// remember marks the passages that were dealt with as seen. One whose edit failed the check stays new for one more try:
+// a second may well pass, and after that each would only cost a call to the writer.
+func (r *refresher) remember(today revisit.Today, dealtWith, unused []evidence.Passage) {
+	r.retried = lo.Reject(unused, func(p evidence.Passage, _ int) bool { return slices.Contains(r.Memory.Retried, p.ID) })
+	if len(r.retried) > 0 {
+		r.Kit.Gaps.Add(research.Gap{Kind: research.GapUnweighed})
+	}
+	seen := lo.Reject(evidence.Except(dealtWith, r.retried), func(p evidence.Passage, _ int) bool {
+		return today.StateOf(p.Source.ID()) == revisit.Unrecognised // or a notice of maintenance would pass for the page the next time
+	})
+	r.seen = slices.Concat(revisit.WithContext(seen...), r.cited(r.Run.Report.Claims()...))
+}
+
 // requote gives new quotes to the claims whose old ones were only reworded or moved. It returns the others that lost a quote.
-func (r *refresher) requote(ctx context.Context, today sourcesToday) (suspects, error) {
+func (r *refresher) requote(ctx context.Context, today revisit.Today) (suspects, error) {
 	var shaken []check.Claim
 	r.report = r.report.Mapped(func(c check.Claim) check.Claim {
 		switch {
-		case slices.ContainsFunc(c.Quotes, today.Lost.lost):
+		case slices.ContainsFunc(c.Quotes, today.IsLost):
 			shaken = append(shaken, c)
-		case c.Doubt == check.Withdrawn && today.wereRead(c.Quotes): // its quotes are back
+		case c.Doubt == check.Withdrawn && today.CouldCheck(c.Quotes): // its quotes are back
 			c.Doubt = ""
 		}
 		return c
@@ -108,8 +104,8 @@ func (r *refresher) requote(ctx context.Context, today sourcesToday) (suspects, 
 		var standing []check.Quote
 		var successors []evidence.Passage
 		for _, q := range claim.Quotes {
-			if today.Lost.lost(q) {
-				successors = evidence.Distinct(successors, today.Lost[quoteKey(q)])
+			if today.IsLost(q) {
+				successors = evidence.Distinct(successors, today.Successors(q))
 			} else {
 				standing = append(standing, q)
 			}

@@ -101,7 +101,7 @@ var reviseTask = stage.Task[revising, reviseReply]{
 }
 
 // revise has the writer mend what the news outdates, and then whatever rests on what it changed.
-// A claim that is left in doubt is marked. It returns the new passages whose edits failed the check, which stay new.
+// A claim that is left in doubt is marked. It returns the new passages whose edits failed the check.
 func (r *refresher) revise(ctx context.Context, doubted suspects, news news) (unused []evidence.Passage, err error) {
 	const rounds = 2
 	for id, s := range news.outdated {
@@ -177,9 +177,6 @@ func (r *refresher) reviseOnce(ctx context.Context, doubted suspects, fresh []ev
 			r.drop(e)
 		case !stands:
 			failed.add(e.claim.ID, suspicion{Lost: doubted[e.claim.ID].Lost, Passages: e.news})
-			if e.adds() {
-				r.Kit.Gaps.Add(research.Gap{Kind: research.GapUnweighed})
-			}
 		case e.adds():
 			r.add(e.target, claim)
 		default:

@@ -79,17 +79,22 @@ type news struct {
 	outdated         suspects
 }
 
-// weigh has the fast model hold each new passage against the report's claims.
-func (r *refresher) weigh(ctx context.Context, passages []evidence.Passage) (news, error) {
-	if len(passages) > maxWeighed {
+// weigh has the fast model hold each new passage against the report's claims, and of the others those that are near a claim.
+func (r *refresher) weigh(ctx context.Context, text unread) (news, error) {
+	const forEachClaim = 4
+	if len(text.fresh) > maxWeighed {
 		r.Kit.Gaps.Add(research.Gap{Kind: research.GapUnweighed})
 	}
+	passages := slices.Concat(text.fresh, nearestTo(r.report, text.ofUnknownAge, forEachClaim))
 	result := news{weighed: lo.Take(passages, maxWeighed), outdated: suspects{}}
 	lines := linesOf(r.report)
 	batches := lo.Chunk(stage.Arrange(result.weighed).Passages, weighedAtOnce)
 	findings, err := stage.Each(batches, func(_ int, batch []evidence.Passage) ([]finding, error) { return r.weighBatch(ctx, batch, lines) })
 	claims := r.report.Claims()
 	for _, f := range slices.Concat(findings...) {
+		if len(f.outdates) == 0 {
+			f.passages = evidence.Except(f.passages, text.ofUnknownAge)
+		}
 		result.bearing = evidence.Distinct(result.bearing, f.passages)
 		for _, claim := range stage.Pick(claims, f.outdates) {
 			result.outdated.add(claim.ID, suspicion{Outdated: true, Passages: f.passages})

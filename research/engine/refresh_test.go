@@ -285,6 +285,20 @@ func TestAClaimWhoseCorrectionFailsTheCheckIsMarkedAsDisputed(t *testing.T) {
 	o.changes(research.Changed)
 }
 
+func TestACorrectionThatKeepsFailingTheCheckIsTriedOnlyTwice(t *testing.T) {
+	t.Parallel()
+	o := harbourOffice(t)
+	o.write("update.md", "# Harbour staff\n\n"+strings.Replace(leave, "28", "30", 1))
+	o.when("judge", "", saying(`{"faults":[],"supported":[]}`))
+	o.changes(research.Unconfirmed)
+	if _, tasks := o.refresh(); !slices.Contains(tasks, "revise") {
+		t.Errorf("the second refresh asked for %q", tasks)
+	}
+	if x, tasks := o.refresh(); len(tasks) > 0 || len(x.Patch.Gaps) > 0 || o.claim(leave).Doubt != check.Disputed {
+		t.Errorf("the third refresh asked for %q, and left %+v", tasks, o.claim(leave))
+	}
+}
+
 func TestARefreshOfTheWeb(t *testing.T) {
 	t.Parallel()
 	o := &office{world: newWorld(t)}

@@ -125,7 +125,7 @@ func (j *Journal) Run() research.Run {
 func (j *Journal) Memory() research.Memory {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return research.Memory{Passages: j.passages, Seen: j.record.Seen, Retired: j.record.Retired}
+	return research.Memory{Passages: j.passages, Seen: j.record.Seen, Retired: j.record.Retired, Retried: j.record.Retried}
 }
 
 // Listing returns the run's entry in the catalogue.
@@ -165,6 +165,7 @@ func (j *Journal) Update(change func(*Record), memory *research.Memory) error {
 	if memory != nil {
 		next.Seen = memory.Seen
 		next.Retired = memory.Retired
+		next.Retried = memory.Retried
 		facts[evidenceKey] = Encode(memory.Passages)
 	}
 	facts[recordKey] = Encode(next)

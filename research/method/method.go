@@ -12,6 +12,7 @@ import (
 	"dossier/research/grid"
 	"dossier/research/investigate"
 	"dossier/research/judge"
+	"dossier/research/revisit"
 	"dossier/research/stage"
 )
 
@@ -111,7 +112,7 @@ func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
 			return err
 		},
 		func() error {
-			_, err := amend.TakeBaseline(ctx, a.Journal, in.Sources, outline, notebook.Excerpts.Passages)
+			_, err := revisit.TakeBaseline(ctx, a.Journal, in.Sources, outline, notebook.Excerpts.Passages)
 			return err
 		})
 }
@@ -160,10 +161,10 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 	}
 	var report research.Report
 	var review compose.Review
-	var baseline amend.Baseline // for refreshes
+	var baseline revisit.Baseline // for refreshes
 	err = stage.Together(
 		func() (err error) {
-			baseline, err = amend.TakeBaseline(ctx, a.Journal, in.Sources, outline, notebook.Excerpts.Passages)
+			baseline, err = revisit.TakeBaseline(ctx, a.Journal, in.Sources, outline, notebook.Excerpts.Passages)
 			return err
 		},
 		func() (err error) {

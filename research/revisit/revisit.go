@@ -99,7 +99,7 @@ func newHome(ctx context.Context, sources *gather.Sources, cited []evidence.Pass
 	const tries = 2
 	old := cited[0].Source
 	for _, p := range lo.Take(cited, tries) {
-		found, err := Elsewhere(ctx, sources, p.Source, p.Text)
+		found, err := elsewhere(ctx, sources, p.Source, p.Text)
 		if err != nil {
 			return old, err
 		}
@@ -112,8 +112,8 @@ func newHome(ctx context.Context, sources *gather.Sources, cited []evidence.Pass
 	return old, nil
 }
 
-// Elsewhere searches the other sources of a source's kind, public or private, for words that it once had.
-func Elsewhere(ctx context.Context, sources *gather.Sources, source evidence.Source, text string) ([]evidence.Passage, error) {
+// elsewhere searches the other sources of a source's kind, public or private, for words that it once had.
+func elsewhere(ctx context.Context, sources *gather.Sources, source evidence.Source, text string) ([]evidence.Passage, error) {
 	found, err := sources.After(source.Private).Search(ctx, gather.Search{Queries: []string{text}, Fresh: true})
 	return lo.Filter(found.Passages, func(p evidence.Passage, _ int) bool {
 		return p.Source.ID() != source.ID() && p.Source.Private == source.Private && gather.CanReread(p.Source)

@@ -1,4 +1,4 @@
-package amend
+package revisit
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/gather"
-	"dossier/research/revisit"
 	"dossier/research/stage"
 )
 
@@ -28,15 +27,15 @@ func TakeBaseline(
 ) (Baseline, error) {
 	baseline, err := stage.Step(ctx, j, "baseline", evidence.IDs(notebook), func(ctx context.Context) (Baseline, error) {
 		baseline := Baseline{Sources: map[string]evidence.Fingerprints{}}
-		for _, kept := range revisit.BySource(notebook) {
+		for _, kept := range BySource(notebook) {
 			// Which passages will be cited is not known yet, so more is noted than will be watched.
 			whole := watched(sources.Recall(ctx, kept[0].Source), kept, 2*watchedPassages)
-			baseline.Sources[kept[0].Source.ID()] = evidence.Fingerprints{}.With(withContext(whole)...)
+			baseline.Sources[kept[0].Source.ID()] = evidence.Fingerprints{}.With(WithContext(whole...)...)
 		}
 		if !evidence.AnyPrivate(notebook) {
 			return baseline, ctx.Err()
 		}
-		queries := lo.Map(outline.Sections, func(s research.PlannedSection, _ int) string { return queryFor(s) })
+		queries := lo.Map(outline.Sections, func(s research.PlannedSection, _ int) string { return QueryFor(s) })
 		found, err := sources.Private().Search(ctx, gather.Search{Queries: queries, Optional: true})
 		baseline.Found = baseline.Found.With(found.Passages...)
 		return baseline, err
@@ -55,3 +54,6 @@ func (b Baseline) AddTo(seen evidence.Fingerprints, report research.Report) evid
 	}
 	return all.With()
 }
+
+// QueryFor returns the search that a refresh makes for a section.
+func QueryFor(s research.PlannedSection) string { return s.Title + " " + s.Description }
