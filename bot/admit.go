@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"dossier/bot/api"
 	"dossier/bot/blocks"
+	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/engine"
@@ -43,21 +45,27 @@ var (
 	startedApart = phrase.Text{En: "The report gets a thread of its own in %s.", Ja: "レポートは %s の新しいスレッドで作成します。"}
 )
 
-// Name is stored with each run that the bot begins.
-const Name = "slack"
-
-// Name implements research.Frontend.
-func (*Bot) Name() string { return Name }
+// An admitter decides whether an event is allowed, and tells its sender if it is not.
+type admitter struct {
+	access       *access
+	gatekeeper   *gatekeeper
+	surroundings surroundings
+	watches      *watches
+	threads      *thread.Reconciler
+	notifier     *notifier
+	store        research.SharedState
+	log          *slog.Logger
+}
 
 // admitPatience is how long an event may wait on a failing Slack before its sender is told.
 const admitPatience = 3 * time.Second
 
 // Admit implements research.Frontend. It runs after the acknowledgement, so it has time to ask Slack who the sender is.
 // A request is admitted only once Slack has taken its first post.
-func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
-	b.threads.Observe(run.ID, *event)
+func (a *admitter) Admit(ctx context.Context, run research.Run, event *research.Event) (bool, error) {
+	a.threads.Observe(run.ID, *event)
 	if event.Kind == research.EventDue {
-		err := b.watches.vet(ctx, run, event)
+		err := a.watches.vet(ctx, run, event)
 		return err == nil, err
 	}
 	if event.By == "" { // It comes from the operator, or from the bot itself.
@@ -68,48 +76,48 @@ func (b *Bot) Admit(ctx context.Context, run research.Run, event *research.Event
 	language := run.Language
 	if event.Kind == research.EventStart {
 		language = cmp.Or(event.Request.Language, languageOf(event.Request.Topic))
-		err = b.admitStart(ctx, event.Request)
+		err = a.admitStart(ctx, event.Request)
 		if err == nil {
-			posted, err = b.threads.Begin(ctx, research.Run{ID: run.ID, Request: *event.Request, Language: language, Created: event.At})
+			posted, err = a.threads.Begin(ctx, research.Run{ID: run.ID, Request: *event.Request, Language: language, Created: event.At})
 		}
 	} else {
-		err = b.admitAction(ctx, run, event)
+		err = a.admitAction(ctx, run, event)
 	}
 	switch {
 	case errors.As(err, new(denial)) || api.Refusal(err) != "" || errors.Is(err, research.ErrFull):
-		b.log.Info("refused", "run", run.ID, "action", event.Kind, "by", event.By, "reason", err)
-		b.tell(ctx, run, event, api.ContentOf(b.notifier.reason(err, language)))
+		a.log.Info("refused", "run", run.ID, "action", event.Kind, "by", event.By, "reason", err)
+		a.tell(ctx, run, event, api.ContentOf(a.notifier.reason(err, language)))
 		return false, nil
 	case err != nil:
-		b.tellOfDelay(ctx, run, event, err, language)
+		a.tellOfDelay(ctx, run, event, err, language)
 		return false, err
 	case !posted:
 		return false, nil
 	case event.Kind == research.EventShare:
-		b.tell(ctx, run, event, say(language, sharing, blocks.Channel(event.Channel)))
+		a.tell(ctx, run, event, say(language, sharing, blocks.Channel(event.Channel)))
 	case event.Kind == research.EventMessage && event.Text == "" && len(event.Attachments) > 0 && !run.Approved.IsZero():
-		b.tell(ctx, run, event, say(language, filesKept))
+		a.tell(ctx, run, event, say(language, filesKept))
 	case event.Kind == research.EventStart && event.Request.Place.Thread == "" && event.Request.Kind != research.KindNote:
-		to := b.sender(ctx, run, event)
+		to := a.sender(ctx, run, event)
 		if to.Thread != "" {
-			b.tell(ctx, run, event, say(language, startedApart, blocks.Channel(to.Channel)))
+			a.tell(ctx, run, event, say(language, startedApart, blocks.Channel(to.Channel)))
 		}
 	}
-	b.log.Info("admitted", "run", run.ID, "action", event.Kind, "by", event.By)
+	a.log.Info("admitted", "run", run.ID, "action", event.Kind, "by", event.By)
 	return true, nil
 }
 
-func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
-	who, err := b.directory.person(ctx, request.Requester)
+func (a *admitter) admitStart(ctx context.Context, request *research.Request) error {
+	who, err := a.access.person(ctx, request.Requester)
 	if err != nil {
 		return err
 	}
 	id := request.Place.Channel
-	c, err := b.directory.channel(ctx, id)
+	c, err := a.access.channel(ctx, id)
 	if err != nil {
 		return err
 	}
-	if err := b.access.usable(id, c); err != nil {
+	if err := a.access.usable(id, c); err != nil {
 		return err
 	}
 	if !who.fullMember() {
@@ -117,41 +125,41 @@ func (b *Bot) admitStart(ctx context.Context, request *research.Request) error {
 	}
 	request.Place.Private = !c.Public
 	if request.Place.Private {
-		if err := b.access.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
+		if err := a.access.maySee(ctx, who, research.Run{Request: *request}, id); err != nil {
 			return err
 		}
 	}
-	if err := b.access.enter(ctx, id, c); err != nil {
+	if err := a.access.enter(ctx, id, c); err != nil {
 		return err
 	}
-	return b.context.complete(ctx, request)
+	return a.surroundings.complete(ctx, request)
 }
 
-func (b *Bot) admitAction(ctx context.Context, run research.Run, event *research.Event) error {
+func (a *admitter) admitAction(ctx context.Context, run research.Run, event *research.Event) error {
 	if event.Kind == research.EventDelete && run.Request.Kind != research.KindNote { // A note is the whole channel's.
-		return b.timely(ctx, run, event)
+		return a.timely(ctx, run, event)
 	}
 	if haltsOwnWatch(run, *event) {
 		return nil
 	}
-	if err := b.access.maySteer(ctx, event.By, run); err != nil {
+	if err := a.access.maySteer(ctx, event.By, run); err != nil {
 		return err
 	}
-	who, err := b.directory.person(ctx, event.By)
+	who, err := a.access.person(ctx, event.By)
 	if err != nil {
 		return err
 	}
 	event.Zone = who.Zone
 	if event.Kind != research.EventStop && event.Kind != research.EventDelete { // A channel may have been opened to outsiders since the run began.
-		c, err := b.directory.channel(ctx, run.Request.Place.Channel)
-		if err := cmp.Or(err, b.access.usable(run.Request.Place.Channel, c)); err != nil {
+		c, err := a.access.channel(ctx, run.Request.Place.Channel)
+		if err := cmp.Or(err, a.access.usable(run.Request.Place.Channel, c)); err != nil {
 			return err
 		}
 	}
-	if err := b.timely(ctx, run, event); err != nil || event.Kind != research.EventShare {
+	if err := a.timely(ctx, run, event); err != nil || event.Kind != research.EventShare {
 		return err
 	}
-	return b.admitShare(ctx, run, event)
+	return a.admitShare(ctx, run, event)
 }
 
 // refusals words the engine's. One that is not here needs no explanation, and the engine ignores its event.
@@ -174,7 +182,7 @@ var refusals = map[engine.Refusal]error{
 }
 
 // timely explains an action that the run has moved past, or has not reached.
-func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Event) error {
+func (a *admitter) timely(ctx context.Context, run research.Run, event *research.Event) error {
 	meant := engine.Interpret(run, *event)
 	if refusal := engine.Refuse(run, meant); refusal != engine.Allowed {
 		return refusals[refusal]
@@ -184,7 +192,7 @@ func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Even
 	}
 	// A typed approval names no version, so it counts only for an outline that its author can have read.
 	newest := run.Outline().Version
-	ledger, err := b.threads.LedgerOf(ctx, run.ID)
+	ledger, err := a.threads.LedgerOf(ctx, run.ID)
 	switch {
 	case err != nil:
 		return err
@@ -196,53 +204,53 @@ func (b *Bot) timely(ctx context.Context, run research.Run, event *research.Even
 	return nil
 }
 
-func (b *Bot) admitShare(ctx context.Context, run research.Run, event *research.Event) error {
-	private, err := b.access.mayShare(ctx, event.By, run)
+func (a *admitter) admitShare(ctx context.Context, run research.Run, event *research.Event) error {
+	private, err := a.access.mayShare(ctx, event.By, run)
 	if err != nil {
 		return err
 	}
 	if private && event.Version != run.Report.Version {
 		return unconfirmed
 	}
-	destination, err := b.directory.freshChannel(ctx, event.Channel)
-	if err := cmp.Or(err, b.access.usable(event.Channel, destination)); err != nil {
+	destination, err := a.access.freshChannel(ctx, event.Channel)
+	if err := cmp.Or(err, a.access.usable(event.Channel, destination)); err != nil {
 		return err
 	}
-	if member, err := b.directory.member(ctx, event.Channel, event.By); !member {
+	if member, err := a.access.member(ctx, event.Channel, event.By); !member {
 		return cmp.Or[error](err, notInDestination)
 	}
-	if err := b.mayShareInto(ctx, run, event.Channel, event.By); err != nil {
+	if err := a.gatekeeper.mayShareInto(ctx, run, event.Channel, event.By); err != nil {
 		return err
 	}
-	return b.access.enter(ctx, event.Channel, destination)
+	return a.access.enter(ctx, event.Channel, destination)
 }
 
 // tell answers an event's sender, once, where they are looking.
-func (b *Bot) tell(ctx context.Context, run research.Run, event *research.Event, n api.Content) {
-	if b.notifier.firstAnswer(ctx, run.ID+"/"+event.ID+"/"+event.By) {
-		b.notifier.send(ctx, b.sender(ctx, run, event), n)
+func (a *admitter) tell(ctx context.Context, run research.Run, event *research.Event, n api.Content) {
+	if a.notifier.firstAnswer(ctx, run.ID+"/"+event.ID+"/"+event.By) {
+		a.notifier.send(ctx, a.sender(ctx, run, event), n)
 	}
 }
 
 // tellOfDelay tells an event's sender, once, that it has been held up for a while by Slack's errors.
-func (b *Bot) tellOfDelay(ctx context.Context, run research.Run, event *research.Event, cause error, language string) {
+func (a *admitter) tellOfDelay(ctx context.Context, run research.Run, event *research.Event, cause error, language string) {
 	if time.Since(event.At) < admitPatience || errors.As(cause, new(*research.Problem)) { // Slack's errors are no Problems.
 		return
 	}
 	// Unlike firstAnswer, this says nothing if the store fails, since the event is offered again and again.
-	times, err := b.store.Add(ctx, "slack/delayed/"+run.ID+"/"+event.ID, 1, time.Hour)
+	times, err := a.store.Add(ctx, "slack/delayed/"+run.ID+"/"+event.ID, 1, time.Hour)
 	if err == nil && times == 1 {
-		to := b.sender(ctx, run, event)
-		b.notifier.send(ctx, to, say(language, view.SlackFailing, blocks.Channel(to.Channel)))
+		to := a.sender(ctx, run, event)
+		a.notifier.send(ctx, to, say(language, view.SlackFailing, blocks.Channel(to.Channel)))
 	}
 }
 
 // sender returns who sent an event, and where they are looking.
-func (b *Bot) sender(ctx context.Context, run research.Run, event *research.Event) recipient {
+func (a *admitter) sender(ctx context.Context, run research.Run, event *research.Event) recipient {
 	if event.Kind == research.EventStart {
-		return b.notifier.requester(ctx, run.ID, *event.Request)
+		return a.notifier.requester(ctx, run.ID, *event.Request)
 	}
-	ledger, _ := b.threads.LedgerOf(ctx, run.ID) // Without it, the answer goes to the channel.
+	ledger, _ := a.threads.LedgerOf(ctx, run.ID) // Without it, the answer goes to the channel.
 	place := run.Request.Place
 	return recipient{User: event.By, Channel: place.Channel, Thread: cmp.Or(place.Thread, ledger.Root())}
 }

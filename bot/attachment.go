@@ -24,7 +24,7 @@ func (b *Bot) Open(ctx context.Context, a research.Attachment) (evidence.Documen
 		return &research.Problem{Cause: research.CauseUnreadable, Subject: a.Name, Detail: why}
 	}
 	if a.Conversation {
-		doc, err := b.context.read(ctx, a)
+		doc, err := b.surroundings.read(ctx, a)
 		if err != nil {
 			return evidence.Document{}, unreadable("Slack did not hand it over")
 		}

@@ -9,10 +9,8 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
-	"github.com/slack-go/slack"
 	"golang.org/x/sync/errgroup"
 
 	"dossier/bot/api"
@@ -41,25 +39,23 @@ type Config struct {
 
 // A Bot serves one workspace. Any number of them may share a store.
 type Bot struct {
+	// These are its parts in research.Frontend and in the ports beside that.
+	*admitter
 	*gatekeeper
 	attendant
+
 	config    Config
 	engine    *engine.Engine
-	store     research.Store
 	log       *slog.Logger
 	slack     *api.Client
-	self      *slack.AuthTestResponse
+	self      identity
 	directory *directory
 	access    *access
 	library   *library
-	context   surroundings
 	notifier  *notifier
-	watches   *watches
 	threads   *thread.Reconciler
-
-	connections atomic.Int32
-	// catchUpWanted asks for the open threads to be read, since replies may have gone unheard.
-	catchUpWanted chan struct{}
+	socket    *socket
+	catchUp   *catchUp
 }
 
 // New returns a bot whose tokens Slack accepts. It does nothing until Run is called.
@@ -72,19 +68,34 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 		return nil, err
 	}
 	log := cmp.Or(c.Log, slog.New(slog.DiscardHandler))
-	b := &Bot{config: c, engine: c.Engine, store: c.Store, log: log, slack: client, self: self, catchUpWanted: make(chan struct{}, 1)}
-	b.directory = &directory{slack: client, self: self, cache: c.Store}
+	missed := make(signal, 1)
+	b := &Bot{config: c, engine: c.Engine, log: log, slack: client, self: identity{self.UserID, self.TeamID, self.EnterpriseID}}
+	b.directory = &directory{slack: client, self: b.self, cache: c.Store}
 	b.access = &access{directory: b.directory, allowedChannels: c.Channels}
-	b.context = surroundings{b.directory, c.Engine}
 	b.notifier = &notifier{slack: client, cache: c.Store, log: log}
 	b.threads = &thread.Reconciler{
 		Slack: client, BotID: self.BotID, WorkspaceURL: self.URL, Runs: c.Engine, Shared: c.Store, Log: log,
-		Tell: b.notifier.sendAbout, MissedReplies: b.wantCatchUp,
+		Tell: b.notifier.sendAbout, MissedReplies: missed.send,
 	}
 	b.library = &library{engine: c.Engine, directory: b.directory, threads: b.threads, command: c.Command}
-	b.watches = &watches{engine: c.Engine, access: b.access, notifier: b.notifier, library: b.library}
-	b.gatekeeper = newGatekeeper(b)
 	b.threads.Similar = b.library.similar
+	b.gatekeeper = newGatekeeper(b)
+	watches := &watches{engine: c.Engine, access: b.access, notifier: b.notifier, library: b.library}
+	b.admitter = &admitter{
+		access: b.access, gatekeeper: b.gatekeeper, surroundings: surroundings{b.directory, c.Engine},
+		watches: watches, threads: b.threads, notifier: b.notifier, store: c.Store, log: log,
+	}
+
+	starter := starter{engine: c.Engine, notifier: b.notifier}
+	home := &home{slack: client, library: b.library, watches: watches, notifier: b.notifier}
+	modals := &modals{slack: client, engine: c.Engine, access: b.access, notifier: b.notifier, log: log}
+	buttons := &buttons{self: b.self, engine: c.Engine, starter: starter, modals: modals, home: home, notifier: b.notifier}
+	listener := &listener{
+		self: b.self, engine: c.Engine, store: c.Store, threads: b.threads, starter: starter,
+		library: b.library, home: home, notifier: b.notifier, missed: missed,
+	}
+	b.socket = &socket{slack: client, listener: listener, buttons: buttons, log: log, missed: missed}
+	b.catchUp = &catchUp{listener: listener, slack: client, log: log}
 	return b, nil
 }
 
@@ -93,13 +104,19 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 func (b *Bot) Run(ctx context.Context) error {
 	defer b.slack.Close()
 	group, ctx := errgroup.WithContext(ctx)
-	for range sockets {
-		group.Go(func() error { return b.listen(ctx) })
+	for range connections {
+		group.Go(func() error { return b.socket.listen(ctx) })
 	}
-	group.Go(func() error { return b.catchUp(ctx) })
+	group.Go(func() error { return b.catchUp.run(ctx) })
 	group.Go(func() error { return b.engine.Serve(ctx, b) })
 	return group.Wait()
 }
+
+// Name is stored with each run that the bot begins.
+const Name = "slack"
+
+// Name implements research.Frontend.
+func (*Bot) Name() string { return Name }
 
 // Show implements research.Frontend.
 func (b *Bot) Show(ctx context.Context, run research.Run, ledger research.Ledger) (time.Duration, error) {
@@ -107,4 +124,4 @@ func (b *Bot) Show(ctx context.Context, run research.Run, ledger research.Ledger
 }
 
 // Connected reports whether a socket to Slack is open.
-func (b *Bot) Connected() bool { return b.connections.Load() > 0 }
+func (b *Bot) Connected() bool { return b.socket.connections.Load() > 0 }

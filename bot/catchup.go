@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -21,41 +22,50 @@ const (
 	readBurst = 20
 )
 
-// wantCatchUp asks for the open threads to be read, since replies may have gone unheard.
-func (b *Bot) wantCatchUp() {
+// A signal asks for something to be done. Several that wait count as one.
+type signal chan struct{}
+
+func (s signal) send() {
 	select {
-	case b.catchUpWanted <- struct{}{}:
+	case s <- struct{}{}:
 	default:
 	}
 }
 
-// catchUp reads the open threads whenever that is wanted, until ctx ends. Replies that were heard after all are dropped by their ID.
-func (b *Bot) catchUp(ctx context.Context) error {
+// A catchUp gives the listener the replies that it may have missed.
+type catchUp struct {
+	*listener
+	slack *api.Client
+	log   *slog.Logger
+}
+
+// run reads the open threads whenever that is wanted, until ctx ends. Replies that were heard after all are dropped by their ID.
+func (c *catchUp) run(ctx context.Context) error {
 	var pause time.Duration
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-b.catchUpWanted:
+		case <-c.missed:
 		}
 		// Both sockets open at about the same time, and one round serves them both.
 		api.Sleep(ctx, pause+100*time.Millisecond)
 		select {
-		case <-b.catchUpWanted:
+		case <-c.missed:
 		default:
 		}
-		if err := b.readOpenThreads(ctx); err == nil {
+		if err := c.readOpenThreads(ctx); err == nil {
 			pause = 0
 		} else if ctx.Err() == nil {
-			b.log.Warn("cannot catch up on replies yet", "error", err)
+			c.log.Warn("cannot catch up on replies yet", "error", err)
 			pause = min(2*pause+time.Second, time.Minute)
-			b.wantCatchUp()
+			c.missed.send()
 		}
 	}
 }
 
-func (b *Bot) readOpenThreads(ctx context.Context) error {
-	entries, err := b.engine.Find(ctx, "", func(e research.Entry) bool {
+func (c *catchUp) readOpenThreads(ctx context.Context) error {
+	entries, err := c.engine.Find(ctx, "", func(e research.Entry) bool {
 		over := e.Status == research.Done || e.Status == research.Stopped
 		open := e.Status != research.Cancelled && (!over || time.Since(e.Updated) < recently)
 		return open && e.Kind == research.KindResearch && e.Place.Channel != ""
@@ -68,40 +78,40 @@ func (b *Bot) readOpenThreads(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Clone(entries), waiting)
 	entries = slices.DeleteFunc(entries, func(e research.Entry) bool { return !waiting(e) })
 	for _, entry := range append(entries, others...) {
-		if err := b.readThread(ctx, entry); api.UnlessRefused(err) != nil && !errors.Is(err, research.ErrNotFound) {
+		if err := c.readThread(ctx, entry); api.UnlessRefused(err) != nil && !errors.Is(err, research.ErrNotFound) {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Bot) readThread(ctx context.Context, entry research.Entry) error {
-	ledger, err := b.threads.LedgerOf(ctx, entry.ID)
+func (c *catchUp) readThread(ctx context.Context, entry research.Entry) error {
+	ledger, err := c.threads.LedgerOf(ctx, entry.ID)
 	if err != nil || ledger.Root() == "" {
 		return err
 	}
 	for wait := readEvery; wait > 0; {
-		wait, err = b.store.Take(ctx, "slack/catch-up", readEvery, readBurst)
+		wait, err = c.store.Take(ctx, "slack/catch-up", readEvery, readBurst)
 		if err != nil || !api.Sleep(ctx, wait) {
 			return cmp.Or(err, ctx.Err())
 		}
 	}
-	replies, err := b.slack.Messages(ctx, entry.Place.Channel, ledger.Root(), "")
+	replies, err := c.slack.Messages(ctx, entry.Place.Channel, ledger.Root(), "")
 	if err != nil {
 		return err
 	}
-	run, err := b.engine.Run(ctx, entry.ID)
+	run, err := c.engine.Run(ctx, entry.ID)
 	if err != nil {
 		return err
 	}
 	for _, m := range replies {
-		if !b.fromPerson(m) || b.asksForInformation(m) || b.standsApart(m, run) {
+		if !c.self.fromPerson(m) || c.asksForInformation(m) || c.standsApart(m, run) {
 			continue
 		}
-		if err := b.forward(ctx, run, m); research.ProblemOf(err).Cause == research.CauseStore {
+		if err := c.forward(ctx, run, m); research.ProblemOf(err).Cause == research.CauseStore {
 			return err
-		} else if err != nil && b.notifier.firstAnswer(ctx, messageID(m)) {
-			b.notifier.explain(ctx, authorOf(m), err, run.Language)
+		} else if err != nil && c.notifier.firstAnswer(ctx, messageID(m)) {
+			c.notifier.explain(ctx, authorOf(m), err, run.Language)
 		}
 	}
 	return nil

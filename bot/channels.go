@@ -37,10 +37,10 @@ type channels struct {
 func newChannels(b *Bot) *channels {
 	words := func(m api.Message) string {
 		// The bot's own posts may quote other sources, and what was said to it is no evidence.
-		if !b.fromPerson(m) || b.addressed(m) {
+		if !b.self.fromPerson(m) || b.self.addressed(m) {
 			return ""
 		}
-		return plain(m.Text, b.self.UserID)
+		return b.self.plain(m.Text)
 	}
 	nameOf := func(ctx context.Context, user string) string {
 		who, _ := b.directory.person(ctx, user) // Without a name, the link still shows the author.

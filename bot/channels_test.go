@@ -68,7 +68,7 @@ func TestAQuestionOverTenThousandMessagesStaysWithinTheRateLimits(t *testing.T) 
 	}
 
 	w.eventually("the messages that are not cited to be forgotten", func() bool {
-		facts, err := w.bot.store.Facts(t.Context(), idOf(answer))
+		facts, err := w.bot.config.Store.Facts(t.Context(), idOf(answer))
 		return err == nil && !strings.Contains(fmt.Sprintf("%s", facts), "Chatter")
 	})
 }

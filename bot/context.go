@@ -89,7 +89,7 @@ func (s surroundings) complete(ctx context.Context, request *research.Request) e
 	}
 	known := func(m api.Message) bool {
 		return slices.Contains(questions, messageID(m)) || m.User == s.self.UserID && slices.Contains(questions, m.Tag().Run) ||
-			research.Recognise(plain(m.Text, s.self.UserID)) == research.IntentNothing
+			research.Recognise(s.self.plain(m.Text)) == research.IntentNothing
 	}
 	if len(above) > 0 && lo.EveryBy(above, known) {
 		request.Attachments = slices.Delete(request.Attachments, thread, thread+1)
@@ -141,7 +141,7 @@ func (s surroundings) read(ctx context.Context, a research.Attachment) (evidence
 			lines = append([]string{m.Text}, lines...)
 		}
 		for _, line := range lo.Uniq(lines) {
-			text := strings.Join(strings.Fields(plain(userMention.ReplaceAllStringFunc(line, named), s.self.UserID)), " ")
+			text := strings.Join(strings.Fields(s.self.plain(userMention.ReplaceAllStringFunc(line, named))), " ")
 			if text != "" {
 				doc.Blocks = append(doc.Blocks, evidence.Block{Text: text})
 			}

@@ -23,7 +23,7 @@ const (
 // A directory looks up people and channels in Slack, and remembers the answers for a while.
 type directory struct {
 	slack *api.Client
-	self  *slack.AuthTestResponse
+	self  identity
 	cache research.SharedState
 }
 

@@ -140,13 +140,13 @@ func (w *team) boot() {
 	})
 	t.Cleanup(r.stop)
 	w.replica = r
-	w.Connected(open + sockets)
+	w.Connected(open + connections)
 }
 
 // away ends the only replica, and waits until Slack has noticed.
 func (w *team) away() {
 	w.stop()
-	w.Until("the sockets to close", func() bool { return w.Connections() == 0 })
+	w.Until("the connections to close", func() bool { return w.Connections() == 0 })
 }
 
 var errOutage = errors.New("connection refused")
@@ -287,7 +287,7 @@ func (w *team) eventually(what string, done func() bool) {
 
 // inbox returns all that is stored of what people did to a run.
 func (w *team) inbox(id string) (text string) {
-	events, err := w.bot.store.Inbox(w.t.Context(), id, 0)
+	events, err := w.bot.config.Store.Inbox(w.t.Context(), id, 0)
 	must(w.t, err)
 	for _, event := range events {
 		text += string(event)

@@ -12,8 +12,19 @@ import (
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/phrase"
 )
+
+// buttons handles what people press: buttons, the message shortcut, and a modal's submission.
+type buttons struct {
+	self     identity
+	engine   *engine.Engine
+	starter  starter
+	modals   *modals
+	home     *home
+	notifier *notifier
+}
 
 // eventKinds has the buttons that only send their run an event.
 var eventKinds = map[string]research.EventKind{
@@ -48,7 +59,7 @@ type interaction struct {
 	}
 }
 
-func (b *Bot) onInteraction(ctx context.Context, in *interaction) receipt {
+func (b *buttons) onInteraction(ctx context.Context, in *interaction) receipt {
 	switch {
 	case in.Type == slack.InteractionTypeBlockActions && len(in.Actions) > 0:
 		return b.onAction(ctx, in, in.Actions[0])
@@ -60,23 +71,23 @@ func (b *Bot) onInteraction(ctx context.Context, in *interaction) receipt {
 	return receipt{}
 }
 
-func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockAction) receipt {
+func (b *buttons) onAction(ctx context.Context, in *interaction, action slack.BlockAction) receipt {
 	ref := view.ParseRef(action.Value)
 	to := recipient{User: in.User.ID, Channel: in.Channel.ID, Thread: cmp.Or(in.Container.ThreadTs, in.Message.Thread)}
 	language := languageOf(action.Text.Text)
 	var err error
 	switch action.ActionID {
 	case view.Search:
-		return receipt{then: func(ctx context.Context) { b.publishHome(ctx, to.User, action.Value) }}
+		return receipt{then: func(ctx context.Context) { b.home.publish(ctx, to.User, action.Value) }}
 	case view.Like:
 		return receipt{then: func(ctx context.Context) { b.like(ctx, to, ref.Run) }}
 	case view.Revise, view.Dislike, view.Share, view.Evidence, view.EditQueries, view.Queries:
 		return b.afterwards(to, language, func(ctx context.Context) error {
-			return b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return b.modal(ctx, action.ActionID, to.User, ref) })
+			return b.modals.open(ctx, in.TriggerID, func() slack.ModalViewRequest { return b.modals.build(ctx, action.ActionID, to.User, ref) })
 		})
 	case view.Previous, view.Next:
 		return b.afterwards(to, language, func(ctx context.Context) error {
-			return b.updateModal(ctx, in.View.ID, b.modal(ctx, in.View.CallbackID, to.User, ref))
+			return b.modals.update(ctx, in.View.ID, b.modals.build(ctx, in.View.CallbackID, to.User, ref))
 		})
 	case view.Allow, view.Decline:
 		err = decide(ctx, b.engine, action.ActionID, ref, research.Event{ID: research.NewID("click", in.TriggerID), By: to.User})
@@ -86,8 +97,8 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 		err = b.engine.Send(ctx, ref.Run, event)
 		if err == nil && in.View.ID != "" { // It was pressed on the Home tab.
 			return receipt{then: func(ctx context.Context) {
-				b.watches.await(ctx, ref.Run, event.Watch)
-				b.publishHome(ctx, to.User, "")
+				b.home.watches.await(ctx, ref.Run, event.Watch)
+				b.home.publish(ctx, to.User, "")
 			}}
 		}
 	case view.Deepen:
@@ -100,8 +111,8 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 		}
 		if err == nil && action.ActionID == view.Forget && in.View.ID != "" { // It was pressed on the Home tab.
 			return receipt{then: func(ctx context.Context) {
-				b.library.awaitDeletion(ctx, ref.Run)
-				b.publishHome(ctx, to.User, "")
+				b.home.awaitDeletion(ctx, ref.Run)
+				b.home.publish(ctx, to.User, "")
 			}}
 		}
 	}
@@ -109,7 +120,7 @@ func (b *Bot) onAction(ctx context.Context, in *interaction, action slack.BlockA
 }
 
 // afterwards does something after the acknowledgement, and explains to a person if that fails.
-func (b *Bot) afterwards(to recipient, language string, do func(context.Context) error) receipt {
+func (b *buttons) afterwards(to recipient, language string, do func(context.Context) error) receipt {
 	return receipt{then: func(ctx context.Context) {
 		if err := do(ctx); err != nil {
 			b.notifier.explain(ctx, to, err, language)
@@ -118,7 +129,7 @@ func (b *Bot) afterwards(to recipient, language string, do func(context.Context)
 }
 
 // deepen starts a report on a question. If one has been started, and not cancelled, it leads there instead.
-func (b *Bot) deepen(ctx context.Context, question string, to recipient) error {
+func (b *buttons) deepen(ctx context.Context, question string, to recipient) error {
 	run, err := b.engine.Run(ctx, question)
 	if err != nil {
 		return err
@@ -136,11 +147,11 @@ func (b *Bot) deepen(ctx context.Context, question string, to recipient) error {
 		report, err := b.engine.Run(ctx, id)
 		switch {
 		case errors.Is(err, research.ErrNotFound):
-			return b.start(ctx, id, request, to)
+			return b.starter.start(ctx, id, request, to)
 		case err != nil:
 			return err
 		case report.Status != research.Cancelled:
-			link, err := b.library.link(ctx, id, report.Request.Place)
+			link, err := b.home.library.link(ctx, id, report.Request.Place)
 			b.notifier.send(ctx, to, say(run.Language, deepenedAlready, blocks.Link(cmp.Or(report.Title(), report.Request.Topic), link)))
 			return err
 		}
@@ -149,9 +160,9 @@ func (b *Bot) deepen(ctx context.Context, question string, to recipient) error {
 
 var deepenedAlready = phrase.Text{En: "That is already being researched: %s", Ja: "すでに調査を開始しています: %s"}
 
-func (b *Bot) onCheckShortcut(ctx context.Context, in *interaction) receipt {
+func (b *buttons) onCheckShortcut(ctx context.Context, in *interaction) receipt {
 	ref := view.Ref{Run: research.NewID("check", in.TriggerID), Channel: in.Channel.ID, Thread: cmp.Or(in.Message.Thread, in.Message.TS)}
-	claim := plain(in.Message.Text, b.self.UserID)
+	claim := b.self.plain(in.Message.Text)
 	language := languageOf(claim)
 	modal := view.CheckModal(language, claim, ref)
 	to := recipient{User: in.User.ID, Channel: ref.Channel, ResponseURL: in.ResponseURL}
@@ -159,11 +170,11 @@ func (b *Bot) onCheckShortcut(ctx context.Context, in *interaction) receipt {
 		modal = view.NoticeModal(language, b.notifier.reason(err, language))
 	}
 	return b.afterwards(to, language, func(ctx context.Context) error {
-		return b.openModal(ctx, in.TriggerID, func() slack.ModalViewRequest { return modal })
+		return b.modals.open(ctx, in.TriggerID, func() slack.ModalViewRequest { return modal })
 	})
 }
 
-func (b *Bot) onSubmission(ctx context.Context, in *interaction) receipt {
+func (b *buttons) onSubmission(ctx context.Context, in *interaction) receipt {
 	var (
 		ref    = view.ParseRef(in.View.PrivateMetadata)
 		values = in.View.State.Values
@@ -208,4 +219,18 @@ func (b *Bot) onSubmission(ctx context.Context, in *interaction) receipt {
 		return receipt{payload: slack.NewErrorsViewSubmissionResponse(map[string]string{view.TextField: reason.String()})}
 	}
 	return receipt{}
+}
+
+var thanksForRating = phrase.Text{En: "Thank you. That is noted.", Ja: "評価ありがとうございます。"}
+
+func (b *buttons) like(ctx context.Context, to recipient, id string) {
+	run, err := b.engine.Run(ctx, id)
+	if err == nil {
+		err = b.modals.rate(ctx, to.User, run, true)
+	}
+	if err != nil {
+		b.notifier.explain(ctx, to, err, run.Language)
+		return
+	}
+	b.notifier.send(ctx, to, say(run.Language, thanksForRating))
 }

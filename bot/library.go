@@ -9,7 +9,6 @@ import (
 
 	"github.com/samber/lo"
 
-	"dossier/bot/api"
 	"dossier/bot/thread"
 	"dossier/bot/view"
 	"dossier/research"
@@ -136,18 +135,6 @@ func (l *library) asCard(ctx context.Context, entry research.Entry, listed view.
 func (l *library) notes(ctx context.Context, who person, in func(channel string) bool) ([]research.Entry, error) {
 	notes, err := l.engine.Notes(ctx, func(channel string) bool { return in(channel) || isDM(channel) })
 	return lo.Filter(notes, func(e research.Entry, _ int) bool { return in(e.Place.Channel) || e.Requester == who.ID }), err
-}
-
-// awaitDeletion waits a moment for a run's owner to delete it, so that a list made next does not have it.
-func (l *library) awaitDeletion(ctx context.Context, id string) {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	for api.Sleep(ctx, 100*time.Millisecond) {
-		run, err := l.engine.Run(ctx, id)
-		if err != nil || run.Status == research.Deleted {
-			return
-		}
-	}
 }
 
 // similar returns an earlier report on a run's topic that everyone in its

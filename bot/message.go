@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"dossier/bot/api"
@@ -14,6 +13,19 @@ import (
 	"dossier/research"
 	"dossier/research/engine"
 )
+
+// A listener handles what people type: messages, and the slash command (command.go).
+type listener struct {
+	self     identity
+	engine   *engine.Engine
+	store    research.Store
+	threads  *thread.Reconciler
+	starter  starter
+	library  *library
+	home     *home
+	notifier *notifier
+	missed   signal
+}
 
 func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
 
@@ -24,34 +36,24 @@ func authorOf(m api.Message) recipient {
 	return recipient{User: m.User, Channel: m.Channel, Thread: m.Thread}
 }
 
-func (b *Bot) fromPerson(m api.Message) bool {
-	return m.User != "" && m.User != b.self.UserID && m.BotID == "" &&
-		slices.Contains([]string{"", "thread_broadcast", "file_share", "me_message"}, m.Subtype)
-}
-
-func (b *Bot) addressed(m api.Message) bool {
-	mention := "<@" + b.self.UserID
-	return isDM(m.Channel) || strings.Contains(m.Text, mention+">") || strings.Contains(m.Text, mention+"|")
-}
-
 // standsApart reports whether a reply in a run's own thread is no business of that run: new research that flags ask for,
 // a note, or a question about spending that would otherwise wait for the report.
-func (b *Bot) standsApart(m api.Message, run research.Run) bool {
-	text := plain(m.Text, b.self.UserID)
+func (l *listener) standsApart(m api.Message, run research.Run) bool {
+	text := l.self.plain(m.Text)
 	o, _ := parse(text)
 	intent := research.Recognise(text)
-	byFlags := b.addressed(m) && o.request.Kind == research.KindResearch && o.request.Topic != ""
-	heard := b.addressed(m) || run.Approved.IsZero() && !run.Request.AutoApprove
+	byFlags := l.self.addressed(m) && o.request.Kind == research.KindResearch && o.request.Topic != ""
+	heard := l.self.addressed(m) || run.Approved.IsZero() && !run.Request.AutoApprove
 	return byFlags || heard && (intent == research.IntentNote || intent == research.IntentSpending && run.Finished.IsZero())
 }
 
 // asksForInformation reports whether a message asks the bot for help or for a list.
-func (b *Bot) asksForInformation(m api.Message) bool {
-	o, _ := parse(plain(m.Text, b.self.UserID))
-	return b.addressed(m) && len(m.Files) == 0 && (o.help || o.list)
+func (l *listener) asksForInformation(m api.Message) bool {
+	o, _ := parse(l.self.plain(m.Text))
+	return l.self.addressed(m) && len(m.Files) == 0 && (o.help || o.list)
 }
 
-func (b *Bot) onEvent(ctx context.Context, payload []byte) receipt {
+func (l *listener) onEvent(ctx context.Context, payload []byte) receipt {
 	var envelope struct {
 		Event struct {
 			api.Message
@@ -69,51 +71,51 @@ func (b *Bot) onEvent(ctx context.Context, payload []byte) receipt {
 	}
 	switch {
 	case event.Type == "app_home_opened" && event.Tab == "home":
-		return receipt{then: func(ctx context.Context) { b.publishHome(ctx, m.User, "") }}
-	case event.Type != "message" && event.Type != "app_mention" || !b.fromPerson(m):
+		return receipt{then: func(ctx context.Context) { l.home.publish(ctx, m.User, "") }}
+	case event.Type != "message" && event.Type != "app_mention" || !l.self.fromPerson(m):
 		return receipt{}
 	}
-	result, err := b.onMessage(ctx, m)
+	result, err := l.onMessage(ctx, m)
 	switch {
 	case err == nil:
 		return result
-	case research.ProblemOf(err).Cause == research.CauseStore && !b.addressed(m):
+	case research.ProblemOf(err).Cause == research.CauseStore && !l.self.addressed(m):
 		// It may be mere chat, so nobody is told. If it is feedback, Slack sends it again or catching up finds it.
-		b.wantCatchUp()
+		l.missed.send()
 		return receipt{withheld: true}
 	case errors.Is(err, context.Canceled):
 		return receipt{withheld: true}
 	}
-	return b.once(m, func(ctx context.Context) { b.notifier.explain(ctx, authorOf(m), err, languageOf(m.Text)) })
+	return l.once(m, func(ctx context.Context) { l.notifier.explain(ctx, authorOf(m), err, languageOf(m.Text)) })
 }
 
 // once answers a message after the acknowledgement, however often Slack delivers it.
-func (b *Bot) once(m api.Message, answer func(context.Context)) receipt {
+func (l *listener) once(m api.Message, answer func(context.Context)) receipt {
 	return receipt{then: func(ctx context.Context) {
-		if b.notifier.firstAnswer(ctx, messageID(m)) {
+		if l.notifier.firstAnswer(ctx, messageID(m)) {
 			answer(ctx)
 		}
 	}}
 }
 
 // onMessage stores a message that is for the bot, and leaves no trace of any other.
-func (b *Bot) onMessage(ctx context.Context, m api.Message) (receipt, error) {
-	run, card, err := b.runOfThread(ctx, m.Channel, m.Thread)
+func (l *listener) onMessage(ctx context.Context, m api.Message) (receipt, error) {
+	run, card, err := l.runOfThread(ctx, m.Channel, m.Thread)
 	if err != nil {
 		return receipt{}, err
 	}
-	text := plain(m.Text, b.self.UserID)
+	text := l.self.plain(m.Text)
 	o, mistake := parse(text)
 	ownThread := run.ID != "" && card == nil && run.Status != research.Cancelled
 	switch {
-	case b.asksForInformation(m):
-		return b.once(m, b.inform(o, text, authorOf(m)).then), nil
-	case ownThread && !b.standsApart(m, run):
-		return receipt{}, b.forward(ctx, run, m)
-	case !ownThread && !b.addressed(m), research.Recognise(text) == research.IntentNothing && len(m.Files) == 0:
+	case l.asksForInformation(m):
+		return l.once(m, l.inform(o, text, authorOf(m)).then), nil
+	case ownThread && !l.standsApart(m, run):
+		return receipt{}, l.forward(ctx, run, m)
+	case !ownThread && !l.self.addressed(m), research.Recognise(text) == research.IntentNothing && len(m.Files) == 0:
 		return receipt{}, nil
 	case research.Recognise(text) == research.IntentStop:
-		return b.once(m, stopFor(b, authorOf(m), messageID(m), text)), nil
+		return l.once(m, l.stopFor(authorOf(m), messageID(m), text)), nil
 	case mistake != nil:
 		return receipt{}, mistake
 	}
@@ -132,34 +134,34 @@ func (b *Bot) onMessage(ctx context.Context, m api.Message) (receipt, error) {
 	if request.Kind != research.KindNote && m.Thread != "" && request.Card == nil && !ownThread {
 		request.Attachments = append(request.Attachments, threadAbove(m))
 	}
-	return receipt{}, b.start(ctx, messageID(m), request, authorOf(m))
+	return receipt{}, l.starter.start(ctx, messageID(m), request, authorOf(m))
 }
 
 // stopFor returns the answer to a stop that was typed outside any run's own thread.
-func stopFor(b *Bot, author recipient, id, typed string) func(context.Context) {
+func (l *listener) stopFor(author recipient, id, typed string) func(context.Context) {
 	return func(ctx context.Context) {
 		place := research.Place{Channel: author.Channel, Thread: author.Thread}
-		found, err := b.engine.StopWork(ctx, place, research.Event{ID: id, By: author.User})
+		found, err := l.engine.StopWork(ctx, place, research.Event{ID: id, By: author.User})
 		if err != nil {
-			b.notifier.explain(ctx, author, err, languageOf(typed))
+			l.notifier.explain(ctx, author, err, languageOf(typed))
 		} else if !found {
-			b.notifier.send(ctx, author, say(languageOf(typed), view.NothingRunning))
+			l.notifier.send(ctx, author, say(languageOf(typed), view.NothingRunning))
 		}
 	}
 }
 
 // runOfThread returns the run that a thread belongs to, if any, and the card if the thread is a share's.
-func (b *Bot) runOfThread(ctx context.Context, channel, ts string) (run research.Run, card *research.Card, err error) {
+func (l *listener) runOfThread(ctx context.Context, channel, ts string) (run research.Run, card *research.Card, err error) {
 	if ts == "" {
 		return run, nil, nil
 	}
-	id, err := b.store.Lookup(ctx, thread.Name(channel, ts))
+	id, err := l.store.Lookup(ctx, thread.Name(channel, ts))
 	if err == nil {
-		run, err = b.engine.Run(ctx, id)
+		run, err = l.engine.Run(ctx, id)
 	}
 	var ledger thread.Ledger
 	if err == nil && len(run.Shares) > 0 {
-		ledger, err = b.threads.LedgerOf(ctx, id)
+		ledger, err = l.threads.LedgerOf(ctx, id)
 	}
 	if errors.Is(err, research.ErrNotFound) {
 		return research.Run{}, nil, nil
@@ -178,16 +180,16 @@ func (b *Bot) runOfThread(ctx context.Context, channel, ts string) (run research
 }
 
 // forward stores a reply in a run's own thread, if it is for the bot. One that opens by calling on somebody else is not.
-func (b *Bot) forward(ctx context.Context, run research.Run, m api.Message) error {
+func (l *listener) forward(ctx context.Context, run research.Run, m api.Message) error {
 	event := research.Event{
 		ID: messageID(m), Kind: research.EventMessage, By: m.User, At: api.TimeOf(m.TS),
-		Text: plain(m.Text, b.self.UserID), Addressed: b.addressed(m), Attachments: attachedTo(m),
+		Text: l.self.plain(m.Text), Addressed: l.self.addressed(m), Attachments: attachedTo(m),
 	}
 	forSomebodyElse := !event.Addressed && strings.HasPrefix(strings.TrimSpace(m.Text), "<@")
 	if forSomebodyElse || engine.Interpret(run, event).Kind == research.EventLook {
 		return nil
 	}
-	err := b.engine.Send(ctx, run.ID, event)
+	err := l.engine.Send(ctx, run.ID, event)
 	if errors.Is(err, research.ErrNotFound) { // The run has just been deleted.
 		return nil
 	}

@@ -183,31 +183,3 @@ func languageOf(text string) string {
 	language, _ := evidence.GuessLanguage(text)
 	return language
 }
-
-var (
-	control  = regexp.MustCompile(`<[^<>]*>`)
-	entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
-)
-
-// plain turns Slack's markup back into what the person typed, less any mention of the bot.
-func plain(wire, self string) string {
-	return strings.TrimSpace(entities.Replace(control.ReplaceAllStringFunc(wire, func(sequence string) string {
-		target, label, labelled := strings.Cut(sequence[1:len(sequence)-1], "|")
-		switch {
-		case target == "" || target == "@"+self:
-			return ""
-		case target[0] == '@' || target[0] == '#':
-			if !labelled || label == "" {
-				return target
-			}
-			return target[:1] + label
-		case labelled && (target[0] == '!' || strings.HasSuffix(target, "//"+label) || strings.HasSuffix(target, ":"+label)):
-			return label // Slack made a link of a bare "example.com" or "ASP.NET"
-		case target[0] == '!':
-			return "@" + target[1:]
-		case labelled && label != target:
-			return label + " " + target
-		}
-		return target
-	})))
-}

@@ -88,7 +88,7 @@ func TestPlainUndoesSlacksMarkup(t *testing.T) {
 		"<https://a.test/x|this page>":            "this page https://a.test/x",
 		"&amp;lt; &lt;!here&gt;":                  "&lt; <!here>",
 	} {
-		if got := plain(wire, "UBOT"); got != want {
+		if got := (identity{UserID: "UBOT"}).plain(wire); got != want {
 			t.Errorf("plain(%q) = %q, want %q", wire, got, want)
 		}
 	}
@@ -102,10 +102,10 @@ func FuzzParse(f *testing.F) {
 		if !utf8.ValidString(typed) {
 			return
 		}
-		if got := plain(sandbox.Escape(typed), "UBOT"); got != strings.TrimSpace(typed) {
+		if got := (identity{UserID: "UBOT"}).plain(sandbox.Escape(typed)); got != strings.TrimSpace(typed) {
 			t.Errorf("typed %q, read %q", typed, got)
 		}
-		o, err := parse(plain(typed, "UBOT"))
+		o, err := parse((identity{UserID: "UBOT"}).plain(typed))
 		if _, explained := errors.AsType[*research.Problem](err); err != nil && !explained {
 			t.Errorf("an error that cannot be shown: %v", err)
 		}

@@ -124,14 +124,14 @@ func (r *rehearsal) click(action string) {
 	in.User.ID = r.run.Request.Requester
 	in.TriggerID = "1.trigger"
 	in.View.ID = "V1"
-	r.bot.onInteraction(r.t.Context(), in).then(r.t.Context())
+	r.bot.socket.buttons.onInteraction(r.t.Context(), in).then(r.t.Context())
 }
 
 func TestEveryRefusalOfEveryWriteEndsInANotice(t *testing.T) {
 	t.Parallel()
 	base := newTeam(t, store.Config{DataDir: t.TempDir()})
 	base.away()
-	shared := ampleStore{base.bot.store}
+	shared := ampleStore{base.bot.config.Store}
 	nothing := func(*rehearsal) {}
 	started := func(r *rehearsal) {
 		r.start()
@@ -312,7 +312,7 @@ func TestSectionThatIsTooLongIsDividedAndKeptUpToDate(t *testing.T) {
 	t.Parallel()
 	base := newTeam(t, store.Config{DataDir: t.TempDir()})
 	base.away()
-	r := newRehearsal(t, base.engine, ampleStore{base.bot.store})
+	r := newRehearsal(t, base.engine, ampleStore{base.bot.config.Store})
 	r.Hook(func(call sandbox.Call) (fault sandbox.Fault) {
 		if len(call.Params.Get("blocks")) > 5000 {
 			fault.Error = "msg_blocks_too_long"

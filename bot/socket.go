@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -15,8 +17,8 @@ import (
 )
 
 const (
-	// sockets is two, so that one is open while Slack has the other replaced.
-	sockets = 2
+	// connections is two, so that one is open while Slack has the other replaced.
+	connections = 2
 	// longestRedial bounds the wait between attempts to connect, which slack-go lets grow to five minutes.
 	longestRedial = 10 * time.Second
 	// storeDeadline leaves time, within Slack's three seconds, to say that the store is down.
@@ -36,10 +38,20 @@ type receipt struct {
 	then func(context.Context)
 }
 
+// A socket is the Socket Mode connections. It hands each envelope to its handler, and acknowledges it.
+type socket struct {
+	slack       *api.Client
+	listener    *listener
+	buttons     *buttons
+	log         *slog.Logger
+	missed      signal
+	connections atomic.Int32
+}
+
 // listen keeps one socket open until ctx ends.
-func (b *Bot) listen(ctx context.Context) error {
+func (s *socket) listen(ctx context.Context) error {
 	for {
-		err := b.session(ctx)
+		err := s.session(ctx)
 		if api.Refusal(err) != "" {
 			return fmt.Errorf("SLACK_APP_TOKEN is no longer accepted by Slack (%w): "+
 				"generate a new one on the app's Basic Information page", err)
@@ -51,9 +63,9 @@ func (b *Bot) listen(ctx context.Context) error {
 }
 
 // session runs one client, which reconnects by itself, until that would take too long.
-func (b *Bot) session(ctx context.Context) error {
+func (s *socket) session(ctx context.Context) error {
 	var (
-		client   = socketmode.New(b.slack.Client)
+		client   = socketmode.New(s.slack.Client)
 		ended    = make(chan error, 1)
 		handlers sync.WaitGroup
 		open     bool
@@ -63,9 +75,9 @@ func (b *Bot) session(ctx context.Context) error {
 	close(previousStored)
 	setOpen := func(now bool) {
 		if now && !open {
-			b.connections.Add(1)
+			s.connections.Add(1)
 		} else if open && !now {
-			b.connections.Add(-1)
+			s.connections.Add(-1)
 		}
 		open = now
 	}
@@ -88,10 +100,10 @@ func (b *Bot) session(ctx context.Context) error {
 			setOpen(false)
 		case *socketmode.ConnectedEvent:
 			setOpen(true)
-			b.wantCatchUp()
+			s.missed.send()
 		case *slack.ConnectionErrorEvent:
 			if ctx.Err() == nil { // The error itself is not logged, since it may hold the socket's secret address.
-				b.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", api.Refusal(data.ErrorObj))
+				s.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", api.Refusal(data.ErrorObj))
 			}
 			if data.Backoff > longestRedial {
 				hangUp()
@@ -112,12 +124,12 @@ func (b *Bot) session(ctx context.Context) error {
 		}
 		storing, cancel := context.WithTimeout(ctx, storeDeadline)
 		handlers.Go(func() {
-			defer b.logPanic()
-			result := b.handle(storing, *request, wait, done)
+			defer s.logPanic()
+			result := s.handle(storing, *request, wait, done)
 			cancel()
 			if !result.withheld {
 				if err := client.AckCtx(dialing, request.EnvelopeID, result.payload); err != nil && ctx.Err() == nil {
-					b.log.Warn("cannot acknowledge", "type", request.Type, "error", err)
+					s.log.Warn("cannot acknowledge", "type", request.Type, "error", err)
 				}
 			}
 			if result.then != nil {
@@ -130,28 +142,28 @@ func (b *Bot) session(ctx context.Context) error {
 }
 
 // handle deals with one envelope. An event does so after wait is closed, and then closes done.
-func (b *Bot) handle(ctx context.Context, request socketmode.Request, wait, done chan struct{}) receipt {
+func (s *socket) handle(ctx context.Context, request socketmode.Request, wait, done chan struct{}) receipt {
 	if done != nil {
 		defer close(done)
 		<-wait
-		return b.onEvent(ctx, request.Payload)
+		return s.listener.onEvent(ctx, request.Payload)
 	}
 	var command slack.SlashCommand
 	var in interaction
 	switch {
 	case request.Type == socketmode.RequestTypeSlashCommands && json.Unmarshal(request.Payload, &command) == nil:
-		return b.onCommand(ctx, command)
+		return s.listener.onCommand(ctx, command)
 	case request.Type == socketmode.RequestTypeInteractive && json.Unmarshal(request.Payload, &in) == nil:
-		return b.onInteraction(ctx, &in)
+		return s.buttons.onInteraction(ctx, &in)
 	}
-	b.log.Warn("cannot read an envelope", "type", request.Type)
+	s.log.Warn("cannot read an envelope", "type", request.Type)
 	return receipt{}
 }
 
 // logPanic keeps one bad payload from ending every run in the process.
-func (b *Bot) logPanic() {
+func (s *socket) logPanic() {
 	cause := recover()
 	if cause != nil {
-		b.log.Error("a handler panicked", "cause", cause, "stack", string(debug.Stack()))
+		s.log.Error("a handler panicked", "cause", cause, "stack", string(debug.Stack()))
 	}
 }
