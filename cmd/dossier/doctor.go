@@ -20,7 +20,7 @@ import (
 const doctorTime = 90 * time.Second
 
 type doctorCmd struct {
-	Live string `placeholder:"CHANNEL" help:"Also post, edit and delete one of each kind of message and file in this Slack channel (name or ID)."`
+	Live string `placeholder:"CHANNEL" help:"Also post, edit and delete each kind of message and file in this channel (name or ID)."`
 }
 
 // A finding is one line of the doctor's report.
@@ -57,7 +57,8 @@ func (c doctorCmd) Run(s *session) (err error) {
 	}
 	for _, findings := range pending {
 		for _, f := range <-findings {
-			if fmt.Fprintf(s.Redact(s.out), "%-4s  %-10s  %s\n", f.mark, f.subject, f.text); f.mark == markFail {
+			fmt.Fprintf(s.Redact(s.out), "%-4s  %-10s  %s\n", f.mark, f.subject, f.text)
+			if f.mark == markFail {
 				err = errReported
 			}
 		}
@@ -71,7 +72,8 @@ func quiet() *slog.Logger { return slog.New(slog.DiscardHandler) }
 // examineSlack writes nothing, unless it is given a channel.
 func (s *session) examineSlack(ctx context.Context, channel string) []finding {
 	if s.BotToken == "" && s.AppToken == "" && channel == "" {
-		return []finding{{markNote, "slack", "No tokens are set. Only 'dossier serve' needs them, and 'dossier manifest' says where to get them."}}
+		const noTokens = "No tokens are set. Only 'dossier serve' needs them, and 'dossier manifest' says where to get them."
+		return []finding{{markNote, "slack", noTokens}}
 	}
 	err := s.checkTokens()
 	if err == nil {
@@ -117,14 +119,16 @@ func (s *session) examineModel(ctx context.Context) []finding {
 		return []finding{outcome("model", err, "")}
 	case model != nil:
 		findings := []finding{outcome("model", model.Probe(ctx), "The models exist and give structured output.")}
-		if writer, fast := model.Prices(); writer == (research.Price{}) || fast == (research.Price{}) {
-			findings = append(findings, finding{markNote, "model", "Its price is unknown, so caps count tokens and not dollars. DOSSIER_PRICE sets it."})
+		writer, fast := model.Prices()
+		if writer == (research.Price{}) || fast == (research.Price{}) {
+			const unpriced = "Its price is unknown, so caps count tokens and not dollars. DOSSIER_PRICE sets it."
+			findings = append(findings, finding{markNote, "model", unpriced})
 		}
 		return findings
 	case s.Model == "" && s.BotToken != "":
 		return []finding{outcome("model", errNoModel, "")}
 	}
-	return []finding{{markNote, "model", "None is used, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL."}}
+	return []finding{{markNote, "model", digestsOnly}}
 }
 
 func (s *session) examineSources(context.Context) (findings []finding) {
@@ -153,7 +157,8 @@ func (s *session) examineSources(context.Context) (findings []finding) {
 		}
 	}
 	if slices.Contains(public, "wikipedia") && cmp.Or(s.Contact, s.WikipediaURL) == "" {
-		findings = append(findings, finding{markNote, "wikipedia", "It allows only about 10 requests a minute until DOSSIER_CONTACT is your email address or URL."})
+		const rationed = "It allows only about 10 requests a minute until DOSSIER_CONTACT is your email address or URL."
+		findings = append(findings, finding{markNote, "wikipedia", rationed})
 	}
 	for _, line := range unreadLines(sources) {
 		findings = append(findings, finding{markNote, "docs", line})

@@ -40,13 +40,12 @@ func (c searchCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	guess, _ := evidence.GuessLanguage(r.Topic)
 	return s.withApp(nil, func(a *app.App) error {
 		if err := s.indexHere(a.Sources, "en"); err != nil {
 			return err
 		}
 		results, err := a.Library.Search(s.ctx, research.Query{
-			Text: r.Topic, Language: cmp.Or(r.Language, guess), Sites: r.Sites, Since: r.Tidy().Since,
+			Text: r.Topic, Language: languageOf(r), Sites: r.Sites, Since: r.Tidy().Since,
 			Public: true, Private: true, Limit: c.Limit,
 		})
 		if err != nil {

@@ -54,7 +54,7 @@ func (j *jobs) begin(id string) {
 	j.workers.Go(func() {
 		// A search reports any fault of the folder, and may have other sources.
 		_ = buildIndex(j.ctx, j.app.Sources, progressEvery, func(done, total int) {
-			work.report(indexingPhrase.In("en", done, total))
+			replace(work.status, indexingPhrase.In("en", done, total))
 		})
 		_, work.err = j.app.Engine.Drive(j.ctx, id, work)
 		j.mu.Lock()
@@ -96,15 +96,6 @@ func (j *jobs) wait(ctx context.Context, id string, patience time.Duration, tell
 
 func (w *job) Show(_ context.Context, run research.Run, _ research.Ledger) (time.Duration, error) {
 	stage, figures := statusOf(run)
-	w.report(strings.TrimSpace(stage + " " + figures))
+	replace(w.status, strings.TrimSpace(stage+" "+figures))
 	return 0, nil
-}
-
-// report replaces a status that nobody has taken. Its calls never overlap.
-func (w *job) report(status string) {
-	select {
-	case <-w.status:
-	default:
-	}
-	w.status <- status
 }

@@ -142,7 +142,8 @@ func sentence(err error) string {
 	}
 	text := err.Error()
 	first, size := utf8.DecodeRuneInString(text)
-	if text = string(unicode.ToUpper(first)) + text[size:]; text[len(text)-1] != '.' && text[len(text)-1] != '?' {
+	text = string(unicode.ToUpper(first)) + text[size:]
+	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
 		text += "."
 	}
 	return text

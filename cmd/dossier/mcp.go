@@ -172,14 +172,10 @@ func explained[T any](result T, err error) (*mcp.CallToolResult, T, error) {
 func mayServe(place research.Place, private bool) bool { return place.Channel == "" || !private }
 
 func (t mcpTools) start(ctx context.Context, call *mcp.CallToolRequest, r research.Request) (mcpDocument, error) {
-	r.Frontend = terminalName // so that 'dossier runs' can resume and refresh it
 	r.Requester = mcpRequester
 	r.AutoApprove = true
-	r.Docs = t.session.Docs
-	r.MCP = t.session.MCPFile
-	r.Sources = t.session.Sources
 	id := research.NewID()
-	if err := t.app.Engine.Start(ctx, id, r); err != nil {
+	if err := t.app.Engine.Start(ctx, id, t.session.local(r)); err != nil {
 		return mcpDocument{}, err
 	}
 	t.jobs.begin(id)

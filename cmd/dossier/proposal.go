@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"fmt"
 	"strings"
 
 	"dossier/research"
@@ -32,7 +31,7 @@ func (t *terminal) offerSearches(run research.Run) bool {
 	if open.ID != t.proposed {
 		t.proposed = open.ID
 		t.print(mayISearchPhrase.In(run.Language) + "\n  " + strings.Join(open.Queries, "\n  "))
-		t.offer(run)
+		replace(t.awaiting, run)
 	}
 	return true
 }
@@ -44,12 +43,8 @@ func (t *terminal) decideSearches(run research.Run, lines *bufio.Reader) researc
 	if t.yes {
 		return event
 	}
-	fmt.Fprint(t.notes, allowPhrase.In(run.Language))
-	answer, err := lines.ReadString('\n')
-	if err != nil || t.columns == 0 {
-		fmt.Fprintln(t.notes) // No echo has ended the line.
-	}
-	switch eventFor(strings.TrimSpace(answer), 0).Kind {
+	answer, _ := t.ask(allowPhrase.In(run.Language), lines)
+	switch eventFor(answer, 0).Kind {
 	case research.EventApprove:
 		event.Text = strings.Join(open.Queries, "\n")
 	case research.EventRevise:

@@ -10,6 +10,7 @@ import (
 
 	"dossier/cmd/internal/app"
 	"dossier/research"
+	"dossier/research/engine"
 	"dossier/research/evidence"
 	"dossier/research/render"
 )
@@ -31,7 +32,9 @@ type scopeFlags struct {
 
 // complete adds the words and the flags to a request, and checks it.
 func (f scopeFlags) complete(r research.Request, words []string) (research.Request, error) {
-	r.Topic, r.Language, r.Sites = strings.Join(words, " "), f.Lang, f.Site
+	r.Topic = strings.Join(words, " ")
+	r.Language = f.Lang
+	r.Sites = f.Site
 	r.Since = f.Since
 	if err := r.Validate(); err != nil {
 		return r, usageError{err}
@@ -84,50 +87,66 @@ func (c checkCmd) Run(s *session) error {
 
 // start completes a request from the flags, and sees it through.
 func (f requestFlags) start(s *session, words []string, r research.Request) error {
-	r.Frontend = terminalName
 	r.BudgetUSD = float64(f.Budget)
-	r.Docs = s.Docs
-	r.MCP = s.MCPFile
-	r.Sources = s.Sources
-	r, err := f.complete(r, words)
+	r, err := f.complete(s.local(r), words)
 	if err != nil {
 		return err
 	}
 	if err := f.check(); err != nil {
 		return err
 	}
-	return s.withApp(nil, func(a *app.App) error {
-		guess, _ := evidence.GuessLanguage(r.Topic)
-		if err := s.indexHere(a.Sources, cmp.Or(r.Language, guess)); err != nil {
-			return err
-		}
-		id := research.NewID()
-		if err := a.Engine.Start(s.ctx, id, r); err != nil {
-			if research.ProblemOf(err).Cause == research.CauseNoPrice {
-				return usageError{err}
-			}
-			return err
-		}
-		run, err := s.drive(a, id, r.AutoApprove)
-		if err != nil {
-			return err
-		}
+	id := research.NewID()
+	run, err := s.work(id, languageOf(r), r.AutoApprove, func(e *engine.Engine) error { return e.Start(s.ctx, id, r) })
+	switch {
+	case err == nil:
 		return f.conclude(s, run)
+	case research.ProblemOf(err).Cause == research.CauseNoPrice:
+		return usageError{err}
+	}
+	return err
+}
+
+// local marks a request as one that a terminal can resume and refresh, with the sources that are set now.
+func (s *session) local(r research.Request) research.Request {
+	r.Frontend = terminalName
+	r.Docs = s.Docs
+	r.MCP = s.MCPFile
+	r.Sources = s.Sources
+	return r
+}
+
+func languageOf(r research.Request) string {
+	guess, _ := evidence.GuessLanguage(r.Topic)
+	return cmp.Or(r.Language, guess)
+}
+
+// work indexes the folder, has begin give a run something to do, and drives that run.
+func (s *session) work(id, lang string, yes bool, begin func(*engine.Engine) error) (run research.Run, err error) {
+	err = s.withApp(nil, func(a *app.App) error {
+		if err := s.indexHere(a.Sources, lang); err != nil {
+			return err
+		}
+		if err := begin(a.Engine); err != nil {
+			return err
+		}
+		run, err = s.drive(a, id, yes)
+		return err
 	})
+	return run, err
 }
 
 // drive works on a run in this terminal until it needs nothing more. If it is cut short, it says how to go on.
 func (s *session) drive(a *app.App, id string, yes bool) (research.Run, error) {
 	ctx, cancel := context.WithCancelCause(s.ctx)
 	defer cancel(nil)
-	face := newTerminal(s.notes, yes)
-	face.reader = a.Reader
+	screen := newTerminal(s.notes, yes)
+	screen.reader = a.Reader
 	go func() {
-		cancel(face.review(ctx, os.Stdin, func(e research.Event) error { return a.Engine.Send(ctx, id, e) }))
+		cancel(screen.review(ctx, os.Stdin, func(e research.Event) error { return a.Engine.Send(ctx, id, e) }))
 	}()
 
-	run, err := a.Engine.Drive(ctx, id, face)
-	face.endStatus()
+	run, err := a.Engine.Drive(ctx, id, screen)
+	screen.endStatus()
 	if err := a.Engine.Expire(s.ctx, time.Now()); err != nil && s.ctx.Err() == nil { // there may be no server to do it
 		s.log().Warn("cannot expire old search results", "error", err)
 	}
@@ -141,11 +160,11 @@ func (s *session) drive(a *app.App, id string, yes bool) (research.Run, error) {
 	case errors.Is(unrecorded, research.ErrNotFound): // it ended before it began
 		return run, errors.Join(cause, err)
 	case errors.Is(cause, errNoInput):
-		s.notef("%s", noInputPhrase.In(face.language(), id))
+		s.notef("%s", noInputPhrase.In(screen.language(), id))
 	case s.ctx.Err() != nil:
-		s.notef("%s", interruptedPhrase.In(face.language(), id))
+		s.notef("%s", interruptedPhrase.In(screen.language(), id))
 	default:
-		s.notef("%s\n%s", sentence(errors.Join(cause, err)), retryPhrase.In(face.language(), id))
+		s.notef("%s\n%s", sentence(errors.Join(cause, err)), retryPhrase.In(screen.language(), id))
 	}
 	return run, errReported
 }
@@ -155,7 +174,8 @@ func settled(run research.Run) bool {
 }
 
 func hasResult(run research.Run) bool {
-	return run.Answer != nil || run.Verdict != nil || len(run.Report.All()) > 0 && (run.Status == research.Done || run.Status == research.Stopped)
+	ended := run.Status == research.Done || run.Status == research.Stopped
+	return run.Answer != nil || run.Verdict != nil || ended && len(run.Report.All()) > 0
 }
 
 // conclude delivers what a run came to. A question with no answer is delivered, and is a failure too.

@@ -42,28 +42,38 @@ func (t *terminal) decide(run research.Run, lines *bufio.Reader, send func(resea
 	if run.Status != research.Reviewing {
 		return send(t.decideSearches(run, lines))
 	}
+	if t.yes {
+		return send(eventFor("yes", run.Outline().Version))
+	}
 	for {
-		answer := "yes"
-		if !t.yes {
-			fmt.Fprint(t.notes, questionPhrase.In(run.Language))
-			line, err := lines.ReadString('\n')
-			if answer = strings.TrimSpace(line); err != nil || t.columns == 0 {
-				fmt.Fprintln(t.notes) // no echo has ended the line
-			}
-			if answer == "" && err != nil {
-				return errNoInput
-			}
+		answer, err := t.ask(questionPhrase.In(run.Language), lines)
+		if err != nil {
+			return err
 		}
 		if answer == "" {
 			continue
 		}
-		err := send(eventFor(answer, run.Outline().Version))
+		err = send(eventFor(answer, run.Outline().Version))
 		problem, ok := errors.AsType[*research.Problem](err)
 		if !ok || problem.Cause != research.CauseTooLong {
 			return err
 		}
 		fmt.Fprintln(t.notes, render.Advice(problem, run.Language))
 	}
+}
+
+// ask prints a question and reads one line. The error is errNoInput.
+func (t *terminal) ask(question string, lines *bufio.Reader) (string, error) {
+	fmt.Fprint(t.notes, question)
+	line, err := lines.ReadString('\n')
+	if err != nil || t.columns == 0 {
+		fmt.Fprintln(t.notes) // No echo has ended the line.
+	}
+	answer := strings.TrimSpace(line)
+	if answer == "" && err != nil {
+		return "", errNoInput
+	}
+	return answer, nil
 }
 
 func eventFor(answer string, version int) research.Event {

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
-	"text/tabwriter"
-	"time"
+
+	"github.com/samber/lo"
 
 	"dossier/bot"
 	"dossier/cmd/internal/app"
@@ -48,6 +48,20 @@ func (r runArg) load(s *session) (run research.Run, err error) {
 	return run, err
 }
 
+// resultArgs name a stored run, and say where its result goes.
+type resultArgs struct {
+	runArg      `embed:""`
+	outputFlags `embed:""`
+}
+
+// load first makes sure that the result can be saved.
+func (r resultArgs) load(s *session) (research.Run, error) {
+	if err := r.check(); err != nil {
+		return research.Run{}, err
+	}
+	return r.runArg.load(s)
+}
+
 func inSlack(run research.Run) bool { return run.Request.Frontend == bot.Name }
 
 // sendToSlack leaves an event for the bot, which alone works on a Slack run and its thread.
@@ -61,82 +75,31 @@ func (s *session) sendToSlack(run research.Run, event research.Event) error {
 	})
 }
 
-// restore gives a run the sources and the kind of author that it began with.
-func (s *session) restore(run research.Run) error {
+// goOn works on a stored run in this terminal, with the sources and the kind of author that it began with.
+// It first sends the run an event of the given kind, unless that is empty.
+func (s *session) goOn(run research.Run, first research.EventKind, yes bool) (research.Run, error) {
 	s.Docs = run.Request.Docs
 	s.MCPFile = run.Request.MCP
 	s.Sources = run.Request.Sources
 	if run.Digest {
 		s.Model = app.QuotesModel
 	} else if !s.HasModel() {
-		return usagef("that run was begun with a model, and none is set now: set OPENAI_API_KEY or OPENAI_BASE_URL")
+		return run, usagef("that run was begun with a model, and none is set now: set OPENAI_API_KEY or OPENAI_BASE_URL")
 	}
-	return nil
-}
-
-type listCmd struct {
-	Words []string `arg:"" optional:"" help:"Words to look for."`
-	JSON  bool     `name:"json" help:"Print one JSON object."`
-}
-
-type listedRun struct {
-	ID      string          `json:"id"`
-	Kind    research.Kind   `json:"kind"`
-	Status  research.Status `json:"status"`
-	Topic   string          `json:"topic"`
-	Title   string          `json:"title"`
-	Channel string          `json:"channel,omitempty"`
-	Created time.Time       `json:"created"`
-	Watch   *listedWatch    `json:"watch,omitempty"`
-}
-
-func (c listCmd) Run(s *session) error {
-	runs := []listedRun{}
-	err := s.withRecords(func(records *engine.Engine) error {
-		entries, err := records.Find(s.ctx, strings.Join(c.Words, " "), func(research.Entry) bool { return true }, 0)
-		for _, e := range entries {
-			runs = append(runs, listedRun{e.ID, e.Kind, e.Status, e.Topic, e.Title, e.Place.Channel, e.Created, listWatch(e.Watch)})
+	return s.work(run.ID, run.Language, yes, func(e *engine.Engine) error {
+		if first == "" {
+			return nil
 		}
-		return err
+		return e.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: first})
 	})
-	switch {
-	case err != nil:
-		return err
-	case c.JSON:
-		return s.printJSON(map[string][]listedRun{"runs": runs})
-	case len(runs) == 0 && len(c.Words) > 0:
-		s.notef("No run matches: 'dossier runs list' shows them all.")
-		return nil
-	case len(runs) == 0:
-		s.notef("There are no runs yet: start one with 'dossier research TOPIC'.")
-		return nil
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tSTARTED\tKIND\tSTATUS\tPLACE\tTITLE")
-	for _, r := range runs {
-		title := fit(strings.Join(strings.Fields(cmp.Or(r.Title, r.Topic)), " "), 80)
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.ID, r.Created.Local().Format("2006-01-02 15:04"), r.Kind, r.Status, cmp.Or(r.Channel, "terminal"), title)
-		if r.Watch != nil {
-			fmt.Fprintf(table, "\t\t\t\t\t  watched for %s %s · %s\n", r.Watch.Owner, r.Watch.Schedule, r.Watch.status)
-		}
-	}
-	if err = table.Flush(); err == nil {
-		_, err = fmt.Fprint(s.out, text.String())
-	}
-	return err
 }
 
 type showCmd struct {
-	runArg      `embed:""`
+	resultArgs  `embed:""`
 	SentQueries bool `help:"Print the queries that the run sent to public search providers instead."`
-	outputFlags `embed:""`
 }
 
 func (c showCmd) Run(s *session) error {
-	if err := c.check(); err != nil {
-		return err
-	}
 	run, err := c.load(s)
 	switch {
 	case err != nil:
@@ -160,15 +123,11 @@ func (c showCmd) Run(s *session) error {
 }
 
 type resumeCmd struct {
-	runArg      `embed:""`
-	Yes         bool `short:"y" help:"Approve the outline if it is waiting."`
-	outputFlags `embed:""`
+	resultArgs `embed:""`
+	Yes        bool `short:"y" help:"Approve the outline if it is waiting."`
 }
 
 func (c resumeCmd) Run(s *session) error {
-	if err := c.check(); err != nil {
-		return err
-	}
 	run, err := c.load(s)
 	switch {
 	case err != nil:
@@ -180,35 +139,19 @@ func (c resumeCmd) Run(s *session) error {
 	case inSlack(run):
 		return fmt.Errorf("that run is %s in Slack, where 'dossier serve' looks after it: see its thread", run.Status)
 	}
-	if err := s.restore(run); err != nil {
+	run, err = s.goOn(run, lo.Ternary(run.Status == research.Failed, research.EventRetry, ""), c.Yes || run.Request.AutoApprove)
+	if err != nil {
 		return err
 	}
-	return s.withApp(nil, func(a *app.App) error {
-		if err := s.indexHere(a.Sources, run.Language); err != nil {
-			return err
-		}
-		if run.Status == research.Failed {
-			if err := a.Engine.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: research.EventRetry}); err != nil {
-				return err
-			}
-		}
-		if run, err = s.drive(a, run.ID, c.Yes || run.Request.AutoApprove); err != nil {
-			return err
-		}
-		return c.conclude(s, run)
-	})
+	return c.conclude(s, run)
 }
 
 type refreshCmd struct {
-	runArg      `embed:""`
-	outputFlags `embed:""`
+	resultArgs `embed:""`
 }
 
 // Run prints what has changed. A file or JSON gets the whole report as it now stands.
 func (c refreshCmd) Run(s *session) error {
-	if err := c.check(); err != nil {
-		return err
-	}
 	run, err := c.load(s)
 	switch {
 	case err != nil:
@@ -218,34 +161,36 @@ func (c refreshCmd) Run(s *session) error {
 	case inSlack(run):
 		return s.sendToSlack(run, research.Event{Kind: research.EventRefresh})
 	}
-	if err := s.restore(run); err != nil {
+	// A refresh that was interrupted goes on, and needs no new event.
+	run, err = s.goOn(run, lo.Ternary(settled(run), research.EventRefresh, ""), false)
+	if err != nil {
 		return err
 	}
-	return s.withApp(nil, func(a *app.App) error {
-		if err := s.indexHere(a.Sources, run.Language); err != nil {
-			return err
-		}
-		if settled(run) { // or else an interrupted refresh goes on
-			if err := a.Engine.Send(s.ctx, run.ID, research.Event{ID: research.NewID(), Kind: research.EventRefresh}); err != nil {
-				return err
-			}
-		}
-		if run, err = s.drive(a, run.ID, false); err != nil {
-			return err
-		}
-		refresh := run.Exchanges[len(run.Exchanges)-1]
-		if refresh.Problem != nil {
-			return refresh.Problem
-		}
-		changes := s.out
-		if c.JSON {
-			changes = s.notes
-		}
-		if _, err := fmt.Fprintln(changes, strings.TrimRight(render.PatchMarkdown(run, *refresh.Patch), "\n")); err != nil || !c.JSON && c.Output == "" {
-			return err
-		}
-		return c.deliver(s, run)
-	})
+	refresh := run.Exchanges[len(run.Exchanges)-1]
+	if refresh.Problem != nil {
+		return refresh.Problem
+	}
+	_, err = io.WriteString(lo.Ternary(c.JSON, s.notes, s.out), render.PatchMarkdown(run, *refresh.Patch))
+	if err != nil || !c.JSON && c.Output == "" {
+		return err
+	}
+	return c.deliver(s, run)
+}
+
+type watchCmd struct {
+	runArg `embed:""`
+	Action research.WatchAction `arg:"" enum:"pause,resume,end" help:"pause, resume or end."`
+}
+
+func (c watchCmd) Run(s *session) error {
+	run, err := c.load(s)
+	if err != nil {
+		return err
+	}
+	if run.Watch == nil {
+		return errors.New("that run is not being watched: a watch is started in Slack, with the Watch button under a report")
+	}
+	return s.sendToSlack(run, research.Event{Kind: research.EventWatch, Watch: c.Action})
 }
 
 type deleteCmd struct {

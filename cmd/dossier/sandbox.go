@@ -11,6 +11,8 @@ import (
 	"dossier/cmd/internal/app"
 )
 
+const digestsOnly = "No model is set, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL."
+
 type sandboxCmd struct {
 	Port uint16 `default:"8790" help:"The page's port on loopback. 0 takes any that is free."`
 }
@@ -32,8 +34,11 @@ func (c sandboxCmd) Run(s *session) error {
 		return err
 	}
 	defer os.RemoveAll(s.RunsDir)
-	s.RedisURL, s.Channels = "", nil
-	s.BotToken, s.AppToken, s.SlackURL = slack.BotToken, slack.AppToken, slack.APIURL
+	s.RedisURL = ""
+	s.Channels = nil
+	s.BotToken = slack.BotToken
+	s.AppToken = slack.AppToken
+	s.SlackURL = slack.APIURL
 
 	return s.withApp(nil, func(a *app.App) error {
 		b, err := bot.New(s.ctx, s.botConfig(a))
@@ -44,7 +49,7 @@ func (c sandboxCmd) Run(s *session) error {
 			return err
 		}
 		if a.Model == nil {
-			s.notef("No model is set, so reports are digests of quotes. For written ones, set OPENAI_API_KEY or OPENAI_BASE_URL.")
+			s.notef(digestsOnly)
 		}
 		s.notef("Open this page and type %s with a topic. Ctrl-C ends the sandbox and forgets its runs.", s.Command)
 		fmt.Fprintln(s.out, slack.URL)

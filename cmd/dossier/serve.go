@@ -67,18 +67,23 @@ func (serveCmd) Run(s *session) error {
 
 func (s *session) checkTokens() error {
 	if s.BotToken == "" || s.AppToken == "" {
-		return usagef("SLACK_BOT_TOKEN and SLACK_APP_TOKEN must both be set: 'dossier manifest' says where to get them, and 'dossier sandbox' needs neither")
+		return usagef("SLACK_BOT_TOKEN and SLACK_APP_TOKEN must both be set: " +
+			"'dossier manifest' says where to get them, and 'dossier sandbox' needs neither")
 	}
 	return nil
 }
 
 func (s *session) slackConfig() bot.Config {
-	return bot.Config{BotToken: s.BotToken, AppToken: s.AppToken, APIURL: s.SlackURL, Command: s.Command, Channels: s.Channels, Log: s.log()}
+	return bot.Config{
+		BotToken: s.BotToken, AppToken: s.AppToken, APIURL: s.SlackURL, Command: s.Command, Channels: s.Channels, Log: s.log(),
+	}
 }
 
 func (s *session) botConfig(a *app.App) bot.Config {
 	config := s.slackConfig()
-	config.Engine, config.Store, config.Reader = a.Engine, a.Store, a.Reader
+	config.Engine = a.Engine
+	config.Store = a.Store
+	config.Reader = a.Reader
 	config.ReadChannels = s.ReadChannels
 	config.Audiences = a.Library.Audiences()
 	return config

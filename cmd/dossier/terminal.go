@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 
 	"dossier/bot/view"
 	"dossier/research"
@@ -61,7 +60,8 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.lang = run.Language
-	if wait := t.awaitPerspectives(run); wait > 0 {
+	wait := t.awaitPerspectives(run)
+	if wait > 0 {
 		return wait, nil
 	}
 	outline := run.Outline()
@@ -77,7 +77,7 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 			t.print(cmp.Or(render.Advice(run.Exchanges[len(run.Exchanges)-1].Problem, run.Language), view.Cap(run)))
 		}
 		t.clearStatus()
-		t.offer(run)
+		replace(t.awaiting, run)
 	}
 	if t.offerSearches(run) {
 		return 0, nil
@@ -92,13 +92,13 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	return 0, nil
 }
 
-// offer hands a run to review. It replaces one that was never looked at.
-func (t *terminal) offer(run research.Run) {
+// replace puts a value into a channel that holds one, in the place of any that nobody has taken. Its calls must not overlap.
+func replace[T any](latest chan T, value T) {
 	select {
-	case <-t.awaiting:
+	case <-latest:
 	default:
 	}
-	t.awaiting <- run
+	latest <- value
 }
 
 // awaitPerspectives holds back a first outline that is ready just before its perspectives, as printed text cannot be added to.
@@ -153,10 +153,7 @@ func (t *terminal) endStatus() {
 // fit cuts a line to a number of columns, since one that wraps cannot be redrawn.
 func fit(line string, columns int) string {
 	for i, r := range line {
-		columns--
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			columns--
-		}
+		columns -= render.Width(r)
 		if columns < 0 {
 			return line[:i]
 		}
@@ -166,7 +163,8 @@ func fit(line string, columns int) string {
 
 // statusOf says what is going on, or nothing if the run is at rest.
 func statusOf(run research.Run) (stage, figures string) {
-	p, lang := run.Progress, run.Language
+	p := run.Progress
+	lang := run.Language
 	if time.Now().After(p.PausedUntil) {
 		p.PausedUntil = time.Time{}
 	}

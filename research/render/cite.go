@@ -1,9 +1,7 @@
-// Package render renders a run's result as Markdown, HTML and JSON, and holds
-// the wording that Slack and the terminal share. Its helpers return plain
-// text, which their callers escape.
 package render
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
@@ -101,10 +99,7 @@ func lastRune(text string) rune {
 
 // SourceTitle is a source's title on one line, or else its address.
 func SourceTitle(s evidence.Source) string {
-	if title := oneLine(s.Title); title != "" {
-		return title
-	}
-	return oneLine(s.URL)
+	return cmp.Or(oneLine(s.Title), oneLine(s.URL))
 }
 
 // Origin says where a source is from and when: "example.com, 2024-05-01", or a document's path.
@@ -145,7 +140,9 @@ func webAddress(s evidence.Source) *url.URL {
 }
 
 // delimiters would end a link early in Markdown or in Slack.
-var delimiters = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", "|", "%7C", " ", "%20", `"`, "%22", `\`, "%5C", "`", "%60")
+var delimiters = strings.NewReplacer(
+	"(", "%28", ")", "%29", "<", "%3C", ">", "%3E", "|", "%7C", " ", "%20", `"`, "%22", `\`, "%5C", "`", "%60",
+)
 
 // Link returns an address that opens the source at the quote's page or words,
 // or at its top for an empty quote. It is "" for a source that is not on the web.
@@ -177,13 +174,14 @@ var itemNumber = regexp.MustCompile(`(?m)^(\d{1,3}|[a-z])\. `)
 // end within one element and at word boundaries, so neither crosses a line or a
 // cell, and Japanese is cut only at its punctuation.
 func textFragment(quote string) string {
-	pieces := strings.FieldsFunc(strings.ReplaceAll(itemNumber.ReplaceAllString(quote, ""), " | ", "\n"), func(r rune) bool { return strings.ContainsRune("\n、。", r) })
+	pieces := strings.FieldsFunc(itemNumber.ReplaceAllString(quote, ""), func(r rune) bool { return strings.ContainsRune("\n|、。", r) })
 	pieces = slices.DeleteFunc(pieces, func(p string) bool { return strings.TrimSpace(p) == "" })
 	if len(pieces) == 0 {
 		return ""
 	}
 	const opening, closing = 5, 3 // words
-	first, last := strings.Fields(pieces[0]), strings.Fields(pieces[len(pieces)-1])
+	first := strings.Fields(pieces[0])
+	last := strings.Fields(pieces[len(pieces)-1])
 	if len(pieces) == 1 && len(first) <= opening+closing {
 		return fragmentPart(first)
 	}
@@ -192,19 +190,4 @@ func textFragment(quote string) string {
 
 func fragmentPart(words []string) string {
 	return strings.NewReplacer("+", "%20", "-", "%2D").Replace(url.QueryEscape(strings.Join(words, " ")))
-}
-
-// FileName names a run's export after its title, with the version once it has been patched.
-func FileName(run research.Run, ext string) string {
-	const longest = 50 // characters, which stay under any file system's limit in bytes
-	words := strings.FieldsFunc(strings.ToLower(Title(run)), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
-	runes := []rune(strings.Join(words, "-"))
-	name := strings.Trim(string(runes[:min(longest, len(runes))]), "-")
-	if name == "" {
-		name = "report"
-	}
-	if run.Report.Version > 1 {
-		name += "-v" + strconv.Itoa(run.Report.Version)
-	}
-	return name + "." + strings.TrimPrefix(ext, ".")
 }

@@ -91,11 +91,16 @@ func escapePlain(text string) string {
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func codeSpan(code string) string {
-	fence := "`"
+// fenceFor lengthens a fence until it is longer than any run of backticks in the code, which then cannot end it.
+func fenceFor(code, fence string) string {
 	for strings.Contains(code, fence) {
 		fence += "`"
 	}
+	return fence
+}
+
+func codeSpan(code string) string {
+	fence := fenceFor(code, "`")
 	if len(fence) > 1 {
 		code = " " + code + " "
 	}

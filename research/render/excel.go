@@ -12,7 +12,6 @@ import (
 
 	"github.com/samber/lo"
 	"github.com/xuri/excelize/v2"
-	"golang.org/x/text/width"
 
 	"dossier/research"
 	"dossier/research/check"
@@ -232,13 +231,7 @@ func (s sheet) widths() []int {
 	return widths
 }
 
-// columnsOf counts a Japanese character as two.
-func columnsOf(text string) int {
-	return lo.SumBy([]rune(text), func(r rune) int {
-		kind := width.LookupRune(r).Kind()
-		return lo.Ternary(kind == width.EastAsianWide || kind == width.EastAsianFullwidth, 2, 1)
-	})
-}
+func columnsOf(text string) int { return lo.SumBy([]rune(text), Width) }
 
 func linesOf(text string, columns int) int {
 	return lo.SumBy(strings.Split(text, "\n"), func(line string) int { return max(columnsOf(line)+columns-1, columns) / columns })

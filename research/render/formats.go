@@ -1,13 +1,17 @@
+// Package render turns a run's result into files (formats.go lists them), all from one shape (result.go). It also holds the
+// words that Slack and the terminal share, such as advice and receipts. Those are plain text, which their callers escape.
 package render
 
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/samber/lo"
 	"golang.org/x/text/width"
@@ -65,6 +69,18 @@ func Exported(run research.Run, request string) []Format {
 		return []Format{WordFile, ExcelFile, CSVFile}
 	}
 	return []Format{WordFile, ExcelFile}
+}
+
+// FileName names a run's export after its title, with the version once it has been patched.
+func FileName(run research.Run, ext string) string {
+	const longest = 50 // characters, which stay under any file system's limit in bytes
+	separates := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
+	words := strings.FieldsFunc(strings.ToLower(Title(run)), separates)
+	name := cmp.Or(strings.Trim(lo.Substring(strings.Join(words, "-"), 0, longest), "-"), "report")
+	if run.Report.Version > 1 {
+		name += fmt.Sprint("-v", run.Report.Version)
+	}
+	return name + "." + strings.TrimPrefix(ext, ".")
 }
 
 var writtenOn = phrase.Text{

@@ -70,7 +70,8 @@ func (m markdown) document() string {
 func paragraphs(parts []string) string {
 	var out strings.Builder
 	for _, part := range parts {
-		if part = strings.TrimRight(part, "\n"); part != "" {
+		part = strings.TrimRight(part, "\n")
+		if part != "" {
 			out.WriteString(part + "\n\n")
 		}
 	}
@@ -124,12 +125,8 @@ func (m markdown) block(b check.Block, position int) string {
 	return Join(b.Claims, m.claim)
 }
 
-// fenced puts code between fences that are longer than any run of backticks in it, so that it cannot end them.
 func fenced(code string) string {
-	fence := "```"
-	for strings.Contains(code, fence) {
-		fence += "`"
-	}
+	fence := fenceFor(code, "```")
 	return fence + "\n" + code + "\n" + fence
 }
 

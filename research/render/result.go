@@ -3,11 +3,13 @@ package render
 import (
 	"strings"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/check"
 )
 
-// A result is a report, an answer or a verdict, in the one shape that Markdown and HTML render.
+// A result is a report, an answer or a verdict, in the one shape that every format renders.
 type result struct {
 	lang, title string
 	notices     []string
@@ -47,7 +49,8 @@ func resultOf(run research.Run) result {
 	if run.Problem != nil {
 		r.notices = append(r.notices, Advice(run.Problem, run.Language))
 	}
-	r.lang, r.title = run.Language, Title(run)
+	r.lang = run.Language
+	r.title = Title(run)
 	return r
 }
 
@@ -55,7 +58,8 @@ func answerResult(a research.Answer, lang string, digest bool) result {
 	r := result{lang: lang, gaps: a.Gaps, claims: a.Claims(), refs: a.Sources, tally: a.Tally}
 	opening := a.Short
 	if digest && len(a.Hops) > 0 {
-		opening, a.Missing = check.Claim{Text: ClosestQuotes.In(lang)}, ""
+		opening = check.Claim{Text: ClosestQuotes.In(lang)}
+		a.Missing = ""
 	} else if !a.Answered {
 		opening = check.Claim{Text: Unanswered.In(lang)}
 	}
@@ -65,7 +69,8 @@ func answerResult(a research.Answer, lang string, digest bool) result {
 			continue // the answer has just said it
 		}
 		step := check.Block{Kind: check.Step, Claims: []check.Claim{hop.Finding}}
-		if question := strings.TrimSpace(hop.Question); question != "" && !digest {
+		question := strings.TrimSpace(hop.Question)
+		if question != "" && !digest {
 			step.Claims = []check.Claim{{Text: question + Space(question) + "→"}, hop.Finding}
 		}
 		r.lead = append(r.lead, step)
@@ -86,24 +91,19 @@ func paragraph(c check.Claim) check.Block {
 func (r result) cited() []Citation { return Cited(r.claims, r.refs) }
 
 func (r result) gapTexts() []string {
-	texts := []string{}
-	for _, g := range r.gaps {
-		texts = append(texts, GapText(g, r.lang))
-	}
-	return texts
+	return each(r.gaps, func(g research.Gap) string { return GapText(g, r.lang) })
 }
 
 // Groups splits blocks into what is laid out as one: a heading, a paragraph, a whole list or a whole table.
 func Groups(blocks []check.Block) (groups [][]check.Block) {
-	start := 0
-	for i := 1; i <= len(blocks); i++ {
-		if i < len(blocks) {
-			first, kind := blocks[start].Kind, blocks[i].Kind
-			if kind == first && (kind == check.Item || kind == check.Step) || kind == check.Row && first == check.Header {
-				continue
-			}
+	for _, b := range blocks {
+		first := lo.FirstOrEmpty(lo.LastOrEmpty(groups)).Kind
+		inList := b.Kind == first && (b.Kind == check.Item || b.Kind == check.Step)
+		if inList || b.Kind == check.Row && first == check.Header {
+			groups[len(groups)-1] = append(groups[len(groups)-1], b)
+		} else {
+			groups = append(groups, []check.Block{b})
 		}
-		groups, start = append(groups, blocks[start:i]), i
 	}
 	return groups
 }
