@@ -171,22 +171,13 @@ func (r Researcher) rule(ctx context.Context, a assertion, found *evidence.Pool,
 	a.ruling = decision.Ruling
 	a.passages = decision.Passages
 	a.quotes = check.QuotesFor(truth, a.passages)
-	a.said = keySentence(a.quotes, truth)
+	a.said = keyQuote(a.quotes, truth)
 	return a, nil
 }
 
-// keySentence returns the sentence of some quotes that is nearest to a text, with its quote. Across languages that is the whole first one.
-func keySentence(quotes []check.Quote, text string) check.Claim {
-	var sentences []check.Claim
-	for _, q := range quotes {
-		for _, sentence := range evidence.Sentences(q.Text) {
-			sentences = append(sentences, check.Claim{Kind: check.Fact, Text: sentence, Quotes: []check.Quote{q}})
-		}
-	}
-	key := check.Claim{Kind: check.Fact, Text: quotes[0].Text, Quotes: quotes[:1]}
-	for _, i := range evidence.Nearest(check.Texts(sentences), text, 1) {
-		key = sentences[i]
-	}
-	key.Text = strings.Join(strings.Fields(key.Text), " ")
-	return key
+// keyQuote returns the quote that has the most of a text's words, as a cell. It is not cut to its nearest sentence,
+// because what decides a claim ("Default five seconds.") is often the sentence that shares the least with it.
+func keyQuote(quotes []check.Quote, text string) check.Claim {
+	key := lo.MaxBy(quotes, func(a, b check.Quote) bool { return evidence.Coverage(text, a.Text) > evidence.Coverage(text, b.Text) })
+	return check.Claim{Kind: check.Fact, Text: strings.Join(strings.Fields(key.Text), " "), Quotes: []check.Quote{key}}
 }

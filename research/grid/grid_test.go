@@ -152,7 +152,7 @@ func TestAClaimThatItsMatchesDoNotSettleIsHeldAgainstTheirNeighbours(t *testing.
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := check.Texts(outcome.Report.Sections[0].Claims()), []string{"Contradicted", "It is 2000."}; !slices.Equal(got, want) {
+	if got, want := check.Texts(outcome.Report.Sections[0].Claims()), []string{"Contradicted", "Mind this. It is 2000. Few need more."}; !slices.Equal(got, want) {
 		t.Errorf("the cells are %q, want %q", got, want)
 	}
 }
