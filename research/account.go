@@ -45,11 +45,20 @@ type Price struct {
 	In, Out float64
 	// Cached is for prompt tokens that the server had cached. 0 means the same as In.
 	Cached float64
+	// CacheWrite takes the place of In for a prompt that is long enough for the server to cache. 0 means the same as In.
+	CacheWrite float64
 }
+
+// shortestCached is the least tokens of a prompt that servers cache. They then write all of it that they do not have.
+const shortestCached = 1024
 
 // Of returns what the tokens of a usage cost.
 func (p Price) Of(u Usage) float64 {
-	fresh := float64(u.PromptTokens-u.CachedTokens) * p.In
+	freshPrice := p.In
+	if u.PromptTokens >= shortestCached {
+		freshPrice = cmp.Or(p.CacheWrite, p.In)
+	}
+	fresh := float64(u.PromptTokens-u.CachedTokens) * freshPrice
 	cached := float64(u.CachedTokens) * cmp.Or(p.Cached, p.In)
 	written := float64(u.CompletionTokens) * p.Out
 	return (fresh + cached + written) / 1e6

@@ -89,6 +89,9 @@ type Store interface {
 	// cursor for next time. A deleted run's is nil. The first cursor is 0.
 	Catalogue(ctx context.Context, cursor int64) (entries map[string][]byte, next int64, err error)
 
+	// AddOnce changes several of the counters that Add does, all or none, unless it was called with this id within ttl.
+	AddOnce(ctx context.Context, id string, deltas map[string]int64, ttl time.Duration) error
+
 	SharedState
 }
 

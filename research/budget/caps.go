@@ -1,5 +1,5 @@
 // Package budget holds calls to the caps. Every call first reserves the most that it can
-// cost, against its run's caps (Meter) and the daily quotas that all runs share (Account).
+// cost, against its run's caps (Meter) and the daily caps that all runs share (Quotas).
 package budget
 
 import (

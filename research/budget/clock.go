@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"dossier/research/journal"
 )
 
 // pauses adds up the time in which a run has had a call waiting for a rate limit. Waits that overlap count once.
@@ -28,32 +30,29 @@ func (p *pauses) soFar() time.Duration {
 	return p.total - max(time.Until(p.until), 0)
 }
 
-// A Clock measures one task's working time. It stands still while the run waits for a rate limit, so no limit can fail a run.
-type Clock struct {
+// A clock measures one task's working time. It stands still while the run waits for a rate limit, so no limit can fail a run.
+type clock struct {
 	meter        *Meter
 	began        time.Time
 	pausedBefore time.Duration
 }
 
-// StartClock starts a task's clock. The context ends when the task reaches the cap on time.
-func (m *Meter) StartClock(ctx context.Context) (Clock, context.Context, context.CancelFunc) {
-	clock := Clock{meter: m, began: time.Now(), pausedBefore: m.pauses.soFar()}
-	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
-		for clock.left() > 0 {
-			select {
-			case <-time.After(max(clock.left(), time.Second/10)):
-			case <-ctx.Done():
-				return
-			}
-		}
-		cancel(OverCap("time"))
-	}()
-	return clock, ctx, func() { cancel(nil) }
+func (m *Meter) startClock() clock {
+	return clock{meter: m, began: time.Now(), pausedBefore: m.pauses.soFar()}
 }
 
-func (c Clock) worked() time.Duration {
+// runOut reports whether the task reached the cap on time before ctx ended.
+func (c clock) runOut(ctx context.Context) bool {
+	for c.left() > 0 {
+		if !journal.Sleep(ctx, max(c.left(), time.Second/10)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c clock) worked() time.Duration {
 	return time.Since(c.began) - (c.meter.pauses.soFar() - c.pausedBefore)
 }
 
-func (c Clock) left() time.Duration { return c.meter.caps.Time - c.worked() }
+func (c clock) left() time.Duration { return c.meter.caps.Time - c.worked() }

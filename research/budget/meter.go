@@ -12,6 +12,7 @@ import (
 type Meter struct {
 	journal *journal.Journal
 	caps    Caps
+	quotas  *Quotas
 	pauses  pauses
 
 	mu       sync.Mutex
@@ -21,8 +22,8 @@ type Meter struct {
 }
 
 // NewMeter returns the meter of the run that a journal holds.
-func NewMeter(j *journal.Journal, caps Caps) *Meter {
-	return &Meter{journal: j, caps: caps, settled: make(chan struct{})}
+func NewMeter(j *journal.Journal, quotas *Quotas) *Meter {
+	return &Meter{journal: j, caps: quotas.caps, quotas: quotas, settled: make(chan struct{})}
 }
 
 // A reservation is the most that one call can cost.
@@ -63,10 +64,10 @@ func (m *Meter) tryReserve(r reservation) (<-chan struct{}, error) {
 	return nil, nil
 }
 
-func (m *Meter) settle(r reservation, actual research.Usage) {
+// release ends a reservation, once what the call really cost has been recorded.
+func (m *Meter) release(r reservation) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.journal.Spend(func(s *journal.Spending) { s.Usage = s.Usage.Plus(actual) })
 	m.reserved = m.reserved.Minus(r.most)
 	m.inFlight--
 	close(m.settled)

@@ -2,135 +2,186 @@ package budget
 
 import (
 	"context"
-	"errors"
-	"log/slog"
-	"math"
 	"sync"
 	"time"
 
-	"github.com/samber/lo"
-
 	"dossier/research"
+	"dossier/research/journal"
 )
 
 const (
-	// creditStep is how many tokens are drawn from the daily counts at a time, to spare the store a write for each call.
-	creditStep = 100_000
-	dayTTL     = 48 * time.Hour
-	monthTTL   = 62 * 24 * time.Hour
+	// largestAdvance is how many tokens are drawn ahead of need, to spare the store a write for each call.
+	largestAdvance = 100_000
+	dayLifetime    = 48 * time.Hour
 )
 
-// A Quota is what one task spends of the daily caps, which all runs share. It
-// draws before it spends, so a crash leaves the daily counts high, never low.
-type Quota struct {
-	meter    *Meter
+// Quotas are one process's draws on the daily caps, which all replicas count in the store.
+// Tokens are drawn before they are spent, so a crash leaves the counts high, never low.
+type Quotas struct {
 	counters research.SharedState
-	log      *slog.Logger
-	payer    string
-	opened   time.Time
+	caps     Caps
 
-	mu     sync.Mutex
-	credit int // drawn and not yet reserved
-	spent  research.Usage
+	mu    sync.Mutex
+	inUse map[string]*quota // by key
 }
 
-// OpenQuota starts a task that a person pays for. The payer is empty in a terminal.
-func (m *Meter) OpenQuota(counters research.SharedState, payer string, log *slog.Logger) *Quota {
-	return &Quota{meter: m, counters: counters, log: log, payer: payer, opened: time.Now()}
+// NewQuotas returns the quotas of a process.
+func NewQuotas(counters research.SharedState, caps Caps) *Quotas {
+	return &Quotas{counters: counters, caps: caps, inUse: map[string]*quota{}}
 }
 
-type dailyCap struct {
-	whose, key string
-	tokens     int
+// A quota is one day's cap, of a person or of the workspace. All the tasks that count toward it share it.
+type quota struct {
+	counters research.SharedState
+	key      string
+	whose    string // "person" or "workspace"
+	limit    int
+	tasks    int // guarded by Quotas.mu
+
+	turn    chan struct{} // held by the one call that is drawing
+	settled chan struct{} // wakes that call
+
+	mu       sync.Mutex
+	credit   int // drawn from the store, and not reserved
+	reserved int // by the calls in flight
 }
 
-func (q *Quota) dailyCaps() []dailyCap {
-	day := "spent/" + q.opened.UTC().Format(time.DateOnly)
-	workspace := dailyCap{"workspace", day, q.meter.caps.WorkspaceDaily}
-	if q.payer == "" {
-		return []dailyCap{workspace}
+// open returns today's quotas for a task that a person pays for. The payer is empty in a terminal.
+func (qs *Quotas) open(payer string) (quotas []*quota) {
+	day := "spent/" + time.Now().UTC().Format(time.DateOnly)
+	if payer != "" {
+		quotas = append(quotas, qs.join(day+"/"+payer, "person", qs.caps.PersonDaily))
 	}
-	return []dailyCap{{"person", day + "/" + q.payer, q.meter.caps.PersonDaily}, workspace}
+	return append(quotas, qs.join(day, "workspace", qs.caps.WorkspaceDaily))
 }
 
-func (q *Quota) draw(tokens int) error {
+func (qs *Quotas) join(key, whose string, limit int) *quota {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	if qs.inUse[key] == nil {
+		qs.inUse[key] = &quota{
+			counters: qs.counters, key: key, whose: whose, limit: limit,
+			turn: make(chan struct{}, 1), settled: make(chan struct{}, 1),
+		}
+	}
+	qs.inUse[key].tasks++
+	return qs.inUse[key]
+}
+
+// leave ends a task's use of a quota. The last task returns the credit to the store.
+func (qs *Quotas) leave(ctx context.Context, q *quota) error {
+	qs.mu.Lock()
+	q.tasks--
+	last := q.tasks == 0
+	qs.mu.Unlock()
+	if !last {
+		return nil
+	}
+	// The quota stays in use meanwhile, so that a task which begins now waits for the credit and is not refused for it.
+	err := q.returnCredit(ctx)
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	if q.tasks == 0 && qs.inUse[q.key] == q {
+		delete(qs.inUse, q.key)
+	}
+	return err
+}
+
+// inTurn calls do once no other call is drawing on the quota.
+func (q *quota) inTurn(ctx context.Context, do func() error) error {
+	select {
+	case q.turn <- struct{}{}:
+		defer func() { <-q.turn }()
+		return do()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// reserve waits while other calls' reservations may be all that is in the way, since they will cost less than they reserved.
+func (q *quota) reserve(ctx context.Context, j *journal.Journal, tokens int) error {
+	return q.inTurn(ctx, func() error {
+		for {
+			lacking, othersInFlight := q.take(tokens)
+			if lacking <= 0 {
+				return nil
+			}
+			// The advance is a small part of the cap, because other replicas cannot use it.
+			drawn, err := q.draw(j, lacking+min(largestAdvance, q.limit/100))
+			if err != nil {
+				return err
+			}
+			if drawn >= lacking {
+				continue
+			}
+			if !othersInFlight {
+				return &research.Problem{Cause: research.CauseDailyCap, Subject: q.whose}
+			}
+			select {
+			case <-q.settled:
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		}
+	})
+}
+
+// take reserves tokens out of the credit, unless some are lacking.
+func (q *quota) take(tokens int) (lacking int, othersInFlight bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	// Near a daily cap there may be no room for a whole step, but still for this call.
-	if lacking := tokens - q.credit; lacking > 0 && q.borrow(lacking+creditStep) != nil {
-		if err := q.borrow(lacking); err != nil {
-			return err
-		}
+	if tokens > q.credit {
+		return tokens - q.credit, q.reserved > 0
 	}
 	q.credit -= tokens
-	return nil
+	q.reserved += tokens
+	return 0, false
 }
 
-// borrow adds to the credit, unless that would pass a daily cap.
-func (q *Quota) borrow(tokens int) error {
-	caps := q.dailyCaps()
-	for i, c := range caps {
-		var total int64
-		err := q.meter.journal.Persist(func(ctx context.Context) (err error) {
-			total, err = q.counters.Add(ctx, c.key, int64(tokens), dayTTL)
+// draw adds to the credit as many of the wanted tokens as the cap has room for.
+func (q *quota) draw(j *journal.Journal, wanted int) (drawn int, err error) {
+	var total int64
+	count := func(tokens int) error {
+		return j.Persist(func(ctx context.Context) (err error) {
+			total, err = q.counters.Add(ctx, q.key, int64(tokens), dayLifetime)
 			return err
 		})
-		if err != nil {
-			return err
-		}
-		if total > int64(c.tokens) {
-			q.giveBack(q.meter.journal.Context(), caps[:i+1], tokens)
-			return &research.Problem{Cause: research.CauseDailyCap, Subject: c.whose}
-		}
 	}
-	q.credit += tokens
-	return nil
-}
-
-func (q *Quota) giveBack(ctx context.Context, caps []dailyCap, tokens int) {
-	for _, c := range caps {
-		q.count(ctx, c.key, -int64(tokens), dayTTL)
+	if err := count(wanted); err != nil {
+		return 0, err
 	}
-}
-
-// count is not repeated after an error, since the first try may have counted.
-func (q *Quota) count(ctx context.Context, key string, delta int64, ttl time.Duration) {
-	if delta == 0 {
-		return
+	excess := min(max(int(total)-q.limit, 0), wanted)
+	if excess > 0 {
+		err = count(-excess)
 	}
-	if _, err := q.counters.Add(ctx, key, delta, ttl); err != nil {
-		q.log.Warn("cannot record spending", "error", err)
-	}
-}
-
-func (q *Quota) charge(reserved int, actual research.Usage) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.credit += reserved - actual.Tokens()
-	q.spent = q.spent.Plus(actual)
+	q.credit += wanted - excess
+	return wanted - excess, err
 }
 
-// Close returns the unused credit, and adds what was spent to the month of the payer and of the run's channel.
-func (q *Quota) Close(ctx context.Context) {
+func (q *quota) settle(reserved, spent int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.giveBack(ctx, q.dailyCaps(), q.credit)
-	for _, spender := range lo.Uniq([]string{q.payer, q.meter.journal.Record().Request.Place.Channel}) {
-		tokens, microUSD := monthKeys(spender, q.opened)
-		q.count(ctx, tokens, int64(q.spent.Tokens()), monthTTL)
-		q.count(ctx, microUSD, int64(math.Round(q.spent.USD*1e6)), monthTTL)
+	q.reserved -= reserved
+	q.credit += reserved - spent
+	select {
+	case q.settled <- struct{}{}:
+	default:
 	}
 }
 
-func monthKeys(person string, at time.Time) (tokens, microUSD string) {
-	key := "spent/" + at.UTC().Format("2006-01") + "/" + person
-	return key + "/tokens", key + "/micro-usd"
-}
-
-// SpentThisMonth returns what the requests of a person, or of a channel, have cost in this UTC month, deleted ones included.
-func SpentThisMonth(ctx context.Context, counters research.SharedState, person string) (tokens int, usd float64, err error) {
-	tokensKey, usdKey := monthKeys(person, time.Now())
-	counted, tokensErr := counters.Add(ctx, tokensKey, 0, monthTTL)
-	microUSD, usdErr := counters.Add(ctx, usdKey, 0, monthTTL)
-	return int(counted), float64(microUSD) / 1e6, research.StoreProblem(errors.Join(tokensErr, usdErr))
+// returnCredit is not repeated after an error, since the first try may have counted.
+func (q *quota) returnCredit(ctx context.Context) error {
+	return q.inTurn(ctx, func() error {
+		q.mu.Lock()
+		credit := q.credit
+		q.credit = 0
+		q.mu.Unlock()
+		if credit == 0 {
+			return nil
+		}
+		_, err := q.counters.Add(ctx, q.key, -int64(credit), dayLifetime)
+		return err
+	})
 }

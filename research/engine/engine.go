@@ -29,6 +29,8 @@ type Config struct {
 	Caps     budget.Caps
 	Log      *slog.Logger
 	LeaseTTL time.Duration
+	// Probation is how long a run that may be killing its workers is left alone before its last attempt.
+	Probation time.Duration
 	// Now is the clock that watches go by. Nil means the real one.
 	Now func() time.Time
 }
@@ -39,6 +41,7 @@ type Engine struct {
 	queue     queue // of all runs that have work to do
 	reports   queue // of those that are writing a report
 	catalogue catalogue
+	quotas    *budget.Quotas
 	// onLastAttempt is the owner, if any, whose run is failed should this process die now.
 	onLastAttempt atomic.Pointer[owner]
 	owners        sync.Map // run ID to *owner, so that a local event need not wait for the next poll
@@ -49,10 +52,11 @@ func New(c Config) *Engine {
 	c.Caps = c.Caps.OrDefaults()
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.LeaseTTL = cmp.Or(c.LeaseTTL, defaultLeaseTTL)
+	c.Probation = cmp.Or(c.Probation, defaultProbation)
 	if c.Now == nil {
 		c.Now = time.Now
 	}
-	return &Engine{config: c}
+	return &Engine{config: c, quotas: budget.NewQuotas(c.Store, c.Caps)}
 }
 
 // Start stores a request. Starting an ID again does nothing. Serve takes up
@@ -106,7 +110,10 @@ func (e *Engine) Erase(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return research.StoreProblem(e.config.Store.Delete(ctx, lease))
+	j := journal.New(ctx, e.config.Store, lease, e.config.LeaseTTL)
+	defer j.Abandon(nil)
+	_ = j.Load() // A run that cannot be read can still be erased.
+	return j.Delete()
 }
 
 // SpentThisMonth returns what a person's requests have cost in this UTC month, deleted ones included.

@@ -37,7 +37,7 @@ func (e *Engine) expire(ctx context.Context, id string, now time.Time) error {
 	}
 	j := journal.New(ctx, e.config.Store, lease, e.config.LeaseTTL)
 	defer j.Abandon(nil)
-	return errors.Join(makeDormant(j, now), e.handOver(ctx, lease))
+	return errors.Join(makeDormant(j, now), j.HandOver())
 }
 
 func makeDormant(j *journal.Journal, now time.Time) error {

@@ -16,12 +16,8 @@ import (
 	"dossier/research/journal"
 )
 
-const (
-	// inboxPoll bounds how long an event sent through another process waits. A stop must act within 2 s.
-	inboxPoll = 500 * time.Millisecond
-	// handOverTime is how long a worker that is shutting down spends on handing a run over.
-	handOverTime = 3 * time.Second
-)
+// inboxPoll bounds how long an event sent through another process waits. A stop must act within 2 s.
+const inboxPoll = 500 * time.Millisecond
 
 // A signal wakes one listener. Sending never blocks, and signals that pile up count once.
 type signal chan struct{}
@@ -48,6 +44,7 @@ type owner struct {
 
 	// Only the event loop touches these.
 	tasks        map[string]*task
+	attempt      attempt
 	hasSlot      bool      // in the engine's queue
 	refused      bool      // the frontend did not admit the request
 	failingSince time.Time // when the frontend first failed to vet the next event
@@ -63,13 +60,13 @@ func (e *Engine) own(ctx context.Context, lease research.Lease, frontends []rese
 	j := journal.New(ctx, e.config.Store, lease, e.config.LeaseTTL)
 	defer j.Abandon(nil)
 	o := &owner{
-		engine: e, lease: lease, journal: j, meter: budget.NewMeter(j, e.config.Caps), log: e.config.Log.With("run", lease.Run),
+		engine: e, lease: lease, journal: j, meter: budget.NewMeter(j, e.quotas), log: e.config.Log.With("run", lease.Run),
 		newEvent: make(signal, 1), recheck: make(signal, 1), tasks: map[string]*task{},
 	}
 	if err := o.load(frontends); err != nil {
 		// Otherwise the lease is left to run out, so that a run that we cannot read is not offered again at once.
 		if ctx.Err() != nil {
-			err = errors.Join(err, e.handOver(ctx, lease))
+			err = errors.Join(err, j.HandOver())
 		}
 		return research.Run{}, err
 	}
@@ -96,6 +93,7 @@ func (e *Engine) own(ctx context.Context, lease research.Lease, frontends []rese
 		alert(err)
 	}
 	if errors.Is(err, research.ErrLeaseLost) {
+		o.addAlibis(1)
 		return o.display.snapshot(), err
 	}
 	return o.display.snapshot(), errors.Join(err, o.letGo(err == nil))
@@ -173,22 +171,8 @@ func (o *owner) keepLease() {
 
 // letGo ends the lease. If work is left, the run stays awake for the next owner.
 func (o *owner) letGo(idle bool) error {
-	ctx, cancel := outlasting(o.journal.Context())
-	defer cancel()
 	if o.refused || idle && o.journal.Record().Status == research.Deleted {
-		return research.StoreProblem(o.engine.config.Store.Delete(ctx, o.lease))
+		return o.journal.Delete()
 	}
-	return o.journal.Close(ctx, idle)
-}
-
-// handOver ends a lease and leaves its run awake, whatever it may be owed.
-func (e *Engine) handOver(ctx context.Context, lease research.Lease) error {
-	ctx, cancel := outlasting(ctx)
-	defer cancel()
-	return research.StoreProblem(e.config.Store.Release(ctx, lease, 0))
-}
-
-// outlasting returns a context for the last writes, which must be made even though ctx has ended.
-func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), handOverTime)
+	return o.journal.Close(idle)
 }

@@ -9,12 +9,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/budget"
-	"dossier/research/journal"
 	"dossier/research/stage"
 )
-
-// maxAttempts is how many owners in a row may die on a run without storing a step.
-const maxAttempts = 3
 
 // schedule starts the tasks that are wanted, and reports whether any is running or waiting for a slot.
 func (o *owner) schedule() (busy bool) {
@@ -62,8 +58,7 @@ func (o *owner) schedule() (busy bool) {
 	}
 	if !busy {
 		o.leaveSlot()
-		o.journal.Spend(func(s *journal.Spending) { s.Attempts = 0 })
-		_ = o.journal.Flush() // an error here ends the ownership
+		o.endAttempt()
 	}
 	if o.journal.Spending().Attempts == 0 {
 		o.engine.onLastAttempt.CompareAndSwap(o, nil)
@@ -84,27 +79,6 @@ func (e *Engine) reportsAtOnce() int {
 		return math.MaxInt
 	}
 	return cmp.Or(method.ReportsAtOnce(e.config.Caps.Time), math.MaxInt)
-}
-
-// mayAttempt lets only one run at a time make its last attempt. Runs that died
-// together are taken up together, and the one to blame must not take the rest with it.
-func (o *owner) mayAttempt() bool {
-	return o.journal.Spending().Attempts != maxAttempts-1 || o.engine.onLastAttempt.CompareAndSwap(nil, o)
-}
-
-// beginAttempt counts this owner before it does anything that could kill it, and reports whether to go on.
-func (o *owner) beginAttempt(t *task) bool {
-	spending := o.journal.Spend(func(s *journal.Spending) { s.Attempts++ })
-	if spending.Attempts <= maxAttempts {
-		return o.journal.Flush() == nil
-	}
-	o.log.Error("the run keeps killing its worker")
-	fail := t.fail
-	if fail == nil {
-		fail = o.fail
-	}
-	_ = fail(&research.Problem{Cause: research.CauseCrashed}) // an error here ends the ownership
-	return false
 }
 
 func (o *owner) start(t *task) {
@@ -147,16 +121,13 @@ func (o *owner) run(ctx context.Context, t *task, a research.Assignment) (err er
 	if a.Clearance, err = o.clearance(ctx, a.Run); err != nil {
 		return err
 	}
-	quota := o.meter.OpenQuota(o.engine.config.Store, t.payer, o.log)
+	ctx, end := o.meter.Open(ctx, budget.Task{Payer: t.payer, Ahead: t.fail == nil, Watcher: o.display})
 	defer func() {
-		ctx, cancel := outlasting(ctx)
-		defer cancel()
-		quota.Close(ctx)
+		if err := end(); err != nil {
+			o.log.Warn("cannot update the totals of spending yet", "error", err)
+		}
 	}()
-	clock, limited, cancel := o.meter.StartClock(ctx)
-	defer cancel()
-	account := budget.Account{Meter: o.meter, Quota: quota, Clock: clock, Ahead: t.fail == nil, Watcher: o.display}
-	return t.do(research.WithAccount(limited, account), a)
+	return t.do(ctx, a)
 }
 
 // haltTasks ends every task and forgets them, so that what is still wanted starts afresh.

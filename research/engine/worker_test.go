@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"dossier/research"
 	"dossier/research/budget"
-	"dossier/research/gather"
 	"dossier/research/llm/llmtest"
 	"dossier/research/source/sourcetest"
 )
@@ -120,53 +118,6 @@ func TestRunsPastTheLimitSeeTheirPlaceAndAllFinish(t *testing.T) {
 	}
 	close(hold)
 	w.until("three reports", func() bool { return count(func(r research.Run) bool { return r.Status == research.Done }) == 3 })
-}
-
-// A dyingStore stops taking writes, as if its process had been killed.
-type dyingStore struct {
-	research.Store
-	dead *atomic.Bool
-}
-
-func (s dyingStore) Put(ctx context.Context, lease research.Lease, facts map[string][]byte) error {
-	if s.dead.Load() {
-		return research.ErrLeaseLost
-	}
-	return s.Store.Put(ctx, lease, facts)
-}
-
-func (s dyingStore) Renew(ctx context.Context, lease research.Lease, ttl time.Duration) error {
-	if s.dead.Load() {
-		return research.ErrLeaseLost
-	}
-	return s.Store.Renew(ctx, lease, ttl)
-}
-
-type lethalLibrary struct {
-	research.Library
-	kill func()
-}
-
-func (l lethalLibrary) Search(ctx context.Context, _ research.Query) (research.Results, error) {
-	l.kill()
-	<-ctx.Done()
-	return research.Results{}, ctx.Err()
-}
-
-func TestARunThatKillsThreeWorkersIsFailed(t *testing.T) {
-	var dead atomic.Bool
-	w := newWorld(t, func(w *world) {
-		w.config.Store, w.config.LeaseTTL = dyingStore{w.config.Store, &dead}, 60*time.Millisecond
-		w.method.Gatherer = gather.New(lethalLibrary{w.library(nil, "tavily"), func() { dead.Store(true) }})
-	})
-	id := w.start(research.Request{Kind: research.KindAsk, Topic: sourcetest.Question})
-	for death := 1; death <= 3; death++ {
-		if _, err := w.engine.Drive(t.Context(), id, w.face); !errors.Is(err, research.ErrLeaseLost) {
-			t.Fatalf("worker %d: %v", death, err)
-		}
-		dead.Store(false)
-	}
-	w.wantProblem(w.drive(id).Problem, research.CauseCrashed)
 }
 
 func TestAFinishedRunKeepsItsEvidenceButNoSearchResults(t *testing.T) {

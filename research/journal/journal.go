@@ -49,6 +49,8 @@ type Journal struct {
 	store research.Store
 	lease research.Lease
 	ttl   time.Duration
+	// worker ends when the process shuts down.
+	worker context.Context
 	// ctx lasts as long as the ownership. Results are stored under it, so that a stop cannot lose one.
 	ctx     context.Context
 	abandon context.CancelCauseFunc
@@ -66,7 +68,7 @@ type Journal struct {
 
 // New returns the journal of a leased run. It is empty until Load is called.
 func New(ctx context.Context, store research.Store, lease research.Lease, ttl time.Duration) *Journal {
-	j := &Journal{store: store, lease: lease, ttl: ttl, facts: map[string][]byte{}}
+	j := &Journal{store: store, lease: lease, ttl: ttl, worker: ctx, facts: map[string][]byte{}}
 	j.ctx, j.abandon = context.WithCancelCause(ctx)
 	return j
 }
@@ -227,28 +229,6 @@ func (j *Journal) stepDeletions() map[string][]byte {
 		}
 	}
 	return gone
-}
-
-// Close stores the spending and ends the lease. ctx must outlast the journal's own. Unless the
-// run is idle, it stays awake for the next owner. If it is idle and at rest, its steps are deleted.
-func (j *Journal) Close(ctx context.Context, idle bool) error {
-	record := j.Record()
-	facts := map[string][]byte{}
-	seen := 0
-	if idle {
-		seen = record.Applied
-	}
-	if idle && record.AtRest() {
-		facts = j.stepDeletions()
-	}
-	facts[spendingKey] = Encode(j.Spend(func(s *Spending) { s.Attempts = 0 }))
-	err := j.store.Put(ctx, j.lease, facts)
-	if errors.Is(err, research.ErrFull) { // let go all the same, so that the run can be deleted or resumed at once
-		return errors.Join(err, research.StoreProblem(j.store.Release(ctx, j.lease, 0)))
-	} else if err != nil {
-		return research.StoreProblem(err)
-	}
-	return research.StoreProblem(j.store.Release(ctx, j.lease, seen))
 }
 
 // Sleep reports whether d passed before ctx ended.

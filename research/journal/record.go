@@ -64,6 +64,8 @@ type Spending struct {
 	ReadPrivate bool `json:"tainted,omitempty"`
 	// Attempts counts the owners in a row who began work and stored no step.
 	Attempts int `json:"attempts,omitempty"`
+	// Bills are those that have not been posted, by ID. The map is replaced whole, never changed in place.
+	Bills map[string]Bill `json:"bills,omitempty"`
 }
 
 // stored is a run's facts, decoded.

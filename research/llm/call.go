@@ -59,8 +59,12 @@ func (c *Client) call(ctx context.Context, j job, value any) error {
 		if err != nil {
 			return err
 		}
-		reply, err := c.send(ctx, j, p, schema)
-		settle(reply.usage)
+		var abandoned research.Usage
+		demand := c.demand(j.model, p)
+		// A server that has read a prompt charges for it, whether or not we stay for the reply.
+		demand.Abandoned = func() { abandoned = abandoned.Plus(j.model.usage(p.tokens, 0)) }
+		reply, err := c.send(provider.WithDemand(ctx, demand), j, p, schema)
+		settle(reply.usage.Plus(abandoned))
 		if err != nil {
 			if r, refused := refusalOf(err); refused && adapted < maxAdaptations && j.model.adapt(r, p) {
 				adapted++
@@ -126,6 +130,16 @@ func (c completion) spentThinking(p prompt) bool {
 	return 10*spent >= 9*p.outputCap && 2*evidence.EstimateTokens(c.text) < spent
 }
 
+// demand has the whole output cap, since servers count that against their limit whatever the reply takes of it.
+func (c *Client) demand(m *model, p prompt) provider.Demand {
+	demand := provider.Demand{Model: m.name, Tokens: p.size()}
+	if c.timeout == 0 {
+		// A minute and a half, or less if a slow 15 tokens a second would fill the cap sooner.
+		demand.Time = min(90*time.Second, 20*time.Second+time.Duration(p.outputCap)*time.Second/15)
+	}
+	return demand
+}
+
 // send makes one request, under a span that holds none of its text.
 func (c *Client) send(ctx context.Context, j job, p prompt, s *schema) (completion, error) {
 	ctx, span := c.startSpan(ctx, "chat", j.model.name)
@@ -135,12 +149,6 @@ func (c *Client) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		attribute.String("gen_ai.output.type", "json"),
 		attribute.Int("gen_ai.request.max_tokens", p.outputCap),
 	)
-	if c.timeout == 0 {
-		// A minute and a half, or less if a slow 15 tokens a second would fill the cap sooner.
-		ctx = provider.Expect(ctx, min(90*time.Second, 20*time.Second+time.Duration(p.outputCap)*time.Second/15))
-	}
-	// Servers count the whole output cap against their limit, whatever the reply takes of it.
-	ctx = provider.Demand(ctx, j.model.name, p.size())
 	resp, err := c.chat.CreateChatCompletion(ctx, p.request(j, s))
 	if r, refused := refusalOf(err); refused && r.kind() == outputLimit {
 		return completion{cutOff: true, usage: j.model.usage(p.tokens, p.outputCap)}, nil

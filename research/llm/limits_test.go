@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"context"
 	"math"
 	"testing"
 	"testing/synctest"
@@ -86,7 +87,7 @@ func TestRequestsFitAStatedAllowance(t *testing.T) {
 	})
 }
 
-func TestCachedTokensCostLess(t *testing.T) {
+func TestTokensCostLessFromTheCacheAndMoreIntoIt(t *testing.T) {
 	client, server := inMemory(t, "gpt-6.2-sol")
 	server.Hook(always(llmtest.Fault{Respond: func(r *openai.ChatCompletionResponse) {
 		r.Usage = openai.Usage{PromptTokens: 10_000, CompletionTokens: 100, PromptTokensDetails: &openai.PromptTokensDetails{CachedTokens: 9000}}
@@ -95,7 +96,29 @@ func TestCachedTokensCostLess(t *testing.T) {
 	if err := client.Probe(research.WithAccount(t.Context(), account)); err != nil {
 		t.Fatal(err)
 	}
-	if spent := account.spent[0]; spent.CachedTokens != 9000 || math.Abs(spent.USD-(0.002+0.0009+0.001)) > 1e-9 {
+	if spent := account.spent[0]; spent.CachedTokens != 9000 || math.Abs(spent.USD-(0.0025+0.0009+0.001)) > 1e-9 {
 		t.Errorf("spent %+v", spent)
 	}
+}
+
+func TestAPromptIsPaidForEvenIfItsReplyIsNotAwaited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, server := inMemory(t, "gpt-6.2-sol")
+		server.Hook(always(llmtest.Fault{Hang: true}))
+		account := &ledger{}
+		// One attempt times out, and the next is stopped. The second call is never sent.
+		ctx, stop := context.WithTimeout(research.WithAccount(t.Context(), account), 100*time.Second)
+		defer stop()
+		for range 2 {
+			if err := client.Probe(ctx); err == nil {
+				t.Fatal("a model that hangs has answered")
+			}
+		}
+		if spent := account.spent[0]; spent.PromptTokens != 2*account.reserved[0].PromptTokens || spent.USD == 0 {
+			t.Errorf("%d requests cost %+v", len(server.Requests()), spent)
+		}
+		if spent := account.spent[1]; spent != (research.Usage{}) {
+			t.Errorf("a call that was never sent cost %+v", spent)
+		}
+	})
 }

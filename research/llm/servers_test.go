@@ -177,8 +177,8 @@ func TestDefaultsFollowWhatIsSet(t *testing.T) {
 		price     research.Price
 		embedding string
 	}{
-		{llm.Config{}, research.Price{In: 2, Cached: 0.1, Out: 10}, llm.DefaultEmbeddingModel},
-		{llm.Config{Model: "gpt-6.1-terra-2026-10-15"}, research.Price{In: 1, Cached: 0.05, Out: 5}, llm.DefaultEmbeddingModel},
+		{llm.Config{}, research.Price{In: 2, Cached: 0.1, CacheWrite: 2.5, Out: 10}, llm.DefaultEmbeddingModel},
+		{llm.Config{Model: "gpt-6.1-terra-2026-10-15"}, research.Price{In: 1, Cached: 0.05, CacheWrite: 1.25, Out: 5}, llm.DefaultEmbeddingModel},
 		{llm.Config{EmbeddingModel: "None", Model: "mine", Price: research.Price{In: 1}}, research.Price{In: 1}, ""},
 		{llm.Config{BaseURL: "http://models.test/v1", Model: "unpriced"}, research.Price{}, ""},
 	} {

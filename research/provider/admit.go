@@ -26,6 +26,10 @@ func (t *Transport) admit(ctx context.Context, p *pace) (_ ticket, release func(
 		freeSlot()
 	}
 	for {
+		if ctx.Err() != nil { // A free slot is granted even to a request that has been cancelled.
+			release()
+			return ticket{}, nil, ctx.Err()
+		}
 		granted, wait := p.take(ctx, demandOf(ctx).cost())
 		if wait <= 0 {
 			time.AfterFunc(granted.headStart, leaveLine)

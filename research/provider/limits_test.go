@@ -21,7 +21,7 @@ import (
 func chat(ctx context.Context, t *testing.T, transport *provider.Transport, model string, tokens int) {
 	t.Helper()
 	body := fmt.Sprintf(`{"model": %q, "max_tokens": %d, "messages": [{"role": "system"}, {"role": "user"}]}`, model, tokens)
-	ctx = provider.Demand(ctx, model, tokens)
+	ctx = provider.WithDemand(ctx, provider.Demand{Model: model, Tokens: tokens})
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://model.test/v1/chat/completions", strings.NewReader(body))
 	if err != nil {
 		t.Error(err)

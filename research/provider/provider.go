@@ -113,7 +113,6 @@ var ErrRationed = errors.New("the provider's allowance is spent for now")
 
 type (
 	impatientKey struct{}
-	expectKey    struct{}
 	optionalKey  struct{}
 	demandKey    struct{}
 )
@@ -125,12 +124,6 @@ func Impatient(ctx context.Context) context.Context {
 
 func isImpatient(ctx context.Context) bool { return ctx.Value(impatientKey{}) != nil }
 
-// Expect returns a context whose requests get d instead of the policy's
-// Timeout. Since d is a guess, it doubles each time that it runs out.
-func Expect(ctx context.Context, d time.Duration) context.Context {
-	return context.WithValue(ctx, expectKey{}, d)
-}
-
 // Optional returns a context whose requests leave the last fifth of a minute's requests to the others.
 func Optional(ctx context.Context) context.Context {
 	return context.WithValue(ctx, optionalKey{}, true)
@@ -138,20 +131,25 @@ func Optional(ctx context.Context) context.Context {
 
 func isOptional(ctx context.Context) bool { return ctx.Value(optionalKey{}) != nil }
 
-// A demand is what a request asks of a model.
-type demand struct {
-	model  string
-	tokens int
+// A Demand is what a request asks of a model.
+type Demand struct {
+	// Model has limits of its own, against which the request counts as Tokens.
+	Model  string
+	Tokens int
+	// Time, if set, replaces the policy's Timeout. Since it is a guess, it doubles each time that it runs out.
+	Time time.Duration
+	// Abandoned, if set, is called for each attempt that was sent and then timed out or was cancelled. The service may charge for it.
+	Abandoned func()
 }
 
-// Demand returns a context whose requests each count as this many tokens against a model's own limits.
-func Demand(ctx context.Context, model string, tokens int) context.Context {
-	return context.WithValue(ctx, demandKey{}, demand{model, tokens})
+// WithDemand returns a context whose requests each make this demand.
+func WithDemand(ctx context.Context, d Demand) context.Context {
+	return context.WithValue(ctx, demandKey{}, d)
 }
 
-func demandOf(ctx context.Context) demand {
-	d, _ := ctx.Value(demandKey{}).(demand)
+func demandOf(ctx context.Context) Demand {
+	d, _ := ctx.Value(demandKey{}).(Demand)
 	return d
 }
 
-func (d demand) cost() Load { return Load{Tokens: d.tokens, Requests: 1} }
+func (d Demand) cost() Load { return Load{Tokens: d.Tokens, Requests: 1} }

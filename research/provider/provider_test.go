@@ -191,7 +191,7 @@ func TestWaitingInLineIsNotATimeout(t *testing.T) {
 func TestAGuessedTimeoutGrows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &service{answer: func(_ int, r *http.Request) (*http.Response, error) { return taking(50*time.Second, r) }}
-		if mustPost(Expect(t.Context(), 20*time.Second), t, s.client(Policy{})); s.count.Load() != 3 {
+		if mustPost(WithDemand(t.Context(), Demand{Time: 20 * time.Second}), t, s.client(Policy{})); s.count.Load() != 3 {
 			t.Errorf("it took %d attempts", s.count.Load())
 		}
 	})

@@ -53,16 +53,14 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		defer req.Body.Close()
 	}
 	ctx := req.Context()
-	pace := t.paceOf(demandOf(ctx).model)
+	demand := demandOf(ctx)
+	pace := t.paceOf(demand.Model)
 	replayable := req.Body == nil || req.GetBody != nil
 	var failed failures
 	silence := silence{account: research.AccountOf(ctx), service: t.Name}
 	defer silence.end()
 	for {
-		timeout := t.Timeout
-		if expected, ok := ctx.Value(expectKey{}).(time.Duration); ok {
-			timeout = expected << failed.silences
-		}
+		timeout := cmp.Or(demand.Time<<failed.silences, t.Timeout)
 		ticket, release, err := t.admit(ctx, pace)
 		if err != nil {
 			return nil, err
@@ -71,6 +69,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		r, err := t.send(req, timeout)
 		if err == nil {
 			silence.end()
+		} else if demand.Abandoned != nil && (errors.Is(err, errSilent) || ctx.Err() != nil) {
+			demand.Abandoned()
 		}
 		var backOff time.Duration
 		var again bool

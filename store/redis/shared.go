@@ -25,6 +25,17 @@ func (s *Store) Add(ctx context.Context, key string, delta int64, ttl time.Durat
 	return s.do(ctx, "add", s.keysOfOneCall("counter", key), delta, ttl.Microseconds()).Int64()
 }
 
+// AddOnce implements research.Store. The id is remembered as one more counter.
+func (s *Store) AddOnce(ctx context.Context, id string, deltas map[string]int64, ttl time.Duration) error {
+	keys := []string{s.key("counter", id)}
+	args := []any{ttl.Microseconds()}
+	for key, delta := range deltas {
+		keys = append(keys, s.key("counter", key))
+		args = append(args, delta)
+	}
+	return s.do(ctx, "addOnce", keys, args...).Err()
+}
+
 // Take implements research.SharedState.
 func (s *Store) Take(ctx context.Context, key string, interval time.Duration, burst int) (time.Duration, error) {
 	wait, err := s.do(ctx, "take", s.keysOfOneCall("allowance", key), interval.Microseconds(), max(burst, 1)).Int64()

@@ -179,7 +179,15 @@ function owned.delete(run)
   call('DEL', state, inbox, events, facts, runNames)
 end
 
-local function expireItem(ttl) call('PEXPIRE', item, digits(math.ceil(ttl / 1000))) end
+local function expireAfter(key, ttl) call('PEXPIRE', key, digits(math.ceil(ttl / 1000))) end
+
+-- count returns the total as text, since Lua would round a large number.
+local function count(key, delta, ttl)
+  call('INCRBY', key, delta)
+  local total = call('GET', key)
+  if call('PTTL', key) == -1 then expireAfter(key, ttl) end
+  return total
+end
 
 -- once keeps an operation's answer for longer than the client goes on repeating the request.
 local function once(answer)
@@ -192,16 +200,17 @@ end
 
 function open.cache(value, ttl)
   call('SET', item, value)
-  expireItem(ttl)
+  expireAfter(item, ttl)
 end
 
 function open.add(delta, ttl)
-  return once(function()
-    call('INCRBY', item, delta)
-    local total = call('GET', item) -- as text, since Lua would round a large number
-    if call('PTTL', item) == -1 then expireItem(ttl) end
-    return total
-  end)
+  return once(function() return count(item, delta, ttl) end)
+end
+
+-- addOnce's item is its id. Each further key is a counter, and has its delta among the further arguments.
+function open.addOnce(ttl, ...)
+  if count(item, 1, ttl) ~= '1' then return end
+  for i, delta in ipairs({...}) do count(KEYS[8 + i], delta, ttl) end
 end
 
 -- An allowance is only the time when it will be full again.
@@ -211,7 +220,7 @@ function open.take(interval, burst)
     local short = full - now - burst * interval
     if short > 0 then return digits(short) end
     call('SET', item, digits(full))
-    expireItem(full - now)
+    expireAfter(item, full - now)
     return '0'
   end)
 end

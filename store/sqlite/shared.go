@@ -26,11 +26,33 @@ func (s *Store) Cache(ctx context.Context, key string, value []byte, ttl time.Du
 
 // Add implements research.SharedState.
 func (s *Store) Add(ctx context.Context, key string, delta int64, ttl time.Duration) (total int64, err error) {
-	err = s.write(ctx, s.routine, func(t transaction) error {
-		return t.row(`INSERT INTO commons VALUES ('counter', ?1, ?2 + ?3, ?4) ON CONFLICT DO UPDATE SET
-			value = iif(expires > ?2, value, 0) + ?4, expires = iif(expires > ?2, expires, excluded.expires)
-			RETURNING value`, key, now(), ttl.Microseconds(), delta).Scan(&total)
+	err = s.write(ctx, s.routine, func(t transaction) (err error) {
+		total, err = t.add(key, delta, ttl)
+		return err
 	})
+	return total, err
+}
+
+// AddOnce implements research.Store. The id is remembered as one more counter.
+func (s *Store) AddOnce(ctx context.Context, id string, deltas map[string]int64, ttl time.Duration) error {
+	return s.write(ctx, s.routine, func(t transaction) error {
+		times, err := t.add(id, 1, ttl)
+		if err != nil || times > 1 {
+			return err
+		}
+		for key, delta := range deltas {
+			if _, err := t.add(key, delta, ttl); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (t transaction) add(key string, delta int64, ttl time.Duration) (total int64, err error) {
+	err = t.row(`INSERT INTO commons VALUES ('counter', ?1, ?2 + ?3, ?4) ON CONFLICT DO UPDATE SET
+		value = iif(expires > ?2, value, 0) + ?4, expires = iif(expires > ?2, expires, excluded.expires)
+		RETURNING value`, key, now(), ttl.Microseconds(), delta).Scan(&total)
 	return total, err
 }
 

@@ -170,6 +170,18 @@ func TestACounterMissesNoChange(t *testing.T) {
 	})
 }
 
+func TestChangesWithOneIDCountOnce(t *testing.T) {
+	each(t, func(_ *testing.T, a, b session) {
+		a.add("tokens", 1, long)
+		for _, s := range []session{a, b, a} {
+			s.ok(s.AddOnce(s.ctx, "first", map[string]int64{"tokens": 20, "dollars": 3}, long))
+		}
+		b.ok(b.AddOnce(b.ctx, "second", map[string]int64{"tokens": 300}, long))
+		a.equal(a.add("tokens", 0, long), int64(321))
+		a.equal(a.add("dollars", 0, long), int64(3))
+	})
+}
+
 func TestACounterExpiresFromWhenItWasMade(t *testing.T) {
 	each(t, func(_ *testing.T, a, _ session) {
 		a.add("old", 5, long)

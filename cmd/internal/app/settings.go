@@ -46,7 +46,7 @@ type ModelSettings struct {
 	ModelTimeout     time.Duration `env:"DOSSIER_MODEL_TIMEOUT" placeholder:"DURATION" help:"How long one call may take, such as 90s."`
 	ContextTokens    int           `env:"DOSSIER_CONTEXT_TOKENS" placeholder:"N" help:"The model's window."`
 	ModelConcurrency int           `env:"DOSSIER_MODEL_CONCURRENCY" placeholder:"N" help:"Model calls at once."`
-	Price            *Price        `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. A third figure is for cached input: 2/10/0.1."`
+	Price            *Price        `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. Two more may follow, for input read from the cache and written to it: 2/10/0.1/2.5."`
 	FastPrice        *Price        `env:"DOSSIER_FAST_PRICE" placeholder:"IN/OUT" help:"The same for the fast model."`
 	Prompts          string        `env:"DOSSIER_PROMPTS" placeholder:"DIR" help:"A folder of templates that replace the built-in prompts."`
 	Structure        string        `env:"DOSSIER_STRUCTURE" placeholder:"FILE" help:"A text file that describes the default structure of a report."`
@@ -134,14 +134,14 @@ func (d *Dollars) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A Price is dollars per million tokens, written "in/out" or "in/out/cached".
+// A Price is dollars per million tokens, written "in/out", "in/out/cached" or "in/out/cached/cache-write".
 type Price research.Price
 
 // UnmarshalText reads a price.
 func (p *Price) UnmarshalText(text []byte) error {
 	wrong := fmt.Errorf("%q is not dollars per million tokens in and out, such as 2/10, or 2/10/0.1 with cached input", text)
 	parts := strings.Split(string(text), "/")
-	var amounts [3]Dollars
+	var amounts [4]Dollars
 	if len(parts) < 2 || len(parts) > len(amounts) {
 		return wrong
 	}
@@ -150,7 +150,7 @@ func (p *Price) UnmarshalText(text []byte) error {
 			return wrong
 		}
 	}
-	*p = Price{In: float64(amounts[0]), Out: float64(amounts[1]), Cached: float64(amounts[2])}
+	*p = Price{In: float64(amounts[0]), Out: float64(amounts[1]), Cached: float64(amounts[2]), CacheWrite: float64(amounts[3])}
 	return nil
 }
 

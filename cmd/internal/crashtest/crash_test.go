@@ -15,6 +15,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/sandbox/sandboxtest"
 	"dossier/research"
+	"dossier/research/budget"
 	"dossier/research/engine"
 	"dossier/research/source/sourcetest"
 	"dossier/store"
@@ -138,6 +139,10 @@ func (tr *trial) check(run research.Run, calm *trial, want research.Run) {
 	t := tr.t
 	checkThread(t, tr.slack, roots(tr.slack)[0], run)
 	checkQuotes(t, tr.store, tr.web, run)
+	month, _, err := budget.SpentThisMonth(t.Context(), tr.store, sandbox.Alice)
+	if err != nil || month != run.Usage.Tokens() {
+		t.Errorf("the month has %d tokens (%v), and the run %d", month, err, run.Usage.Tokens())
+	}
 	owed := slices.Clone(calm.steps)
 	for _, step := range tr.steps {
 		if i := slices.Index(owed, step); i >= 0 {

@@ -100,6 +100,17 @@ func (l *life) Release(ctx context.Context, lease research.Lease, seen int) erro
 	return err
 }
 
+func (l *life) AddOnce(ctx context.Context, id string, deltas map[string]int64, ttl time.Duration) error {
+	if !l.survives("before a bill") {
+		return errDead
+	}
+	err := l.Store.AddOnce(ctx, id, deltas, ttl)
+	if !l.survives("after a bill") {
+		return errDead
+	}
+	return err
+}
+
 // Take never waits: hundreds of restarts in a minute would use up Slack's allowances.
 func (l *life) Take(context.Context, string, time.Duration, int) (time.Duration, error) {
 	return 0, nil

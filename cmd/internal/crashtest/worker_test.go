@@ -61,7 +61,7 @@ func (s services) newEngine(t *testing.T, store research.Store, leaseTTL time.Du
 	if !*full {
 		m.Overrides = method.Overrides{Perspectives: new(2), Turns: new(2), Queries: new(1)}
 	}
-	return engine.New(engine.Config{Store: store, Method: m, LeaseTTL: leaseTTL}), sources, settings.OpenAIKey
+	return engine.New(engine.Config{Store: store, Method: m, LeaseTTL: leaseTTL, Probation: time.Nanosecond}), sources, settings.OpenAIKey
 }
 
 // startWorker starts a worker that runs until ctx ends.
