@@ -29,7 +29,8 @@ func (l *listener) onCommand(ctx context.Context, command slack.SlashCommand) re
 		err = l.starter.start(ctx, id, request, to)
 	}
 	if err != nil {
-		return receipt{payload: api.ContentOf(l.notifier.reason(err, languageOf(text))).Ephemeral()}
+		refusal := api.ContentOf(l.notifier.reason(err, languageOf(text)))
+		return receipt{payload: refusal.Ephemeral(), late: func(ctx context.Context) { l.notifier.send(ctx, to, refusal) }}
 	}
 	return receipt{}
 }

@@ -12,6 +12,7 @@ import (
 	"dossier/bot/sandbox"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/store"
 )
 
 var writes = []string{"chat.postMessage", "chat.update", "files.getUploadURLExternal", "upload", "files.completeUploadExternal"}
@@ -90,7 +91,7 @@ func TestCrashAtAnyWriteDoublesNothing(t *testing.T) {
 					if call.Method != at.method || calls.Add(1) != at.call {
 						return sandbox.Fault{}
 					}
-					return sandbox.Fault{LoseReply: true, After: func() { doomed.outage.Store(true); close(crashed) }}
+					return sandbox.Fault{LoseReply: true, After: func() { doomed.flaky.cutOff(); close(crashed) }}
 				})
 				w.Do(w.Command(alice, general, quickTopic+" --yes"))
 				<-crashed
@@ -108,7 +109,7 @@ func TestPostOfAWorkerThatWasPausedIsDeleted(t *testing.T) {
 		paused, stuck, wake := w.replica, make(chan struct{}), make(chan struct{})
 		w.Hook(func(call sandbox.Call) sandbox.Fault {
 			if call.Method == "chat.postMessage" && posts.Add(1) == 2 {
-				paused.outage.Store(true)
+				paused.flaky.cutOff()
 				close(stuck)
 				<-wake
 			}
@@ -118,7 +119,7 @@ func TestPostOfAWorkerThatWasPausedIsDeleted(t *testing.T) {
 		<-stuck
 		w.boot()
 		outline := w.Await(general, has(view.Approve))
-		paused.outage.Store(false)
+		paused.flaky.outage.Store(false)
 		close(wake)
 		w.Until("the copy to be deleted", func() bool { return len(w.Calls("chat.delete")) > 0 && len(w.Find(general, has(view.Approve))) == 1 })
 		if kept := w.Await(general, has(view.Approve)); kept.TS != outline.TS {
@@ -154,7 +155,7 @@ func TestPeopleAreToldWhenTheStoreIsDown(t *testing.T) {
 		outline := w.outline(alice, general, quickTopic)
 		w.Do(w.Click(alice, outline, view.Revise))
 		modal := w.AwaitModal(alice, "What should change")
-		w.outage.Store(true)
+		w.flaky.outage.Store(true)
 
 		const down = "could not be saved"
 		w.Do(w.Command(bob, general, topic))
@@ -167,7 +168,7 @@ func TestPeopleAreToldWhenTheStoreIsDown(t *testing.T) {
 
 		w.Say(sandbox.Post{User: bob, Channel: general, Thread: outline.Thread, Text: "Add pricing"})
 		w.Until("the reply to be looked for", func() bool { return len(w.Calls("conversations.replies")) > 0 })
-		w.outage.Store(false)
+		w.flaky.outage.Store(false)
 		w.Await(general, has(view.Approve), says("Add pricing"))
 	})
 }
@@ -208,6 +209,27 @@ func TestForbiddenUploadIsExplained(t *testing.T) {
 		w.Do(w.Command(alice, general, quickTopic+" --yes"))
 		w.Await(general, says("does not let me attach"), after(w.Await(general, has(view.Share))))
 	})
+}
+
+func TestAcknowledgementNeverWaitsLongForTheStore(t *testing.T) {
+	t.Parallel()
+	for _, down := range []bool{false, true} {
+		t.Run(fmt.Sprint("down=", down), func(t *testing.T) {
+			t.Parallel()
+			w := newTeam(t, store.Config{DataDir: t.TempDir()})
+			w.flaky.stall.Lock()
+			err := w.Command(alice, general, quickTopic).Wait()
+			w.flaky.outage.Store(down)
+			w.flaky.stall.Unlock()
+			must(t, err)
+			if down {
+				w.Await(general, onlyFor(alice), says("could not be saved"))
+			} else {
+				w.Await(general, has(view.Approve))
+				w.wantCount(0, "notices", general, onlyFor(alice))
+			}
+		})
+	}
 }
 
 func TestAcknowledgementNeverWaitsForSlack(t *testing.T) {

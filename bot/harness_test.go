@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -59,8 +58,6 @@ type team struct {
 	channels []string
 	caps     budget.Caps
 	clock    func() time.Time
-	// leaseTTL is short unless it is set, so that a dead replica's runs soon go on.
-	leaseTTL time.Duration
 	// sources, if it is set, changes the library's settings.
 	sources func(*source.Config)
 	prices  method.Prices
@@ -71,8 +68,7 @@ type team struct {
 type replica struct {
 	bot    *Bot
 	engine *engine.Engine
-	// outage makes the store unreachable, and cuts a crashed replica off from it.
-	outage *atomic.Bool
+	flaky  *flakyStore
 	stop   func()
 }
 
@@ -105,8 +101,8 @@ func must(t testing.TB, err error) {
 // boot starts a replica, which becomes the team's current one.
 func (w *team) boot() {
 	t := w.t
-	r := &replica{outage: new(atomic.Bool)}
-	shared := flakyStore{storetest.Open(t, w.store), r.outage}
+	shared := &flakyStore{Store: storetest.Open(t, w.store)}
+	r := &replica{flaky: shared}
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	model, err := llm.New(llm.Config{Prompts: method.Prompts, BaseURL: w.model.URL, Model: "writer", FastModel: "fast"})
 	must(t, err)
@@ -120,8 +116,8 @@ func (w *team) boot() {
 	must(t, err)
 	t.Cleanup(library.Close)
 	m := method.Method{Model: model, Gatherer: gather.New(library), Prices: w.prices}
-	leaseTTL := cmp.Or(w.leaseTTL, 600*time.Millisecond)
-	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: leaseTTL})
+	// No lease runs out by itself, however slow the machine is: see flakyStore.cutOff.
+	r.engine = engine.New(engine.Config{Store: shared, Method: m, Caps: w.caps, Now: w.clock, Log: log, LeaseTTL: time.Hour})
 	r.bot, err = New(t.Context(), Config{
 		BotToken: w.BotToken, AppToken: w.AppToken, APIURL: w.APIURL, Channels: w.channels,
 		Engine: r.engine, Store: shared, Reader: reader, Log: log, Audiences: library.Audiences(), ReadChannels: true,
@@ -154,39 +150,69 @@ var errOutage = errors.New("connection refused")
 // flakyStore fails every write that matters during an outage.
 type flakyStore struct {
 	research.Store
-	outage *atomic.Bool
+	outage atomic.Bool
+	// stall, while it is locked, holds up the events that people send.
+	stall sync.RWMutex
+
+	mu     sync.Mutex // held across whatever gives or extends a lease
+	leases []research.Lease
 }
 
-func (s flakyStore) unlessDown(do func() error) error {
+// cutOff begins an outage, and ends the replica's leases as time would.
+func (s *flakyStore) cutOff() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outage.Store(true)
+	for _, lease := range s.leases {
+		_ = s.Store.Renew(context.Background(), lease, 0) // Most have been released.
+	}
+}
+
+func (s *flakyStore) unlessDown(do func() error) error {
 	if s.outage.Load() {
 		return errOutage
 	}
 	return do()
 }
 
-func (s flakyStore) Create(ctx context.Context, run string, queued bool, id string, event []byte) error {
+func (s *flakyStore) Create(ctx context.Context, run string, queued bool, id string, event []byte) error {
+	s.stall.RLock()
+	defer s.stall.RUnlock()
 	return s.unlessDown(func() error { return s.Store.Create(ctx, run, queued, id, event) })
 }
 
-func (s flakyStore) Append(ctx context.Context, run, id string, event []byte) error {
+func (s *flakyStore) Append(ctx context.Context, run, id string, event []byte) error {
+	s.stall.RLock()
+	defer s.stall.RUnlock()
 	return s.unlessDown(func() error { return s.Store.Append(ctx, run, id, event) })
 }
 
-func (s flakyStore) Put(ctx context.Context, lease research.Lease, facts map[string][]byte) error {
+func (s *flakyStore) Put(ctx context.Context, lease research.Lease, facts map[string][]byte) error {
 	return s.unlessDown(func() error { return s.Store.Put(ctx, lease, facts) })
 }
 
-func (s flakyStore) Renew(ctx context.Context, lease research.Lease, ttl time.Duration) error {
+func (s *flakyStore) Renew(ctx context.Context, lease research.Lease, ttl time.Duration) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.unlessDown(func() error { return s.Store.Renew(ctx, lease, ttl) })
 }
 
-func (s flakyStore) Release(ctx context.Context, lease research.Lease, seen int) error {
+func (s *flakyStore) Release(ctx context.Context, lease research.Lease, seen int) error {
 	return s.unlessDown(func() error { return s.Store.Release(ctx, lease, seen) })
 }
 
-func (s flakyStore) Next(ctx context.Context, ttl time.Duration) (research.Lease, error) {
+func (s *flakyStore) Next(ctx context.Context, ttl time.Duration) (research.Lease, error) {
 	lease, err := s.Store.Next(ctx, ttl)
-	return lease, s.unlessDown(func() error { return err })
+	if err != nil {
+		return lease, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.leases = append(s.leases, lease)
+	if s.outage.Load() {
+		return lease, errors.Join(errOutage, s.Store.Renew(context.WithoutCancel(ctx), lease, 0))
+	}
+	return lease, nil
 }
 
 // fromNow matches what the bot posts from now on.

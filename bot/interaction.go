@@ -211,14 +211,24 @@ func (b *buttons) onSubmission(ctx context.Context, in *interaction) receipt {
 		if err == nil && run.Request.Requester != in.User.ID {
 			err = requesterShares
 		} else if err == nil {
-			return receipt{payload: slack.NewUpdateViewSubmissionResponse(new(view.ConfirmShareModal(run, event.Channel, text)))}
+			confirmation := slack.NewUpdateViewSubmissionResponse(new(view.ConfirmShareModal(run, event.Channel, text)))
+			return receipt{payload: confirmation, late: b.afterClosing(in, &research.Problem{Cause: research.CauseStore}, text)}
 		}
 	}
 	if err != nil { // The modal stays open, so nothing that was typed is lost.
 		reason := b.notifier.reason(err, languageOf(in.View.Title.Text))
-		return receipt{payload: slack.NewErrorsViewSubmissionResponse(map[string]string{view.TextField: reason.String()})}
+		mistakes := slack.NewErrorsViewSubmissionResponse(map[string]string{view.TextField: reason.String()})
+		return receipt{payload: mistakes, late: b.afterClosing(in, err, text)}
 	}
 	return receipt{}
+}
+
+// afterClosing tells somebody whose modal has closed that it had no effect, and gives them back what they typed.
+func (b *buttons) afterClosing(in *interaction, err error, typed string) func(context.Context) {
+	return func(ctx context.Context) {
+		notice := append(b.notifier.reason(err, languageOf(in.View.Title.Text)), blocks.Text("\n"+typed))
+		b.notifier.send(ctx, recipient{User: in.User.ID}, api.ContentOf(notice))
+	}
 }
 
 var thanksForRating = phrase.Text{En: "Thank you. That is noted.", Ja: "評価ありがとうございます。"}

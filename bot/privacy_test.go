@@ -59,7 +59,6 @@ func newCompany(t *testing.T, public ...string) company {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "offer.md"), []byte(secretOf(inFolder)), 0o600))
 	c.team = newTeam(t, store.Config{DataDir: t.TempDir()}, func(w *team) {
-		w.leaseTTL = time.Minute // No replica dies here, and a busy machine must not look as if one had.
 		w.clock = func() time.Time { return time.Now().Add(time.Duration(c.skipped.Load())) }
 		w.sources = func(config *source.Config) {
 			var err error

@@ -21,8 +21,10 @@ const (
 	connections = 2
 	// longestRedial bounds the wait between attempts to connect, which slack-go lets grow to five minutes.
 	longestRedial = 10 * time.Second
-	// storeDeadline leaves time, within Slack's three seconds, to say that the store is down.
-	storeDeadline = 2 * time.Second
+	// ackAfter is the longest that an acknowledgement waits for a handler. The rest of Slack's three seconds is for the network.
+	ackAfter = 1500 * time.Millisecond
+	// storeDeadline is how long a slow store is given before it is taken to be down.
+	storeDeadline = 15 * time.Second
 	// followUpDeadline outlasts a rate limit's pause.
 	followUpDeadline = 2 * time.Minute
 )
@@ -32,6 +34,8 @@ const (
 type receipt struct {
 	// payload goes back with the acknowledgement.
 	payload any
+	// late says what payload would have, if the acknowledgement could not wait for it.
+	late func(context.Context)
 	// withheld sends no acknowledgement, so that Slack delivers the event again.
 	withheld bool
 	// then runs after the acknowledgement.
@@ -122,22 +126,37 @@ func (s *socket) session(ctx context.Context) error {
 			done = make(chan struct{})
 			previousStored = done
 		}
-		storing, cancel := context.WithTimeout(ctx, storeDeadline)
 		handlers.Go(func() {
-			defer s.logPanic()
-			result := s.handle(storing, *request, wait, done)
-			cancel()
-			if !result.withheld {
-				if err := client.AckCtx(dialing, request.EnvelopeID, result.payload); err != nil && ctx.Err() == nil {
+			s.respond(ctx, *request, wait, done, func(payload any) {
+				if err := client.AckCtx(dialing, request.EnvelopeID, payload); err != nil && ctx.Err() == nil {
 					s.log.Warn("cannot acknowledge", "type", request.Type, "error", err)
 				}
-			}
-			if result.then != nil {
-				following, cancel := context.WithTimeout(ctx, followUpDeadline)
-				defer cancel()
-				result.then(following)
-			}
+			})
 		})
+	}
+}
+
+// respond handles an envelope and then acknowledges it, so that what Slack takes for received is stored.
+// If the store is too slow for that, the acknowledgement goes ahead, and the handler goes on.
+func (s *socket) respond(ctx context.Context, request socketmode.Request, wait, done chan struct{}, ack func(payload any)) {
+	defer s.logPanic()
+	impatience := time.AfterFunc(ackAfter, func() { ack(nil) })
+	defer impatience.Stop()
+	storing, cancel := context.WithTimeout(ctx, storeDeadline)
+	defer cancel()
+	result := s.handle(storing, request, wait, done)
+
+	following, cancel := context.WithTimeout(ctx, followUpDeadline)
+	defer cancel()
+	inTime := impatience.Stop()
+	if inTime && !result.withheld {
+		ack(result.payload)
+	}
+	if !inTime && result.late != nil {
+		result.late(following)
+	}
+	if result.then != nil {
+		result.then(following)
 	}
 }
 

@@ -25,6 +25,8 @@ type Ledger struct {
 	SimilarReport *view.Listed `json:"similar,omitempty"`
 	// Dead lists the threads whose first message is gone.
 	Dead []string `json:"dead,omitempty"`
+	// ChannelChecked is when Slack was last asked whether the run's channel is still open.
+	ChannelChecked time.Time `json:"channel_checked,omitzero"`
 	// Failures counts the passes in a row that ended in an error.
 	Failures int `json:"failures,omitempty"`
 }

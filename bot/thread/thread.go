@@ -85,6 +85,9 @@ func (r *Reconciler) Show(ctx context.Context, run research.Run, records researc
 	}
 	p.scheduleRechecks()
 	err = p.reconcile(p.adapt(p.wantedPosts()))
+	if err == nil {
+		err = p.checkChannel()
+	}
 	p.countFailure(err)
 	if err != nil && p.posted && ctx.Err() == nil && !errors.Is(err, research.ErrLeaseLost) {
 		// Slack is flaky rather than down, so the engine should not back off.

@@ -109,3 +109,34 @@ func TestARunIsFailedOnlyIfItsOwnersDieOfIt(t *testing.T) {
 		})
 	}
 }
+
+// A stalledStore renews no lease until a time.
+type stalledStore struct {
+	research.Store
+	until time.Time
+}
+
+func (s stalledStore) Renew(ctx context.Context, lease research.Lease, ttl time.Duration) error {
+	time.Sleep(time.Until(s.until))
+	return s.Store.Renew(ctx, lease, ttl)
+}
+
+func TestAWorkerThatIsLateToRenewDoesNotTakeARunFromItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var attempts atomic.Int32
+		stalled := stalledStore{storetest.Open(t, store.Config{DataDir: t.TempDir()}), time.Now().Add(15 * time.Second)}
+		w := &world{TB: t, face: &face{}}
+		w.engine = engine.New(engine.Config{Store: stalled, Method: slowMethod{began: func() { attempts.Add(1) }}})
+		question := research.Request{Kind: research.KindAsk, Topic: "Why?", Place: research.Place{Channel: "C1"}}
+		defer w.serve()()
+		first := w.start(question)
+		time.Sleep(12 * time.Second)
+		second := w.start(question)
+		time.Sleep(time.Minute)
+		for _, id := range []string{first, second} {
+			if run := must(w.engine.Run(t.Context(), id))(t); run.Status != research.Done || attempts.Load() != 2 {
+				t.Errorf("a run is %s, after %d attempts at two", run.Status, attempts.Load())
+			}
+		}
+	})
+}

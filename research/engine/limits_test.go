@@ -48,6 +48,7 @@ func (endlessWeb) RoundTrip(r *http.Request) (*http.Response, error) {
 	var found struct{ Results []result }
 	for range 6 {
 		var text strings.Builder
+		fmt.Fprintf(&text, "The height of %s is 90 metres.\n\n", terms[0]) // So that a table has a cell.
 		for range 8 {
 			fmt.Fprintf(&text, "## The %s %s\n\n", word(), word())
 			for range 7 {
@@ -172,6 +173,28 @@ func TestAnUnstatedLimitOnRequestsCostsNoReadingAndNoWorkingTime(t *testing.T) {
 			t.Error("the limit was never met")
 		}
 	})
+}
+
+func TestTheForecastUnderARateLimitCountsAGrid(t *testing.T) {
+	var took, forecast [2]time.Duration
+	for i, rows := range []int{3, 30} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newRationedWorld(t, llmtest.Limit{Tokens: 30_000}, "", budget.Caps{})
+			var names []string
+			for row := range rows {
+				names = append(names, fmt.Sprint("Dam", row))
+			}
+			start := time.Now()
+			run := w.drive(research.Request{Topic: "Compare dams: a table of " + strings.Join(names, " and ") + " by height and age"})
+			took[i] = time.Since(start)
+			forecast[i] = run.Outline().Estimate.Time
+		})
+	}
+	t.Logf("3 and 30 rows took %v, and were forecast to take %v", took, forecast)
+	added := took[1] - took[0]
+	if (forecast[1] - forecast[0] - added).Abs() > added/2 {
+		t.Fail()
+	}
 }
 
 func TestAModelThatHangsIsToldOfWithinHalfAMinute(t *testing.T) {

@@ -16,8 +16,12 @@ import (
 	"dossier/research/journal"
 )
 
-// inboxPoll bounds how long an event sent through another process waits. A stop must act within 2 s.
-const inboxPoll = 500 * time.Millisecond
+const (
+	// inboxPoll bounds how long an event sent through another process waits. A stop must act within 2 s.
+	inboxPoll = 500 * time.Millisecond
+	// showAtLeastEvery is for a run that is spending, so that its frontend finds out if nobody can see it any more.
+	showAtLeastEvery = 5 * time.Second
+)
 
 // A signal wakes one listener. Sending never blocks, and signals that pile up count once.
 type signal chan struct{}
@@ -63,6 +67,8 @@ func (e *Engine) own(ctx context.Context, lease research.Lease, frontends []rese
 		engine: e, lease: lease, journal: j, meter: budget.NewMeter(j, e.quotas), log: e.config.Log.With("run", lease.Run),
 		newEvent: make(signal, 1), recheck: make(signal, 1), tasks: map[string]*task{},
 	}
+	e.owners.Store(lease.Run, o)
+	defer e.owners.CompareAndDelete(lease.Run, o)
 	if err := o.load(frontends); err != nil {
 		// Otherwise the lease is left to run out, so that a run that we cannot read is not offered again at once.
 		if ctx.Err() != nil {
@@ -76,8 +82,6 @@ func (e *Engine) own(ctx context.Context, lease research.Lease, frontends []rese
 	if alerts {
 		j.WhenFull = sync.OnceFunc(func() { alert(research.ErrFull) })
 	}
-	e.owners.Store(lease.Run, o)
-	defer e.owners.CompareAndDelete(lease.Run, o)
 
 	var helpers sync.WaitGroup
 	helpers.Go(o.keepLease)
@@ -126,6 +130,8 @@ func (o *owner) eventLoop(throughReview bool) error {
 	ctx := o.journal.Context()
 	poll := time.NewTicker(inboxPoll)
 	defer poll.Stop()
+	reminder := time.NewTicker(showAtLeastEvery)
+	defer reminder.Stop()
 	for caughtUp := false; ; {
 		if !caughtUp {
 			caughtUp = o.readInbox()
@@ -145,6 +151,10 @@ func (o *owner) eventLoop(throughReview bool) error {
 		select {
 		case <-ctx.Done():
 		case <-o.recheck:
+		case <-reminder.C:
+			if o.hasSlot {
+				o.display.changed()
+			}
 		case <-o.newEvent:
 			caughtUp = false
 		case <-poll.C:
@@ -165,7 +175,7 @@ func (o *owner) update(change func(*journal.Record), memory *research.Memory) er
 func (o *owner) keepLease() {
 	ctx := o.journal.Context()
 	for journal.Sleep(ctx, o.engine.config.LeaseTTL/3) {
-		_ = o.journal.Ledger().Held(ctx) // an outage is ridden out, and a lost lease ends ctx
+		_ = o.journal.Renew(ctx) // an outage is ridden out, and a lost lease ends ctx
 	}
 }
 

@@ -20,7 +20,7 @@ func (e *Engine) Serve(ctx context.Context, frontends ...research.Frontend) erro
 	owners.Go(func() { e.keepExpiring(chores) })
 	owners.Go(func() { e.keepFiringWatches(chores) })
 	for failures := 0; ctx.Err() == nil; {
-		lease, err := e.config.Store.Next(ctx, e.config.LeaseTTL)
+		lease, err := e.next(ctx)
 		switch {
 		case err == nil:
 			failures = 0
@@ -38,6 +38,31 @@ func (e *Engine) Serve(ctx context.Context, frontends ...research.Frontend) erro
 		}
 	}
 	return nil
+}
+
+// next waits for a run to own. It takes none while a lease of this process may have run out, as after a stall or an outage.
+// The store would offer that very run, and its owner would have to drop the calls that it has paid for.
+func (e *Engine) next(ctx context.Context) (research.Lease, error) {
+	for ctx.Err() == nil {
+		safeFor := e.config.LeaseTTL
+		for _, o := range e.owners.Range {
+			safeFor = min(safeFor, o.(*owner).journal.LeaseLeft())
+		}
+		safeFor -= e.config.LeaseTTL / 10 // The store must hear of the end of the wait in time.
+		if safeFor <= 0 {
+			journal.Sleep(ctx, inboxPoll/5)
+			continue
+		}
+		// A deadline would not do, since it would break the connection on which Redis is being read.
+		waiting, cancel := context.WithCancel(ctx)
+		timer := time.AfterFunc(safeFor, cancel)
+		lease, err := e.config.Store.Next(waiting, e.config.LeaseTTL)
+		cancel()
+		if timer.Stop() || err == nil {
+			return lease, err
+		}
+	}
+	return research.Lease{}, ctx.Err()
 }
 
 // Drive owns one run, through its review, until nothing is left to do or ctx

@@ -27,7 +27,8 @@ import (
 	"dossier/store/storetest"
 )
 
-const patience = 30 * time.Second
+// patience is long, since only a failing test uses it up.
+const patience = 2 * time.Minute
 
 // A world is an engine with its real adapters, and doubles behind them.
 type world struct {

@@ -61,14 +61,15 @@ type Journal struct {
 	flights singleflight.Group
 	writing sync.Mutex // held across a write, so that facts are stored in the order in which they change
 
-	mu     sync.Mutex
-	facts  map[string][]byte
-	stored // its record is replaced whole, never changed in place
+	mu      sync.Mutex
+	renewed time.Time // when the last renewal of the lease was asked for
+	facts   map[string][]byte
+	stored  // its record is replaced whole, never changed in place
 }
 
 // New returns the journal of a leased run. It is empty until Load is called.
 func New(ctx context.Context, store research.Store, lease research.Lease, ttl time.Duration) *Journal {
-	j := &Journal{store: store, lease: lease, ttl: ttl, worker: ctx, facts: map[string][]byte{}}
+	j := &Journal{store: store, lease: lease, ttl: ttl, worker: ctx, renewed: time.Now(), facts: map[string][]byte{}}
 	j.ctx, j.abandon = context.WithCancelCause(ctx)
 	return j
 }

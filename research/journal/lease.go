@@ -11,6 +11,31 @@ import (
 // handOverTime is how long a worker that is shutting down spends on a last write.
 const handOverTime = 3 * time.Second
 
+// Renew extends the lease. If that is lost, the ownership is over.
+func (j *Journal) Renew(ctx context.Context) error {
+	if cause := context.Cause(j.ctx); errors.Is(cause, research.ErrLeaseLost) {
+		return cause
+	}
+	asked := time.Now()
+	err := j.store.Renew(ctx, j.lease, j.ttl)
+	if errors.Is(err, research.ErrLeaseLost) {
+		j.abandon(err)
+	}
+	if err == nil {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.renewed = asked
+	}
+	return err
+}
+
+// LeaseLeft returns how long the lease is sure to last.
+func (j *Journal) LeaseLeft() time.Duration {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.ttl - time.Since(j.renewed)
+}
+
 // Finish makes a write that is owed even though the ownership has ended.
 // A slow store gets all the time that it needs, unless the worker is shutting down.
 func (j *Journal) Finish(write func(context.Context) error) error {

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"errors"
 
 	"dossier/research"
 )
@@ -23,13 +22,4 @@ func (l ledger) Link(_ context.Context, name string) error {
 }
 
 // Held also renews the lease.
-func (l ledger) Held(ctx context.Context) error {
-	if cause := context.Cause(l.j.ctx); errors.Is(cause, research.ErrLeaseLost) {
-		return cause
-	}
-	err := l.j.store.Renew(ctx, l.j.lease, l.j.ttl)
-	if errors.Is(err, research.ErrLeaseLost) {
-		l.j.abandon(err)
-	}
-	return err
-}
+func (l ledger) Held(ctx context.Context) error { return l.j.Renew(ctx) }

@@ -152,9 +152,12 @@ func badSetting(format string, args ...any) error {
 func (c *Client) Prices() (writer, fast research.Price) { return c.writer.price, c.fast.price }
 
 // Allowances returns what the server is known to allow each model in a minute.
+// A model that has yet to reply is taken to have the limit that was stated for the other.
 func (c *Client) Allowances() research.Allowances {
-	of := func(m *model) research.Allowance { return research.Allowance(m.server.Limit(m.name)) }
-	return research.Allowances{Writer: of(c.writer), Fast: of(c.fast)}
+	of := func(m, other *model) research.Allowance {
+		return research.Allowance(cmp.Or(m.server.Limit(m.name), other.server.StatedLimit(other.name)))
+	}
+	return research.Allowances{Writer: of(c.writer, c.fast), Fast: of(c.fast, c.writer)}
 }
 
 // Probe checks that each model exists, and that those which chat give structured output.

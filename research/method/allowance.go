@@ -43,7 +43,7 @@ func (w workload) within(allowances research.Allowances, timeCap time.Duration) 
 		next := w
 		demand := w.demand(w.maxSections, w.words)
 		// A model whose limit hardly binds keeps its share of the reading.
-		if demand.fast.timeWithin(allowances.Fast) > unhurried {
+		if demand.fast.timeWithin(allowances.Fast)+demand.cells.timeWithin(allowances.Fast) > unhurried {
 			next.Reading = max(w.Reading*4/5, int(floorShare*float64(full.Reading)))
 		}
 		if demand.writer.timeWithin(allowances.Writer) > unhurried {
@@ -68,7 +68,11 @@ func (w workload) waiting(allowances research.Allowances) time.Duration {
 }
 
 func (d demand) timeWithin(allowances research.Allowances) time.Duration {
-	return d.fast.timeWithin(allowances.Fast) + d.writer.timeWithin(allowances.Writer) + d.judge.timeWithin(allowances.Fast)
+	total := d.writer.timeWithin(allowances.Writer)
+	for _, fast := range []calls{d.fast, d.judge, d.cells, d.cellJudge} {
+		total += fast.timeWithin(allowances.Fast)
+	}
+	return total
 }
 
 // timeWithin is how long some calls of one size take, when each minute holds only a whole number of them.

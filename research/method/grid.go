@@ -15,12 +15,31 @@ func gridResearcher(in investigate.Investigator, run research.Run, outline resea
 	}
 }
 
-// forecastGrid is a rule of thumb for what a grid uses. Most rows need a second look.
-func (m Method) forecastGrid(w workload, plan research.Grid) research.Usage {
-	const usualRows, looks, tokensPerCell = 10, 2, 300
-	rows := cmp.Or(len(plan.Rows), usualRows)
-	cells := rows * len(plan.Columns)
-	usage := research.Usage{PromptTokens: rows*looks*grid.RowReading(w.Reading)/3 + cells*tokensPerCell, CompletionTokens: cells * 30}
-	usage.USD = m.Prices.Fast.Of(usage) + m.Prices.Search*float64(rows*looks)
-	return usage
+// A gridSize is what a forecast needs of a grid. The zero value is none, and asks nothing of the models.
+type gridSize struct {
+	rows, columns int
+	// alone is true if the report is only the table and a summary.
+	alone bool
+}
+
+func gridSizeOf(outline research.Outline) gridSize {
+	const usualRows = 10 // of a grid whose rows have yet to be found
+	planned, hasGrid := outline.GridSection()
+	if !hasGrid {
+		return gridSize{}
+	}
+	return gridSize{rows: cmp.Or(len(planned.Grid.Rows), usualRows), columns: len(planned.Grid.Columns), alone: outline.IsOnlyGrid()}
+}
+
+// filling is the calls that read for the cells, each after one search. Most rows need a second look.
+func (g gridSize) filling(reading int) calls {
+	const looks, writtenPerCell = 2, 15
+	prompt := int(float64(grid.RowReading(reading))/bytesPerToken) + instructions/2
+	return calls{count: g.rows * looks, prompt: prompt, reply: g.columns * writtenPerCell, outputCap: fastCap}
+}
+
+// judging is the calls that check the cells, one for each row.
+func (g gridSize) judging() calls {
+	const judgedPerCell = 200 // tokens of cited passages
+	return calls{count: g.rows, prompt: g.columns*judgedPerCell + instructions/2, outputCap: fastCap}
 }

@@ -47,7 +47,7 @@ func (m Method) Approach(a research.Assignment) research.Approach {
 // investigator returns the dependencies of an assignment's stages, and how much work it gets.
 func (m Method) investigator(a research.Assignment) (investigate.Investigator, workload) {
 	sources := m.Gatherer.For(a)
-	load := m.workload(a)
+	load := m.workload(a, a.Run.Outline())
 	kit := stage.Kit{Model: m.Model, Journal: a.Journal, Gaps: new(stage.Gaps)}
 	return investigate.Investigator{Kit: kit, Sources: sources, Brief: stage.OpeningBrief(a.Run), Effort: load.Effort}, load
 }
@@ -73,7 +73,7 @@ func (m Method) Plan(ctx context.Context, a research.Assignment) (research.Plan,
 	plan.Outline.ReadPrivate = a.Journal.ReadPrivate() && in.Sources.HasPrivate() // The planner is shown no notes.
 	plan.Outline.Vague = isTerse(run) && len(plan.Outline.Questions) > 0
 	// The planner's call may have been the first word of a rate limit.
-	plan.Outline.Estimate = m.estimate(m.workload(a), plan.Outline)
+	plan.Outline.Estimate = m.estimate(m.workload(a, plan.Outline), plan.Outline)
 	return plan, err
 }
 

@@ -38,6 +38,8 @@ type workload struct {
 	// searchingReviews is how many reviews may send questions back to be searched for. There is always one review.
 	searchingReviews int
 	partWords        int
+	// grid is the size of the outline's grid, if it has one.
+	grid gridSize
 
 	// allowances are the rate limits that it is made to fit. slowed and readsLess are as in research.Estimate.
 	allowances        research.Allowances
@@ -75,10 +77,12 @@ func (m Method) fullWorkload(depth research.Depth) workload {
 }
 
 // workload is the full one, cut down to the rate limits and to what the assignment may spend.
-// It depends on nothing that changes once there is an outline, since it is among the inputs of stored steps.
-func (m Method) workload(a research.Assignment) workload {
+// It is among the inputs of stored steps, so it depends on nothing that can change under one outline.
+func (m Method) workload(a research.Assignment, outline research.Outline) workload {
 	allowances := m.allowances(a.Run)
-	w := m.fullWorkload(a.Run.Request.Depth).within(allowances, a.Time)
+	w := m.fullWorkload(a.Run.Request.Depth)
+	w.grid = gridSizeOf(outline)
+	w = w.within(allowances, a.Time)
 	w.allowances = allowances
 	// The forecast is rough, and the last fifth of the caps is a reserve for the check.
 	const room = 0.7
@@ -123,25 +127,36 @@ func (c calls) usage() research.Usage {
 // A demand is what a report asks of the models: the fast one's reading, the writer's work, and the fast one's judging.
 type demand struct {
 	fast, writer, judge calls
-	notebook            int // tokens
+	// cells and cellJudge are the fast model's too, for a grid.
+	cells, cellJudge calls
+	notebook         int // tokens
 }
+
+const (
+	bytesPerToken = 3.5  // with the passages' labels and headings
+	instructions  = 1200 // tokens, in each call
+	// The output caps leave room to spare, and the writer's also for thinking.
+	fastCap   = 500
+	writerCap = 3500
+)
 
 // demand is a rule of thumb for a report, from start to end.
 func (w workload) demand(sections, words int) demand {
 	const (
-		bytesPerToken  = 3.5  // with the passages' labels and headings
-		instructions   = 1200 // tokens, in each call
-		writtenPerWord = 3    // tokens: the text with its marks, the storyline and the repairs
-		judgedPerWord  = 20   // tokens of cited passages
-		// The output caps leave room to spare, and the writer's also for thinking.
-		fastCap, writerCap = 500, 3500
+		writtenPerWord = 3  // tokens: the text with its marks, the storyline and the repairs
+		judgedPerWord  = 20 // tokens of cited passages
 	)
+	if w.grid.alone { // Only a summary is written, from the passages behind the cells.
+		w.Effort = investigate.Effort{Reading: w.Reading, Notebook: min(w.Reading, w.Notebook)}
+		sections = 0
+		words = 0
+	}
 	parts := max(words/w.partWords, sections) + 1 // with the summary
 	// The storyline and the review read the whole notebook too.
 	writings := parts + 2
 	notebook := int(float64(w.Notebook) / bytesPerToken)
 	return demand{
-		notebook: notebook,
+		notebook: notebook, cells: w.grid.filling(w.Reading), cellJudge: w.grid.judging(),
 		fast: calls{
 			count:  w.Perspectives*w.Turns + sections*w.SectionTurns,
 			prompt: int(float64(w.Reading)/bytesPerToken) + instructions/2, reply: 150, outputCap: fastCap,
@@ -154,13 +169,13 @@ func (w workload) demand(sections, words int) demand {
 // forecast is what a report's demand comes to, with its paid searches.
 func (m Method) forecast(w workload, sections, words int) research.Usage {
 	d := w.demand(sections, words)
-	fast := d.fast.usage().Plus(d.judge.usage())
+	fast := d.fast.usage().Plus(d.judge.usage()).Plus(d.cells.usage()).Plus(d.cellJudge.usage())
 	writer := d.writer.usage()
 	if w.storyline { // its call fills the provider's cache for all the others
 		writer.CachedTokens = (d.writer.count - 1) * d.notebook
 	}
 	usage := fast.Plus(writer)
-	usage.USD = m.Prices.Fast.Of(fast) + m.Prices.Writer.Of(writer) + m.Prices.Search*float64(1+d.fast.count*w.Queries)
+	usage.USD = m.Prices.Fast.Of(fast) + m.Prices.Writer.Of(writer) + m.Prices.Search*float64(1+d.fast.count*w.Queries+d.cells.count)
 	return usage
 }
 
@@ -169,12 +184,6 @@ func (m Method) estimate(w workload, outline research.Outline) research.Estimate
 	const secondsPerRound, secondsToDecide, secondsToWrite = 3, 8, 11
 	seconds := max(w.Turns, w.SectionTurns)*secondsPerRound + lo.Ternary(w.storyline, secondsToDecide, 0) + secondsToWrite
 	usage := m.forecast(w, len(outline.Sections), outline.Words)
-	if outline.IsOnlyGrid() {
-		usage = m.forecast(workload{Effort: investigate.Effort{Notebook: w.Reading}, partWords: w.partWords}, 0, 0)
-	}
-	if planned, hasGrid := outline.GridSection(); hasGrid {
-		usage = usage.Plus(m.forecastGrid(w, *planned.Grid))
-	}
 	estimate := research.Estimate{
 		Time: time.Duration(seconds) * time.Second, Tokens: usage.Tokens(),
 		Allowances: w.allowances, Slowed: w.slowed, ReadsLess: w.readsLess,

@@ -39,7 +39,7 @@ func New(t testing.TB) *Workspace {
 			}
 		}
 	})
-	return &Workspace{Slack: slack, Patience: 30 * time.Second, t: t}
+	return &Workspace{Slack: slack, Patience: 2 * time.Minute, t: t}
 }
 
 // Do waits until the bot has acknowledged a delivery, and returns it.

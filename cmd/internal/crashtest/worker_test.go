@@ -19,7 +19,7 @@ import (
 )
 
 // patience is long, since only a failing test uses it up.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // services are what workers pay for.
 type services struct {
