@@ -3,6 +3,7 @@ package amend
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"dossier/research"
 	"dossier/research/check"
@@ -11,16 +12,12 @@ import (
 	"dossier/research/stage"
 )
 
-// followTable is what the summary's writer is asked once the table has changed.
-const followTable = "The table has been changed. " +
-	"Bring the summary, and its recommendation if it has one, into line with the table as it now is."
-
 // isGrid reports whether a section opens with a table that was researched cell by cell.
 func (a Amender) isGrid(s research.Section) bool {
 	return a.planned(s).Grid != nil && len(s.Blocks) > 0 && s.Blocks[0].Kind == check.Header
 }
 
-// regrid changes the rows and columns of a grid, and has the summary follow, since a new option or criterion may change the answer.
+// regrid changes the rows and columns of a grid.
 func (a Amender) regrid(ctx context.Context, message string, section research.Section) (rewritten, error) {
 	// The answer is stored, because the run may have read private text by the time that it is resumed.
 	readPrivate, err := stage.Step(ctx, a.Kit.Journal, "regrid", message, func(context.Context) (bool, error) {
@@ -35,15 +32,46 @@ func (a Amender) regrid(ctx context.Context, message string, section research.Se
 		return rewritten{unchanged: true}, err
 	}
 	section.Blocks = table.Blocks
-	result := rewritten{section: section, tally: table.Tally, found: table.Cited}
-	report := a.Run.Report.With(section, "")
-	passages := check.Cited(report.Claims(), evidence.Distinct(table.Cited, a.Memory.Current(a.Memory.Passages)))
-	a.Brief.Wishes = append(a.Brief.Wishes, message)
-	writer := a.composer(passages).WithTable(table.Blocks)
-	summary, tally, err := writer.Rewrite(ctx, report, research.PlannedSection{ID: research.SummaryID}, followTable, 1)
-	result.summary = &summary
-	result.tally = result.tally.Plus(tally)
-	return result, err
+	return rewritten{section: section, tally: table.Tally, found: table.Cited}, nil
+}
+
+// A changedTable is a grid that has just gained or lost rows or columns, as a message asked.
+type changedTable struct {
+	message string
+	cells   []check.Claim
+	// passages are those that the report cites, the table's first.
+	passages []evidence.Passage
+}
+
+// followTable brings the rest of a report into line with its changed grid, since a new option or criterion may change the answer.
+func (a Amender) followTable(ctx context.Context, message string, table research.Section, done amendment) (amendment, error) {
+	a.Brief.Wishes = append(slices.Clip(a.Brief.Wishes), message)
+	r := reviser{Amender: a, against: map[string][]check.Quote{}}
+	r.report = done.report
+	r.read = evidence.Distinct(done.read, a.Memory.Current(a.Memory.Passages))
+	cells := check.Claims(grid.TableIn(table.Blocks))
+	passages := evidence.Distinct(check.Cited(cells, r.read), check.Cited(r.report.Claims(), r.read))
+	r.table = &changedTable{message: message, cells: cells, passages: evidence.Fitting(passages, a.Effort.Notebook)}
+	failed, err := r.reviseOnce(ctx, nil, nil)
+	if err != nil {
+		return amendment{}, err
+	}
+	for id, s := range failed {
+		r.markIfUnchanged(done.report, id, s)
+	}
+	for _, s := range r.report.All() {
+		old, _ := done.report.Section(s.ID)
+		told := slices.ContainsFunc(done.patch.Sections, func(c research.SectionChange) bool { return c.ID == s.ID })
+		if !told && !reflect.DeepEqual(s, old) {
+			done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: research.Changed, ID: s.ID, Title: s.Title})
+		}
+	}
+	if len(r.report.Summary.Blocks) > 0 {
+		done.patch.AnswerChanged = r.told.AnswerChanged
+		done.patch.AnswerStands = !r.told.AnswerChanged && len(failed) == 0
+	}
+	done.report = r.report
+	return done, nil
 }
 
 // checkAttached rules on the claims of a message's files. A run has one result, so under an earlier one the engine starts another run.

@@ -24,15 +24,13 @@ const (
 
 // A rewritten section is what one change came to.
 type rewritten struct {
-	section research.Section
-	tally   check.Tally
-	found   []evidence.Passage
-	// summary is the report's new one, if the change called for that.
-	summary   *research.Section
+	section   research.Section
+	tally     check.Tally
+	found     []evidence.Passage
 	unchanged bool
 }
 
-// patch adds, rewrites and removes the sections that a message names. Of the others it touches only the summary.
+// patch adds, rewrites and removes the sections that a message names. The others change only to follow a removal or a grid.
 func (a Amender) patch(ctx context.Context, message string, changes []change) (amendment, error) {
 	// A section is rewritten once, since its writer reads the whole message.
 	changes = lo.Take(lo.UniqBy(changes, func(c change) string { return fmt.Sprint(c.kind == research.Added, c.section, c.title) }), maxChanges)
@@ -42,6 +40,7 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 	}
 	done := amendment{report: a.Run.Report}
 	var removed []check.Claim
+	var table research.Section
 	for i, c := range changes {
 		section := results[i].section
 		done.report.Tally = done.report.Tally.Plus(results[i].tally)
@@ -58,13 +57,15 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 		}
 		done.report = done.report.With(section, c.section)
 		done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: c.kind, ID: section.ID, Title: section.Title})
-		if summary := results[i].summary; summary != nil {
-			done.report.Summary = *summary
-			done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: research.Changed, ID: summary.ID})
+		if c.kind == research.Changed && a.isGrid(section) {
+			table = section
 		}
 	}
 	done.seen = done.read
 	done.report = withoutOrphans(done.report, removed)
+	if table.ID != "" {
+		return a.followTable(ctx, message, table, done)
+	}
 	return done, nil
 }
 

@@ -13,20 +13,6 @@ import (
 	"dossier/research/revisit"
 )
 
-// A refresher brings one report up to date. Its amendment is the report as far as that has come.
-type refresher struct {
-	Amender
-	amendment
-	// told is the account of the refresh.
-	told research.Patch
-	// condition is what a watch's owner wants to be told of, if they said.
-	condition string
-	// meetsWish is true once the writer has found a change that meets the condition.
-	meetsWish bool
-	// against holds the new quotes for which a claim was dropped or marked, by its ID.
-	against map[string][]check.Quote
-}
-
 // refresh holds a report against its sources as they are today, and against what its questions find today.
 //
 // Code finds the quotes that have gone and the sentences that are new. The fast model weighs those, and the writer is called
@@ -38,7 +24,7 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 		return amendment{}, err
 	}
 
-	r := refresher{Amender: a, condition: condition}
+	r := reviser{Amender: a, condition: condition}
 	r.told = revisit.Account(today.Visits)
 	r.report, r.read = revisit.Follow(a.Run.Report, a.Memory.Passages, today.Visits)
 	r.retired = lo.Filter(check.Cited(r.report.Claims(), r.read), func(p evidence.Passage, _ int) bool { return today.IsEdited(p) })
@@ -75,7 +61,7 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 
 // remember marks the passages that were dealt with as seen. One whose edit failed the check stays new for one more try:
 // a second may well pass, and after that each would only cost a call to the writer.
-func (r *refresher) remember(today revisit.Today, dealtWith, unused []evidence.Passage) {
+func (r *reviser) remember(today revisit.Today, dealtWith, unused []evidence.Passage) {
 	r.retried = lo.Reject(unused, func(p evidence.Passage, _ int) bool { return slices.Contains(r.Memory.Retried, p.ID) })
 	if len(r.retried) > 0 {
 		r.Kit.Gaps.Add(research.Gap{Kind: research.GapUnweighed})
@@ -87,7 +73,7 @@ func (r *refresher) remember(today revisit.Today, dealtWith, unused []evidence.P
 }
 
 // requote gives new quotes to the claims whose old ones were only reworded or moved. It returns the others that lost a quote.
-func (r *refresher) requote(ctx context.Context, today revisit.Today) (suspects, error) {
+func (r *reviser) requote(ctx context.Context, today revisit.Today) (suspects, error) {
 	var shaken []check.Claim
 	r.report = r.report.Mapped(func(c check.Claim) check.Claim {
 		switch {
@@ -130,38 +116,8 @@ func (r *refresher) requote(ctx context.Context, today revisit.Today) (suspects,
 	return lo.OmitByKeys(lost, lo.Keys(passed)), err
 }
 
-// verify checks claims that are to stand in the places of those with their IDs, and returns those that pass, by ID.
-// One with an ID of its own is a new sentence. They may draw on any of the report's claims but the doubted ones.
-func (r *refresher) verify(ctx context.Context, by judge.Judge, claims, doubted []check.Claim) (map[string]check.Claim, error) {
-	var blocks []check.Block
-	for _, claim := range claims {
-		place := r.placeOf(claim)
-		if place[0].Kind == check.Paragraph { // in a list, no sentence is read as following from the one before
-			place[0].Kind = check.Item
-		}
-		blocks = append(blocks, place...)
-	}
-	premises := lo.Reject(r.report.Claims(), func(c check.Claim, _ int) bool {
-		return c.Doubt != "" || slices.ContainsFunc(doubted, func(d check.Claim) bool { return d.ID == c.ID })
-	})
-	passages := evidence.Distinct(check.Cited(claims, r.read), evidence.Except(check.Cited(premises, r.read), r.retired))
-	checked, _, err := check.Verify(ctx, by, blocks, check.NewGrounds(passages, r.Brief.Said()).With(premises...))
-	return lo.KeyBy(check.Claims(checked), func(c check.Claim) string { return c.ID }), err
-}
-
-// placeOf returns blocks that hold only the claim: in the place of the one with its ID, or else in a paragraph.
-func (r *refresher) placeOf(claim check.Claim) []check.Block {
-	for _, s := range r.report.All() {
-		blocks := check.Alone(s.Blocks, claim)
-		if blocks != nil {
-			return blocks
-		}
-	}
-	return []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{claim}}}
-}
-
 // account lists what the refresh did to a report: to its answer, to its facts, and then to what follows from them.
-func (r *refresher) account(before research.Report) []research.ClaimChange {
+func (r *reviser) account(before research.Report) []research.ClaimChange {
 	old := lo.KeyBy(standalone(before), func(c check.Claim) string { return c.ID })
 	now := lo.KeyBy(standalone(r.report), func(c check.Claim) string { return c.ID })
 	var changes []research.ClaimChange

@@ -44,7 +44,7 @@ func TestACalculationFollowsItsCorrectedPremiseOrIsMarked(t *testing.T) {
 				}
 				return fault
 			})
-			r := refresher{Amender: Amender{Investigator: investigate.Investigator{Kit: kit, Brief: stagetest.Brief}}}
+			r := reviser{Amender: Amender{Investigator: investigate.Investigator{Kit: kit, Brief: stagetest.Brief}}}
 			r.report = before
 			r.read = []evidence.Passage{old}
 			fresh := []evidence.Passage{newer}

@@ -2,9 +2,7 @@ package amend
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/samber/lo"
 
@@ -13,15 +11,24 @@ import (
 	"dossier/research/evidence"
 	"dossier/research/figures"
 	"dossier/research/judge"
-	"dossier/research/stage"
 )
 
-const (
-	// maxAdditions keeps a refresh from growing a report without end.
-	maxAdditions = 6
-	// maxSuspects is how many claims one call is asked about. A price may be in dozens, and a long reply is slow.
-	maxSuspects = 60
-)
+// A reviser makes the fewest edits that leave a report true, after its sources or its table have changed.
+// It asks the writer for them (propose.go), and makes those that pass the check (edit.go). Its amendment is the report so far.
+type reviser struct {
+	Amender
+	amendment
+	// told is the account of what was done.
+	told research.Patch
+	// condition is what a watch's owner wants to be told of, if they said.
+	condition string
+	// meetsWish is true once the writer has found a change that meets the condition.
+	meetsWish bool
+	// against holds the new quotes for which a claim was dropped or marked, by its ID.
+	against map[string][]check.Quote
+	// table is set if the edits follow a changed table, rather than news.
+	table *changedTable
+}
 
 // A suspicion is why a claim may no longer hold.
 type suspicion struct {
@@ -54,55 +61,9 @@ func restingOn(claims []check.Claim, ids []string) (resting []check.Claim) {
 	return resting
 }
 
-// revising asks the writer for the edits that news calls for.
-type revising struct {
-	stage.Brief
-	stage.Excerpts
-	// New holds the labels of the passages that are new.
-	New      []string
-	Lines    []reportLine
-	Suspects []suspectLine
-	// Condition is what a watch's owner wants to be told of.
-	Condition string
-}
-
-// A suspectLine is a claim with its marks, and why it is in doubt.
-type suspectLine struct {
-	N                     int
-	Text                  string
-	Lost, Outdated, Stale bool
-	// Was holds the words that it quoted, if they are Lost.
-	Was []string
-}
-
-type reviseReply struct {
-	Edits []struct {
-		Sentence int      `json:"sentence"`
-		Action   string   `json:"action" enum:"replace,add,drop"`
-		Text     string   `json:"text"`
-		Against  []string `json:"against"`
-	} `json:"edits"`
-	AnswerChanged bool `json:"answer_changed"`
-	MeetsWish     bool `json:"meets_wish"`
-}
-
-var reviseTask = stage.Task[revising, reviseReply]{
-	Name: "revise", Writer: true, Uncut: true,
-	Room: func(r revising) int {
-		return stage.RoomFor(r.Language, 40*(len(r.Suspects)+min(len(r.New), maxAdditions)+1))
-	},
-	Items: func(r revising) int { return len(r.Rank) + len(r.Lines) },
-	// A small window gives up the report's other claims first, since the suspects are listed anyway.
-	Keep: func(r revising, n int) revising {
-		r.Lines = nearestLines(r.Lines, r.Passages, max(n-len(r.Rank), 0))
-		r.Excerpts = r.Best(n)
-		return r
-	},
-}
-
 // revise has the writer mend what the news outdates, and then whatever rests on what it changed.
 // A claim that is left in doubt is marked. It returns the new passages whose edits failed the check.
-func (r *refresher) revise(ctx context.Context, doubted suspects, news news) (unused []evidence.Passage, err error) {
+func (r *reviser) revise(ctx context.Context, doubted suspects, news news) (unused []evidence.Passage, err error) {
 	const rounds = 2
 	for id, s := range news.outdated {
 		doubted.add(id, s)
@@ -146,7 +107,7 @@ func (r *refresher) revise(ctx context.Context, doubted suspects, news news) (un
 }
 
 // reviseOnce makes those of the writer's edits that pass the check. It returns the suspicions that the others were to settle.
-func (r *refresher) reviseOnce(ctx context.Context, doubted suspects, fresh []evidence.Passage) (failed suspects, err error) {
+func (r *reviser) reviseOnce(ctx context.Context, doubted suspects, fresh []evidence.Passage) (failed suspects, err error) {
 	ids := lo.FilterMap(r.report.Claims(), func(c check.Claim, _ int) (string, bool) { return c.ID, lo.HasKey(doubted, c.ID) })
 	proposed, err := r.propose(ctx, doubted, ids, fresh)
 	if err != nil {
@@ -183,161 +144,17 @@ func (r *refresher) reviseOnce(ctx context.Context, doubted suspects, fresh []ev
 			r.replace(e.target, claim)
 		}
 	}
-	return failed, nil
-}
-
-// A proposal is the writer's unchecked edits, and what it makes of them.
-type proposal struct {
-	edits                    []edit
-	answerChanged, meetsWish bool
-}
-
-// propose asks the writer about the suspects with these IDs. If they are too many for one call, it asks about each half.
-func (r *refresher) propose(ctx context.Context, doubted suspects, ids []string, fresh []evidence.Passage) (proposal, error) {
-	if len(ids) <= maxSuspects {
-		own := lo.PickByKeys(doubted, ids)
-		task, shown := r.revising(own, fresh)
-		reply, err := reviseTask.Ask(ctx, r.Kit, task)
-		if !errors.Is(err, research.ErrTooLarge) || len(ids) <= 1 {
-			return proposal{r.editsIn(reply, task, own, shown), reply.AnswerChanged, reply.MeetsWish}, err
-		}
-	}
-	halves, err := stage.Each(lo.Chunk(ids, (len(ids)+1)/2), func(_ int, half []string) (proposal, error) {
-		return r.propose(ctx, doubted, half, fresh)
-	})
-	if err != nil {
-		return proposal{}, err
-	}
-	first := halves[0]
-	second := halves[1]
-	// Both halves saw the news, so only one may add to the report.
-	edits := slices.Concat(first.edits, lo.Reject(second.edits, func(e edit, _ int) bool { return e.adds() }))
-	return proposal{edits, first.answerChanged || second.answerChanged, first.meetsWish || second.meetsWish}, nil
-}
-
-// revising returns the writer's task, and all the new passages in it.
-func (r *refresher) revising(doubted suspects, fresh []evidence.Passage) (revising, []evidence.Passage) {
-	claims := standalone(r.report)
-	var cited []evidence.Passage
-	for _, claim := range claims {
-		s, isSuspect := doubted[claim.ID]
-		if isSuspect {
-			fresh = evidence.Distinct(fresh, s.Passages)
-			cited = append(cited, check.Cited([]check.Claim{claim}, r.read)...)
-		}
-	}
-	passages := evidence.Distinct(fresh, evidence.Except(cited, r.retired))
-	task := revising{Brief: r.Brief, Excerpts: stage.Arrange(passages), Lines: linesOf(r.report), Condition: r.condition}
-	for i, p := range task.Passages {
-		if slices.Contains(evidence.IDs(fresh), p.ID) {
-			task.New = append(task.New, check.Label(i))
-		}
-	}
-	for i, claim := range claims {
-		s, isSuspect := doubted[claim.ID]
-		if !isSuspect {
-			continue
-		}
-		line := suspectLine{N: i + 1, Text: check.Labelled(claim, task.Passages), Lost: s.Lost, Outdated: s.Outdated, Stale: s.Stale}
-		for _, q := range claim.Quotes {
-			if s.Lost && slices.Contains(evidence.IDs(r.retired), q.Passage) {
-				line.Was = append(line.Was, q.Text)
-			}
-		}
-		task.Suspects = append(task.Suspects, line)
-	}
-	return task, fresh
-}
-
-// An edit puts an unchecked claim in the place of its target, or with an ID of its own after it. With no text it drops the target.
-type edit struct {
-	target, claim check.Claim
-	// news are the new passages that it is made for.
-	news []evidence.Passage
-}
-
-func (e edit) adds() bool { return e.claim.ID != e.target.ID }
-
-// editsIn reads the writer's edits, and passes over those that no news calls for.
-func (r *refresher) editsIn(reply reviseReply, task revising, doubted suspects, fresh []evidence.Passage) (edits []edit) {
-	claims := r.report.Claims()
-	for i, raw := range reply.Edits {
-		for _, target := range stage.Pick(claims, []int{raw.Sentence}) {
-			claim := check.Join(check.Claims(check.Parse(raw.Text, task.Passages)))
-			claim.ID = target.ID
-			e := edit{target: target, news: check.Cited([]check.Claim{claim}, fresh)}
-			var wanted bool
-			switch stage.Choice(raw.Action) {
-			case "drop":
-				claim.Text = ""
-				e.news = lo.Filter(labelled(task.Passages, raw.Against...), func(p evidence.Passage, _ int) bool {
-					return slices.Contains(evidence.IDs(fresh), p.ID)
-				})
-				// A quote that has gone does not show that a fact is false. Reasoning goes with its premises.
-				wanted = lo.HasKey(doubted, target.ID) && len(e.news) > 0 && (!doubted[target.ID].Lost || doubted[target.ID].Outdated)
-			case "add":
-				claim.ID = evidence.Hash(strconv.Itoa(len(r.Run.Exchanges)), strconv.Itoa(i), claim.Text)[:8]
-				wanted = claim.Text != "" && len(e.news) > 0 && lo.CountBy(edits, edit.adds) < maxAdditions
-			default:
-				claim.Text = check.WithoutSubject(r.placeOf(target), claim.Text)
-				keepsForm := (claim.Kind == check.Listing) == (target.Kind == check.Listing)
-				wanted = claim.Text != "" && keepsForm && (lo.HasKey(doubted, target.ID) || len(e.news) > 0 || claim.IsReasoned())
-			}
-			e.claim = claim
-			if wanted {
-				edits = append(edits, e)
-			}
-		}
-	}
-	return edits
-}
-
-func (r *refresher) replace(old, claim check.Claim) {
-	claim.RestsOn = old.RestsOn
-	r.report = r.report.Replaced(map[string][]check.Claim{old.ID: {claim}})
-	if claim.Text != old.Text {
-		r.report.Tally.Repaired++
-		r.retired = append(r.retired, evidence.Except(check.Cited([]check.Claim{old}, r.read), check.Cited([]check.Claim{claim}, r.read))...)
-	}
-}
-
-func (r *refresher) drop(e edit) {
-	count := len(r.report.Claims())
-	r.report = r.report.Replaced(map[string][]check.Claim{e.target.ID: nil})
-	r.report.Tally.Removed += count - len(r.report.Claims())
-	r.retired = append(r.retired, check.Cited([]check.Claim{e.target}, r.read)...)
-	r.quoteAgainst(e.target, e.news)
-}
-
-// add puts a claim after another, unless the report says it already. What follows a cell or a listing gets a paragraph of its own.
-func (r *refresher) add(after, claim check.Claim) {
-	for _, s := range r.report.All() {
-		place := check.Alone(s.Blocks, after)
-		others := lo.Ternary(s.ID == research.SummaryID, s.Claims(), research.Report{Sections: r.report.Sections}.Claims())
-		if place == nil || slices.ContainsFunc(others, func(c check.Claim) bool { return check.Repeats(c, claim) }) {
-			continue
-		}
-		kind := place[len(place)-1].Kind
-		if kind == check.Row || kind == check.Code || claim.Kind == check.Listing {
-			own := check.Block{Kind: lo.Ternary(claim.Kind == check.Listing, check.Code, check.Paragraph), Claims: []check.Claim{claim}}
-			s.Blocks = append(slices.Clip(s.Blocks), own)
-		} else {
-			current, _ := lo.Find(s.Claims(), func(c check.Claim) bool { return c.ID == after.ID })
-			s.Blocks = check.Replace(s.Blocks, map[string][]check.Claim{after.ID: {current, claim}})
-		}
-		r.report = r.report.With(s, "")
-		r.report.Tally.Checked++
-	}
+	return failed, r.retitle(ctx, proposed.headings)
 }
 
 // quoteAgainst notes the passages that speak against a claim, so that people can see why it went or was marked.
-func (r *refresher) quoteAgainst(claim check.Claim, passages []evidence.Passage) {
+func (r *reviser) quoteAgainst(claim check.Claim, passages []evidence.Passage) {
 	r.against[claim.ID] = check.QuotesFor(claim.Text, passages)
 	r.report.Sources = r.report.Sources.With(passages)
 }
 
 // markIfUnchanged marks a claim that is in doubt, unless it has been given other words or quotes since before.
-func (r *refresher) markIfUnchanged(before research.Report, id string, s suspicion) {
+func (r *reviser) markIfUnchanged(before research.Report, id string, s suspicion) {
 	old, _ := lo.Find(before.Claims(), func(c check.Claim) bool { return c.ID == id })
 	r.report = r.report.Mapped(func(c check.Claim) check.Claim {
 		if c.ID != id || c.Text != old.Text || !slices.Equal(c.Quotes, old.Quotes) {
@@ -353,7 +170,7 @@ func (r *refresher) markIfUnchanged(before research.Report, id string, s suspici
 
 // leftBehind returns the claims that rest on one which changed, and which the writer either was not asked about
 // or left with the old figure.
-func (r *refresher) leftBehind(before research.Report, shown map[string]bool) suspects {
+func (r *reviser) leftBehind(before research.Report, shown map[string]bool) suspects {
 	now := lo.KeyBy(r.report.Claims(), func(c check.Claim) string { return c.ID })
 	left := suspects{}
 	for _, old := range before.Claims() {

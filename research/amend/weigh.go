@@ -11,6 +11,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/compose"
 	"dossier/research/evidence"
 	"dossier/research/stage"
 )
@@ -31,9 +32,9 @@ type weighing struct {
 
 // A reportLine is a claim with its number in the whole report.
 type reportLine struct {
-	N       int
-	Section string // the title of the one that it opens, if it does
-	Text    string
+	N        int
+	Headings []string // in Markdown, of the section and the subsection that it opens
+	Text     string
 }
 
 type weighReply struct {
@@ -63,10 +64,15 @@ func nearestLines(lines []reportLine, passages []evidence.Passage, n int) []repo
 // linesOf numbers a report's claims as standalone lists them.
 func linesOf(report research.Report) (lines []reportLine) {
 	for _, s := range report.All() {
-		title := lo.CoalesceOrEmpty(s.Title, s.ID)
-		for _, claim := range check.Standalone(s.Blocks) {
-			lines = append(lines, reportLine{N: len(lines) + 1, Section: title, Text: claim.Text})
-			title = ""
+		headings := []string{"## " + lo.CoalesceOrEmpty(s.Title, s.ID)}
+		for _, part := range compose.Subsections(s.Blocks) {
+			if part[0].Kind == check.Heading {
+				headings = append(headings, "### "+part[0].Title)
+			}
+			for _, claim := range check.Standalone(part) {
+				lines = append(lines, reportLine{N: len(lines) + 1, Headings: headings, Text: claim.Text})
+				headings = nil
+			}
 		}
 	}
 	return lines
@@ -80,7 +86,7 @@ type news struct {
 }
 
 // weigh has the fast model hold each new passage against the report's claims, and of the others those that are near a claim.
-func (r *refresher) weigh(ctx context.Context, text unread) (news, error) {
+func (r *reviser) weigh(ctx context.Context, text unread) (news, error) {
 	const forEachClaim = 4
 	if len(text.fresh) > maxWeighed {
 		r.Kit.Gaps.Add(research.Gap{Kind: research.GapUnweighed})
@@ -110,7 +116,7 @@ type finding struct {
 }
 
 // weighBatch halves what a small window cannot hold. No passage is ever left out, since each will be marked as seen.
-func (r *refresher) weighBatch(ctx context.Context, batch []evidence.Passage, lines []reportLine) ([]finding, error) {
+func (r *reviser) weighBatch(ctx context.Context, batch []evidence.Passage, lines []reportLine) ([]finding, error) {
 	const fewestLines = 6
 	reply, err := weighTask.Ask(ctx, r.Kit, weighing{Brief: r.Brief, Passages: batch, Lines: lines})
 	if errors.Is(err, research.ErrTooLarge) && (len(batch) > 1 || len(lines) > fewestLines) {

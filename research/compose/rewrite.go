@@ -65,7 +65,7 @@ func (c *Composer) Rewrite(ctx context.Context, report research.Report, planned 
 	story := Storyline{Answer: check.Join(report.Summary.Claims()).Text}
 	var tasks []writing
 	for _, s := range report.All() {
-		for _, blocks := range subsections(s.Blocks) {
+		for _, blocks := range Subsections(s.Blocks) {
 			part := Part{Section: s.ID, Title: s.Title, Point: lo.FirstOrEmpty(check.Claims(blocks)).Text}
 			if blocks[0].Kind == check.Heading {
 				part.Heading = blocks[0].Title
@@ -105,8 +105,8 @@ func (c *Composer) Rewrite(ctx context.Context, report research.Report, planned 
 	return whole.section(planned.ID, planned.Title), whole.tally, err
 }
 
-// subsections cuts blocks at their headings.
-func subsections(blocks []check.Block) (parts [][]check.Block) {
+// Subsections cuts blocks at their headings.
+func Subsections(blocks []check.Block) (parts [][]check.Block) {
 	for i, b := range blocks {
 		if i == 0 || b.Kind == check.Heading {
 			parts = append(parts, nil)

@@ -141,8 +141,8 @@ func TestANewRowOrColumnIsAllThatIsResearched(t *testing.T) {
 			t.Errorf("an old cell was researched again:\n%s", prompt)
 		}
 	}
-	if len(exchange.Patch.Sections) != 2 || !strings.Contains(lo.LastOrEmpty(w.prompts("write")), "monthly [S") {
-		t.Errorf("the patch is %+v, want the summary to follow the table", exchange.Patch)
+	if len(exchange.Patch.Sections) != 1 || !exchange.Patch.AnswerStands {
+		t.Errorf("the patch is %+v, want the table alone to change", exchange.Patch)
 	}
 
 	before = len(w.prompts("cells"))
@@ -152,6 +152,26 @@ func TestANewRowOrColumnIsAllThatIsResearched(t *testing.T) {
 	}
 	if _, exchange = w.say(first.ID, "add a row for Cedar"); exchange.Patch == nil || exchange.Patch.Version != 0 {
 		t.Errorf("a row that is there already came to %+v", exchange)
+	}
+}
+
+func TestTheProseAndTheTitleFollowANewRow(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	first := w.drive(w.start(research.Request{Topic: "A table of Alder and Birch by price", AutoApprove: true}))
+	const advice, title = "Cedar has a price of $12 a month.", "Alder, Birch and Cedar"
+	firstCell := len(first.Report.Summary.Claims()) + 1
+	w.when("revise", "Cedar — price: $12 a month", saying(fmt.Sprintf(`{"edits":[
+		{"sentence":1,"action":"replace","text":"%s [=S1,S2,S3]"}, {"sentence":%d,"action":"drop","text":""}],
+		"headings":[{"old":%q,"new":%q}],"answer_changed":true}`, advice, firstCell, first.Report.Title, title)))
+
+	run, exchange := w.say(first.ID, "add a row for Cedar")
+	w.wantTable(run, "Name|price", "Alder|$20 a month", "Birch|$35 a month", "Cedar|$12 a month")
+	if got := run.Report.Summary.Claims()[0].Text; got != advice || run.Title() != title {
+		t.Errorf("the report %q opens with %q", run.Title(), got)
+	}
+	if len(exchange.Patch.Sections) != 2 || !exchange.Patch.AnswerChanged {
+		t.Errorf("the patch is %+v", exchange.Patch)
 	}
 }
 

@@ -32,10 +32,16 @@ var reshapeTask = stage.Task[reshaping, shape]{
 	Usable: func(_ reshaping, s shape) bool { return len(s.Rows) > 0 && len(s.Columns) > 0 },
 }
 
+// TableIn returns the header and the rows that a grid's section opens with.
+func TableIn(section []check.Block) []check.Block {
+	rows := lo.TakeWhile(section[1:], func(b check.Block) bool { return b.Kind == check.Row })
+	return section[:1+len(rows)]
+}
+
 // Revise adds, removes and reorders the rows and columns of a table as a message asks. Only the new cells are
 // researched, and the Tally and Cited are theirs alone. Blocks that follow the table stay. plan is the one that it was made from.
 func (r Researcher) Revise(ctx context.Context, plan research.Grid, blocks []check.Block, message string) (Table, error) {
-	old := lo.TakeWhile(blocks[1:], func(b check.Block) bool { return b.Kind == check.Row })
+	old := TableIn(blocks)[1:]
 	oldColumns := blocks[0].Columns[1:]
 	oldRows := lo.Map(old, func(b check.Block, _ int) string { return b.Title })
 	wanted, err := reshapeTask.Ask(ctx, r.Kit, reshaping{Brief: r.Brief, Message: message, Rows: oldRows, Columns: oldColumns})

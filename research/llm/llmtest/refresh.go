@@ -82,5 +82,5 @@ func revise(p *prompt) object {
 		}
 		meetsWish = meetsWish || len(edits) > before && share(p.field("Wish"), s.text) > 0
 	}
-	return object{"edits": edits, "answer_changed": answerChanged, "meets_wish": meetsWish}
+	return object{"edits": edits, "headings": []object{}, "answer_changed": answerChanged, "meets_wish": meetsWish}
 }
