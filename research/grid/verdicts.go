@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	checkTitle    = phrase.Text{En: "The claims of %s, checked", Ja: "「%s」の記述の検証"}
+	checkTitle    = phrase.Text{En: "Claims checked in “%s”", Ja: "「%s」の記述の検証"}
 	verdictsTitle = phrase.Text{En: "Verdicts", Ja: "判定一覧"}
 	claimColumn   = phrase.Text{En: "The document says", Ja: "資料の記述"}
 	rulingColumn  = phrase.Text{En: "Verdict", Ja: "判定"}

@@ -3,7 +3,6 @@ package render
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 
@@ -25,21 +24,27 @@ type bar struct {
 	Drawn   bool
 }
 
-// decidingChart draws the column of numbers that a comparison's summary quotes most. It is nil if the summary quotes none.
-func (r result) decidingChart(run research.Run) *chart {
+// decidingChart draws the column of numbers that a comparison's summary quotes most and soonest. It is nil if the summary quotes none.
+func (r result) decidingChart(run research.Run) (best *chart) {
 	if run.Outline().Shape != research.Comparison {
 		return nil
 	}
-	said := figures.Claimed(strings.Join(check.Texts(run.Report.Summary.Claims()), "\n"))
-	var best *chart
-	most := 1
+	said := each(check.Texts(run.Report.Summary.Claims()), figures.Claimed)
+	// The summary opens with the answer, so a figure counts for less the later its sentence is.
+	weightOf := func(q quantity) int {
+		sentence := slices.IndexFunc(said, func(set figures.Set) bool { return set.HasOperand(q.value) })
+		if sentence < 0 {
+			return 0
+		}
+		return 1000 / (sentence + 1)
+	}
+	most := 0
 	for _, t := range r.tables() {
-		for column := range len(t.columns) - 1 {
+		for column := len(t.columns) - 2; column >= 0; column-- { // Of equals the last wins, since that is where a total stands.
 			numbers := t.quantities(column)
-			quoted := lo.CountBy(lo.Values(numbers), func(q quantity) bool { return said.HasOperand(q.value) })
-			drawable := canBeBars(lo.Values(numbers), len(t.rows)) && !pointInTime.MatchString(t.columns[column+1])
-			if drawable && quoted >= most { // of equals the later wins, since a total comes last
-				most = quoted
+			weight := lo.SumBy(lo.Values(numbers), weightOf)
+			if weight > most && canBeBars(lo.Values(numbers), len(t.rows)) && !pointInTime.MatchString(t.columns[column+1]) {
+				most = weight
 				best = r.chartOf(t, column, numbers)
 			}
 		}

@@ -29,26 +29,36 @@ const (
 // claims with their evidence. Every cell is stored as text or as a number, so none can be a formula.
 func Excel(run research.Run) ([]byte, error) {
 	r := resultOf(run)
-	evidence := r.evidenceSheet()
-	sheets := append(each(r.tables(), r.tableSheet), evidence)
+	sheets := append(each(r.tables(), r.tableSheet), r.evidenceSheet())
 	book := workbook{File: excelize.NewFile()}
 	defer book.Close()
 	book.note(book.SetDocProps(&excelize.DocProperties{Title: r.title, Creator: "Dossier", Language: r.lang}))
+	// A workbook is often passed on alone, so it has the answer too. That stands below the first table, which then starts at A1.
+	sheets[0].footnotes = []string{r.title, r.answer()}
 	for _, s := range sheets {
-		s.footnotes = lo.Compact(slices.Concat(r.notices, r.gapTexts(), []string{provenance(run)}))
+		s.footnotes = lo.Compact(slices.Concat(s.footnotes, r.notices, r.gapTexts(), []string{provenance(run)}))
 		book.add(s)
 	}
 	data, err := book.WriteToBuffer()
 	if err = errors.Join(book.err, err); err != nil {
 		return nil, fmt.Errorf("render workbook: %w", err)
 	}
-	return archive(func(w *zip.Writer) error {
+	return archive(func(w *zip.Writer) error { // excelize cannot give its archive the mark
 		written, err := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
 		if err != nil {
 			return err
 		}
 		return errors.Join(each(written.File, w.Copy)...)
 	})
+}
+
+// answer returns the paragraph that a result opens with.
+func (r result) answer() string {
+	opening := lo.FirstOrEmpty(slices.Concat(r.lead, lo.FirstOrEmpty(r.sections).Blocks))
+	if opening.Kind != check.Paragraph {
+		return ""
+	}
+	return Join(opening.Claims, func(c check.Claim) string { return Unmarked(c.Text) })
 }
 
 // A sheet is a header row, the rows under it, and some lines below them.
@@ -76,7 +86,8 @@ func (r result) tableSheet(t table) sheet {
 		cells := []sheetCell{{text: Unmarked(row.Title)}}
 		for column, c := range lo.Take(row.Claims, len(numbers)) {
 			cell := sheetCell{text: r.cellText(c), comment: r.comment(c), faint: c.Text == ""}
-			if q, isNumber := numbers[column][i]; isNumber {
+			q, isNumber := numbers[column][i]
+			if isNumber {
 				cell.number = &q
 			}
 			cells = append(cells, cell)
@@ -149,15 +160,22 @@ func (b *workbook) add(s sheet) {
 			b.set(name, cellName(column, row), c, row == 0)
 			lines = max(lines, linesOf(c.text, widths[column]))
 		}
-		b.note(b.SetRowHeight(name, row+1, min(float64(lines*lineHeight+4), excelize.MaxRowHeight)))
+		b.setHeight(name, row, lines)
 	}
 	for i, text := range s.footnotes {
-		b.note(b.SetCellStr(name, cellName(0, len(s.rows)+1+i), text))
+		row := len(s.rows) + 1 + i
+		b.set(name, cellName(0, row), sheetCell{text: text}, false)
+		b.note(b.MergeCell(name, cellName(0, row), cellName(len(widths)-1, row)))
+		b.setHeight(name, row, linesOf(text, lo.Sum(widths)))
 	}
 	b.note(b.AutoFilter(name, "A1:"+cellName(len(widths)-1, len(s.rows)-1), nil))
 	b.note(b.SetPanes(name, &excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
 	b.note(b.SetPageLayout(name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToWidth: new(1), FitToHeight: new(0)}))
 	b.note(b.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
+}
+
+func (b *workbook) setHeight(sheet string, row, lines int) {
+	b.note(b.SetRowHeight(sheet, row+1, min(float64(lines*lineHeight+4), excelize.MaxRowHeight)))
 }
 
 // cellName counts from 0.

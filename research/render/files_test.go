@@ -188,6 +188,25 @@ func TestOnlyAmountsThatTheSummaryQuotesAreDrawn(t *testing.T) {
 	}
 }
 
+func TestTheColumnThatTheAnswerQuotesIsDrawn(t *testing.T) {
+	run := compared("Choose A, at $50.", "Cost", "$50", "$200")
+	run.Report.Summary.Blocks[0].Claims = append(run.Report.Summary.Blocks[0].Claims, claim("It keeps logs for 60 days.", 1))
+	table := run.Report.Sections[0].Blocks
+	table[0].Columns = append(table[0].Columns, "Logs")
+	table[1].Claims = append(table[1].Claims, claim("60", 1))
+	table[2].Claims = append(table[2].Claims, claim("14", 1))
+	if page := string(ok(HTML(run))); !strings.Contains(page, "<figcaption>Cost<") {
+		t.Errorf("the cost is not drawn in %s", page)
+	}
+}
+
+func TestAWorkbookHasTheAnswerUnderItsFirstTable(t *testing.T) {
+	book := opened(compared("Choose A.", "Cost", "$5"))
+	if column := ok(book.GetCols(book.GetSheetName(0)))[0]; column[0] != "Host" || !slices.Contains(column, "Choose A.") {
+		t.Errorf("the first column is %q", column)
+	}
+}
+
 func TestARequestForFilesGetsThoseThatItNames(t *testing.T) {
 	for request, want := range map[string]string{
 		"as Word, please": ".docx", "ＥｘｃｅｌとCSVでください": ".xlsx.csv", "a spreadsheet": ".xlsx", "export it": ".docx.xlsx.csv",

@@ -46,7 +46,8 @@ type page struct {
 	Quotes                                       []pageQuote
 	Sections                                     []pageSection
 	Sources                                      []Citation
-	ContentsAt                                   int // the section that the contents go above: the answer comes first
+	// ContentsAt is the section that the contents go above. The answer and its table come first, and need none if they are all.
+	ContentsAt int
 }
 
 type pageSection struct {
@@ -115,8 +116,11 @@ func pageOf(run research.Run) page {
 		if s.WrongLanguage {
 			section.Notice = WrongLanguage.In(r.lang)
 		}
-		if s.ID == research.SummaryID {
+		opensWithTable := lo.FirstOrEmpty(s.Blocks).Kind == check.Header
+		if s.ID == research.SummaryID || i == p.ContentsAt && opensWithTable {
 			p.ContentsAt = i + 1
+		}
+		if s.ID == research.SummaryID {
 			section.IsAnswer = true
 			section.Chart = r.decidingChart(run)
 		}

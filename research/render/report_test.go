@@ -170,7 +170,9 @@ func TestAFailedRunHasItsErrorAndNoNulls(t *testing.T) {
 }
 
 func TestHTMLIsOneInertFile(t *testing.T) {
-	page, err := HTML(finished())
+	run := finished()
+	run.Report.Sections = append(run.Report.Sections, research.Section{ID: "more", Title: "More", Blocks: run.Report.Summary.Blocks})
+	page, err := HTML(run)
 	if err != nil {
 		t.Fatal(err)
 	}

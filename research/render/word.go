@@ -22,7 +22,8 @@ var wordFiles embed.FS
 // wordParts are the files in a Word document. word.xml has a template for each.
 var wordParts = []string{
 	"[Content_Types].xml", "_rels/.rels", "docProps/core.xml",
-	"word/document.xml", "word/styles.xml", "word/numbering.xml", "word/settings.xml", "word/_rels/document.xml.rels",
+	"word/document.xml", "word/styles.xml", "word/numbering.xml", "word/settings.xml", "word/footer.xml",
+	"word/_rels/document.xml.rels",
 }
 
 var wordTemplate = sync.OnceValue(func() *template.Template {
@@ -30,7 +31,7 @@ var wordTemplate = sync.OnceValue(func() *template.Template {
 		"x": escapeXML, "spans": check.Spans, "sourceTitle": SourceTitle, "origin": Origin, "tip": tip,
 		"lines": func(text string) []string { return strings.Split(text, "\n") },
 		// Each document replaces these.
-		"link": new(wordDocument).link, "list": new(wordDocument).list, "share": new(wordDocument).share,
+		"link": new(wordDocument).link, "list": new(wordDocument).list, "widths": new(wordDocument).widths,
 	}).ParseFS(wordFiles, "word.xml"))
 })
 
@@ -58,7 +59,7 @@ func Word(run research.Run) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("render Word: %w", err)
 	}
-	templates.Funcs(template.FuncMap{"link": doc.link, "list": doc.list, "share": doc.share})
+	templates.Funcs(template.FuncMap{"link": doc.link, "list": doc.list, "widths": doc.widths})
 	return archive(func(w *zip.Writer) error {
 		for _, name := range wordParts {
 			part, err := w.Create(name)
@@ -85,10 +86,16 @@ func (d *wordDocument) list(start int) int {
 	return len(d.Lists) - 1
 }
 
-// share returns the width of one of so many equal columns.
-func (d *wordDocument) share(columns int) int {
-	const margins = 2 * 1134
-	return (d.Width - margins) / columns
+// widths shares the page among a table's columns by the length of their text, so that "Yes" does not get as much as a sentence.
+func (d *wordDocument) widths(table []pageBlock) []int {
+	const margins, narrowest, widest = 2 * 1134, 20, 40 // the last two in characters
+	lengths := slices.Repeat([]int{narrowest}, len(table[0].Columns))
+	for _, row := range table[1:] {
+		for i, text := range lo.Take(append([]string{row.Title}, check.Texts(row.Claims)...), len(lengths)) {
+			lengths[i] = max(lengths[i], min(columnsOf(text), widest))
+		}
+	}
+	return each(lengths, func(length int) int { return (d.Width - margins) * length / lo.Sum(lengths) })
 }
 
 // tip cuts a quote to the length that Word shows.

@@ -32,7 +32,7 @@
 {{define "table"}}{{$columns := (index . 0).Columns}}
 <w:tbl>
   <w:tblPr><w:tblStyle w:val="Grid"/><w:tblW w:w="5000" w:type="pct"/></w:tblPr>
-  <w:tblGrid>{{range $columns}}<w:gridCol w:w="{{share (len $columns)}}"/>{{end}}</w:tblGrid>
+  <w:tblGrid>{{range widths .}}<w:gridCol w:w="{{.}}"/>{{end}}</w:tblGrid>
   <w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>
     {{- range $columns}}
     <w:tc><w:tcPr><w:shd w:val="clear" w:color="auto" w:fill="E8ECF0"/></w:tcPr><w:p>{{template "style" "TableHeading"}}{{template "text" .}}</w:p></w:tc>
@@ -87,6 +87,7 @@
 {{- end}}
 {{- end}}
 <w:sectPr>
+  <w:footerReference w:type="default" r:id="footer"/>
   <w:pgSz w:w="{{.Width}}" w:h="{{.Height}}"{{if gt .Width .Height}} w:orient="landscape"{{end}}/>
   <w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/>
 </w:sectPr>
@@ -150,6 +151,12 @@
 </w:numbering>
 {{end}}
 
+{{define "word/footer.xml"}}{{template "declaration"}}
+<w:ftr {{template "w"}}>
+<w:p><w:pPr><w:pStyle w:val="Note"/><w:jc w:val="center"/></w:pPr><w:fldSimple w:instr="PAGE">{{template "run" "1"}}</w:fldSimple></w:p>
+</w:ftr>
+{{end}}
+
 {{define "word/settings.xml"}}{{template "declaration"}}
 <w:settings {{template "w"}}>
 <w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>
@@ -160,6 +167,7 @@
 <Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
 <Relationship Id="styles" Type="{{template "relation"}}/styles" Target="styles.xml"/>
 <Relationship Id="numbering" Type="{{template "relation"}}/numbering" Target="numbering.xml"/>
+<Relationship Id="footer" Type="{{template "relation"}}/footer" Target="footer.xml"/>
 <Relationship Id="settings" Type="{{template "relation"}}/settings" Target="settings.xml"/>
 {{- range $i, $address := .Links}}
 <Relationship Id="link{{$i}}" Type="{{template "relation"}}/hyperlink" Target="{{x $address}}" TargetMode="External"/>
@@ -189,5 +197,6 @@
 <Override PartName="/word/styles.xml" ContentType="{{template "type"}}.styles+xml"/>
 <Override PartName="/word/numbering.xml" ContentType="{{template "type"}}.numbering+xml"/>
 <Override PartName="/word/settings.xml" ContentType="{{template "type"}}.settings+xml"/>
+<Override PartName="/word/footer.xml" ContentType="{{template "type"}}.footer+xml"/>
 </Types>
 {{end}}
