@@ -64,7 +64,7 @@ func TestEveryWayOfSayingStopStops(t *testing.T) {
 		"not mentioned":      {"stop. Give me what you have", true, true},
 		"in Japanese":        {mention + "もうやめてください", true, true},
 		"outside the thread": {mention + "stop", false, true},
-		"in unusual words":   {mention + "pull the plug on this one", true, false},
+		"in unusual words":   {mention + "this is going nowhere, pull the plug before it costs more", true, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := talk(t)
@@ -95,6 +95,30 @@ func TestACapInWordsIsKeptAndShownBack(t *testing.T) {
 	if run := w.runOf(outline); run.Request.BudgetUSD != 0.2 || run.Request.Topic != topic || len(run.Feedback) > 0 {
 		t.Errorf("the request is %+v, with the feedback %v", run.Request, run.Feedback)
 	}
+}
+
+func TestACapThatIsNotKeptIsSaidNotToBe(t *testing.T) {
+	w := talk(t)
+	w.open(alice, general, "潮力発電を調査して。上限100円", onlyFor(alice), says("「上限100円」は上限にできず"))
+	w.open(alice, general, "Who built it, for pocket change?", says("could not read that as a cap"))
+	if sent := w.sentOut(); sent != "" {
+		t.Errorf("%s was searched for", sent)
+	}
+	outline := w.outline(alice, general, quickTopic+" max $2")
+	w.wantText("the outline", outline.String(), "did not take “max $2” for a cap")
+	w.ask(alice, outline, "cut part 1, max €2", says("cannot keep to “max €2”"))
+	if feedback := w.runOf(outline).Feedback; len(feedback) > 0 {
+		t.Errorf("%v was applied without its cap", feedback)
+	}
+}
+
+func TestAReplyIsInTheLanguageOfItsMessage(t *testing.T) {
+	w := talk(t)
+	closing := w.report(general)
+	w.ask(bob, closing, "会議室を予約して", says("対応できません"))
+	w.ask(bob, closing, "Kestrel Sound の設計者は誰ですか？", says("情報源"))
+	w.wantText("the answerer's prompt", w.prompts("hop"), "Language: Japanese")
+	w.ask(bob, closing, "Book a room", says("I can't do that"))
 }
 
 func TestSomebodyInAHurryIsNotAskedToApprove(t *testing.T) {
@@ -129,6 +153,19 @@ func TestAFollowUpKnowsWhoSheIs(t *testing.T) {
 	w.Await(general, says("Cancelled by"))
 	w.Do(w.Click(bob, answer, view.Deepen))
 	w.Await(general, after(outline), has(view.Approve))
+}
+
+func TestAFollowUpWaitsForTheAnswerThatItRefersTo(t *testing.T) {
+	w := talk(t)
+	dm := sandbox.DM(bob)
+	release := w.hold("hop")
+	w.Do(w.said(sandbox.Post{User: bob, Channel: dm, Text: "Who designed the Kestrel Sound barrage?"}))
+	w.Await(dm, has(view.Stop))
+	next, delivery := w.Say(sandbox.Post{User: bob, Channel: dm, Text: "Which school has she attended?"})
+	w.Do(delivery)
+	w.Await(dm, under(next), has(view.Stop))
+	release()
+	w.Await(dm, under(next), says("Tarnwick School"))
 }
 
 func TestAPrivateAnswerIsRememberedButNeverSearchedFor(t *testing.T) {
@@ -203,7 +240,7 @@ func TestRepliesUnderAnOutlineAreTakenForWhatTheyAre(t *testing.T) {
 
 func TestAVagueTopicIsAskedAboutBeforeAnyResearch(t *testing.T) {
 	w := talk(t)
-	outline := w.outline(alice, general, "pricing")
+	outline := w.outline(alice, general, "can you look into pricing for us")
 	question, _, _ := strings.Cut(outline.String(), w.runOf(outline).Outline().Sections[0].Description)
 	w.wantText("the top of the outline", question, "Pricing of what?")
 	w.ask(alice, outline, "what has this channel spent?", says("This channel this month"))
@@ -229,7 +266,7 @@ func TestCommandsUnderAReportAreCarriedOutAndNeverSearchedFor(t *testing.T) {
 	w.wantCount(1, "replies after a remark", general, after(silence), says("For <@"))
 	w.ask(alice, closing, "make part 1 shorter", says("version 3"))
 	w.ask(bob, closing, "undo that", says("text of version 2"), says("now version 4"))
-	w.ask(bob, closing, "元に戻して", says("text of version 1"))
+	w.ask(bob, closing, "元に戻して", says("第1版"))
 	w.Await(general, hasFile("-v5.md"))
 	w.Await(general, has(view.Share), says("This is version 5"))
 	w.wantText("the newest file", w.markdown(closing), "Version 5 · 20", "Written by AI")
@@ -273,10 +310,9 @@ func TestARetellingIsACheckedCopyThatLeavesTheReportAlone(t *testing.T) {
 func TestATranslationIsAttachedBesideTheOriginal(t *testing.T) {
 	w := talk(t)
 	closing := w.approve(alice, w.outline(alice, general, "--quick "+sourcetest.JapaneseTopic))
-	w.ask(bob, closing, "日本語に訳して", says("元の内容は変更していません"), has(view.Evidence))
-	w.Await(general, hasFile("について.md"))
-	report := w.runOf(closing).Report
-	w.wantText("the copy", w.markdown(closing), report.Sections[0].Title+"について", report.Sections[0].Claims()[0].Text)
+	copied := w.ask(bob, closing, "日本語に訳して", says("元の内容は変更していません"), has(view.Evidence))
+	w.Await(general, after(copied), hasFile(".md"))
+	w.wantText("the copy", w.markdown(closing), w.runOf(closing).Report.Sections[0].Claims()[0].Text)
 }
 
 func TestAMessageOutsideAnyThreadIsNotAlwaysAQuestion(t *testing.T) {

@@ -52,7 +52,8 @@ const (
 	PartIsGone     Obstacle = "part-is-gone" // somebody removed it after the message was typed
 	NothingToUndo  Obstacle = "nothing-to-undo"
 	NothingRunning Obstacle = "nothing-running"
-	NotRetold      Obstacle = "not-retold" // no text passed the check in the form or language that was asked for
+	CapNotRead     Obstacle = "cap-not-read" // it asks for a limit on spending, in words that code cannot read
+	NotRetold      Obstacle = "not-retold"   // no text passed the check in the form or language that was asked for
 )
 
 // A Retelling is a checked copy of a result, on the same evidence.

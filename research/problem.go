@@ -28,6 +28,7 @@ const (
 	CauseBudget      Cause = "budget"      // "tokens", "searches", "time" or "dollars": the run's cap
 	CauseDailyCap    Cause = "daily-cap"   // "person" or "workspace"
 	CauseNoPrice     Cause = "no-price"    // none: a dollar budget needs the model's price
+	CauseCurrency    Cause = "currency"    // the words that set a cap in another currency than US dollars
 	CauseStopped     Cause = "stopped"     // none: somebody stopped an exchange
 	CauseNoReport    Cause = "no-report"   // none: there is no report to change
 	CauseUnchecked   Cause = "unchecked"   // none: a refresh could read none of the sources

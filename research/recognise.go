@@ -21,6 +21,7 @@ func wholly(core, padding string) *regexp.Regexp {
 const (
 	politeness = `please|pls|plz|hey|oh|sorry|then|ね|よ|ください|下さい|すみません|ごめん(?:なさい)?`
 	gratitude  = `(?:many )?thanks?(?: you)?(?: (?:so|very) much| a lot)?|thx|ty|cheers|(?:どうも)?ありがとう?(?:ございま(?:す|した))?|助か(?:ります|りました|った)`
+	theWork    = `(?:it|this(?: one)?|that|everything|working|researching|writing|spending|(?:the|this) (?:run|report|research|work|whole thing))`
 	praise     = `great|perfect|nice|cool|awesome|excellent|good|:[\w+-]+:|\p{So}`
 )
 
@@ -29,14 +30,20 @@ var (
 		`👍|\+1|:(?:\+1|thumbsup):|承認(?:します|です)?|了解(?:です)?|はい|(?:これで)?ok(?:です)?|(?:これで)?お願いします|進めて`,
 		gratitude+`|great|perfect`)
 	thanksWords = wholly(gratitude, praise+`|ok(?:ay)?|got it|了解(?:です)?`)
-	stopWords   = wholly(`(?:stop|cancel|abort|halt)(?: (?:it|this|that|everything|working|researching|writing|spending|`+
-		`(?:the|this) (?:run|report|research|work)))?|that'?s enough|`+
-		`(?:(?:調査|作業|執筆|これ)[をは]?)?(?:(?:停止|中止|中断|キャンセル|ストップ)(?:して|で|します)?|止めて|とめて|やめて)`,
-		`no|ok(?:ay)?|wait|just|actually|and|(?:right )?(?:now|here|there)|immediately|never ?mind|(?:can|could) you|`+gratitude+`|`+
+	stopWords   = wholly(`(?:sto+p+|stpo|cancel|abort|halt)(?: `+theWork+`)?|(?:kill|scrap|quit|end|pause|forget(?: about)?|abandon|ditch) `+theWork+`|`+
+		`pause|never ?mind|nvm|(?:that'?s )?enough(?: already)?|call (?:it|this) off|pull the plug(?: on `+theWork+`)?|don'?t (?:bother|continue)|`+
+		`no need to (?:continue|go on|finish)|(?:(?:i|we) )?(?:don'?t need `+theWork+` any ?more|no longer need `+theWork+`)|no longer needed|`+
+		`:(?:octagonal_sign|stop_sign|black_square_for_stop):|🛑|`+
+		`(?:(?:この)?(?:調査|作業|執筆|レポート|これ)[をは]?(?:もう)?)?(?:(?:停止|中止|中断|キャンセル|ストップ|終了|取りやめ|打ち切り)(?:して|で|に?します|です)?|`+
+		`(?:止め|とめ|やめ)(?:て(?:おいて|いい(?:です)?)?|ます|よう|ましょう)|打ち切って)|もう(?:いい|結構|不要|いらない)(?:です)?|やっぱり?(?:なし|いらない|不要)(?:で|です)?`,
+		`no|ok(?:ay)?|wait|hold on|just|actually|and|(?:right |for )?(?:now|here|there)|immediately|(?:can|could) you|you can|let'?s|`+
+			`oops|ugh|my (?:bad|mistake)|wrong (?:topic|channel|question|thing)|`+gratitude+`|`+
 			`(?:give|send|show) me what(?:ever)? you(?: have|'ve got| got)(?: so far)?|`+
-			`もう|今すぐ|すぐに?|一旦|いったん|ちょっと|やっぱり?|ここで|お願いします|(?:今ある|できた|出来た)(?:分|もの|ところまで)(?:だけ|を|で)*(?:出して|見せて|いい|ください)`)
-	undoWords = wholly(`(?:undo|revert)(?: (?:that|this|it|(?:the|my|that) (?:last )?(?:change|edit|refresh)))?|`+
-		`(?:今の|さっきの)?(?:変更|修正)?[をは]?(?:(?:元|もと)に戻して|取り消して)`, `no|oops|actually|(?:can|could) you|やっぱり?`)
+			`あ|もう|今すぐ|すぐに?|一旦|いったん|ちょっと(?:待って)?|やっぱり?|ここまでで|ここで|お願いします|(?:トピックを?)?間違え(?:た|ました)(?:ので)?|`+
+			`(?:今ある|できた|出来た)(?:分|もの|ところまで)(?:だけ|を|で)*(?:出して|見せて|いい|ください)`)
+	undoWords = wholly(`(?:undo|revert|roll back)(?: (?:that|this|it|(?:the|my|that) (?:last )?(?:change|edit|refresh)))?|`+
+		`(?:put|change|take|roll) (?:it|that) back|go back to the (?:previous|last) (?:version|outline)|`+
+		`(?:今の|さっきの)?(?:変更|修正)?[をは]?(?:(?:元|もと|前の版)に戻して|取り消して|なかったことにして)`, `no|oops|actually|(?:can|could) you|やっぱり?`)
 	spendingWords = wholly(`(?:what|how much) (?:has|have|did) (?:this channel|this report|this|we|i) (?:spent|spend|cost)|`+
 		`(?:このチャンネル[はでの]?)?(?:今月[はの]?)?(?:いくら(?:使った|使いました|かかった)か?|利用(?:額|料金?|量)は)`, `so far|this month|\?`)
 	noteWords = regexp.MustCompile(`(?is)^(?:please )?remember(?:\s*:|,? that (?:we|our|i|my)\b|,? (?:we|our)\b)|` +
@@ -80,62 +87,6 @@ func Recognise(text string) Intent {
 		return IntentNote
 	}
 	return ""
-}
-
-// largestCap is the most dollars that words can set as a cap. A larger sum is far more likely the price of what is being researched.
-const largestCap = 5
-
-const (
-	// These patterns are for text as it was typed, since the rest of it must stay as it is.
-	clauseStart = `(^|[,.;:!?(、。，！？（\n—]|\s-\s)[\s\pZ]*`
-	clauseEnd   = `[\s\pZ]*(?:[,.;!)、。，！）\n]+(?:[\s\pZ]+|$)|[、。，！）]|$)`
-	digits      = `[0-9０-９]*[.．]?[0-9０-９]+`
-	sum         = `(?:(?:US)?[$＄] ?` + digits + `|` + digits + ` ?(?:dollars?|usd|cents?|ドル|セント))`
-	capWords    = `(?:(?:please )?(?:max(?:imum)?(?: spend| cost| budget)?|budget(?: of| is)?|cap(?: it| this| spending)?(?: at| of)?|` +
-		`spend (?:at most|up to|no more than|under|max)|(?:don['’]?t|do not) spend (?:more than|over)|keep (?:it|the cost) under)` +
-		`:? ?` + sum + `(?: max| please)?|` + sum + ` (?:max|cap|budget|at most)|` +
-		`(?:上限|予算|最大|費用)[はを:：]? ?` + sum + `(?:まで|以内|以下)?(?:で|に)?(?:お願いします|して)?|` + sum + `(?:まで|以内)で(?:お願いします)?)`
-)
-
-var (
-	capClause = regexp.MustCompile(`(?i)(?:` + clauseStart + `|([\s\pZ]))` + capWords + `(?:` + clauseEnd + `)`)
-	sumInCap  = regexp.MustCompile(`[\d.]*\d`)
-	inCents   = regexp.MustCompile(`(?i)cent|セント`)
-	hurry     = regexp.MustCompile(`(?i)` + clauseStart + `(?:(?:i have |i've got |my |our )?(?:a )?(?:call|meeting) (?:is |starts )?` +
-		`in (?:\d{1,2}|five|ten|a few) ?min(?:ute)?s?|asap|urgent|i['’]?m in a hurry|` +
-		`(?:あと)?[0-9０-９]{1,2}分(?:後に|後|で)(?:会議|電話|打ち?合わ?せ)(?:です|なので|がある)?|大?至急|急ぎ(?:で|です)?)(?:[:：]|` + clauseEnd + `)`)
-)
-
-// CapIn returns the dollars that a message allows the work to cost, and the message without those words. It returns 0 if there is no cap.
-func CapIn(text string) (usd float64, rest string) {
-	for _, match := range capClause.FindAllStringSubmatchIndex(text, -1) {
-		clause := norm.NFKC.String(text[max(match[3], match[5]):match[1]])
-		amount, _ := strconv.ParseFloat(sumInCap.FindString(clause), 64) // What does not parse is 0, and so no cap.
-		if inCents.MatchString(clause) {
-			amount /= 100
-		}
-		// In the middle of a clause, as in "VPS plans max $5", only a sum too small to be a price is a cap.
-		standsApart := match[3] >= 0
-		if amount > 0 && (amount < 1 || standsApart && amount <= largestCap) {
-			return amount, without(text, match)
-		}
-	}
-	return 0, text
-}
-
-// hurryIn reports whether a request has a clause that says there is no time, and returns the request without it.
-func hurryIn(text string) (hurried bool, rest string) {
-	match := hurry.FindStringSubmatchIndex(text)
-	if match == nil {
-		return false, text
-	}
-	return true, without(text, match)
-}
-
-// without cuts a clause out of text, and keeps the mark that ended the one before.
-func without(text string, match []int) string {
-	before := strings.TrimRight(text[:max(match[0], match[3])], "(（")
-	return strings.Trim(strings.TrimSpace(before)+" "+strings.TrimSpace(text[match[1]:]), " ,;:、，—-")
 }
 
 var sectionNumber = regexp.MustCompile(`(?i)(?:\b(?:part|section|item) ?#?|#)(\d+)\b|第?([0-9０-９]+)(?:章|節|番目?)|(?:パート|セクション)([0-9０-９]+)`)

@@ -10,14 +10,17 @@ func TestCodeRecognisesOnlyWhatLeavesNoDoubt(t *testing.T) {
 		IntentStop: {
 			"stop", "please stop now", "stop. Give me what you have", "STOP!!", "Could you cancel this?", "ＳＴＯＰ", "wait, stop stop",
 			"止めて", "もうやめてください", "一旦ストップ。今ある分を出して", "調査を中止してください",
+			"ugh, wrong topic, kill this", "never mind", "scrap the whole thing", "stpo", "we don't need this anymore, thanks", "stoooop", "🛑",
+			"やっぱなしで", "ごめん、間違えた。キャンセルで", "この調査はもうやめていいです", "もう結構です",
 		},
-		IntentUndo:     {"undo that", "Oops, revert the last change", "元に戻して", "さっきの変更を取り消してください"},
+		IntentUndo:     {"undo that", "Oops, revert the last change", "元に戻して", "さっきの変更を取り消してください", "put it back"},
 		IntentSpending: {"what has this channel spent?", "How much did this cost so far?", "このチャンネルは今月いくら使った？"},
 		IntentNothing:  {"great, thanks!", "Thanks! :pray:", "ありがとうございます。", "助かりました🙏"},
 		IntentNote:     {"Remember: we are 200 people, in Tokyo and Berlin", "remember that our year ends in March", "覚えておいて：社員は200人です", "拠点は東京だと覚えておいて"},
 		"": {
 			"", "why did the project stop?", "don't stop", "stop?", "bus stop", "stop using jargon", "cancel culture", "please", "止めてはいけない理由は？",
 			"how do I undo a commit", "what did this barrage cost?", "thanks, and what about Norway?", "Remember that we saw a figure?", "great",
+			"wrong topic", "kill switch", "end of life", "forget the history section", "契約終了", "もういいかい",
 		},
 	} {
 		for _, text := range texts {
@@ -42,6 +45,9 @@ func TestACapIsToldFromAPrice(t *testing.T) {
 		{"潮力発電について。上限は０．５ドルで", 0.5, "潮力発電について。"},
 		{"予算50セント、潮力発電", 0.5, "潮力発電"},
 		{"max $1", 1, ""},
+		{"keep it under a buck from now on", 1, ""},
+		{"Tides; 50¢ tops", 0.5, "Tides"},
+		{"潮力発電について上限0.3ドルで調べて", 0.3, "潮力発電について"},
 		{"Laptops under $500", 0, "Laptops under $500"},
 		{"Best laptop, max $800", 0, "Best laptop, max $800"},
 		{"Best laptop, budget $1,200", 0, "Best laptop, budget $1,200"},
@@ -49,8 +55,37 @@ func TestACapIsToldFromAPrice(t *testing.T) {
 		{"Storage, max $0.02 per GB", 0, "Storage, max $0.02 per GB"},
 		{"予算500ドルのノートPC", 0, "予算500ドルのノートPC"},
 	} {
-		if usd, rest := CapIn(c.text); usd != c.usd || rest != c.rest {
-			t.Errorf("CapIn(%q) = %v, %q; want %v, %q", c.text, usd, rest, c.usd, c.rest)
+		got, err := CapIn(c.text)
+		if got.USD != c.usd || got.Rest != c.rest || err != nil {
+			t.Errorf("CapIn(%q) = %+v, %v; want %v, %q", c.text, got, err, c.usd, c.rest)
+		}
+	}
+}
+
+func TestWhatMayBeACapIsNeverPassedOverInSilence(t *testing.T) {
+	for _, text := range []string{"潮力発電。上限100円", "潮力発電について上限100円で調べて", "tides, max €2", "Tides. Budget 0,50 EUR", "tides max £0.40", "tides, max CA$1"} {
+		if err := (Request{Topic: text}).Validate(); !HasCause(err, CauseCurrency) {
+			t.Errorf("%q is met with %v", text, err)
+		}
+	}
+	for text, want := range map[string]string{
+		"tides max $2": "max $2", "tides max €2": "max €2", "tides, max $10": "max $10", "予算300円で買えるお菓子": "予算300円",
+		"Best laptop, max €800": "", "ノートPC、予算10万円": "", "Storage, max €0.02 per GB": "", `Hosting, "max €2"`: "", "お菓子、「上限100円」": "",
+	} {
+		got, err := CapIn(text)
+		if got != (SpokenCap{Rest: text, Doubtful: want}) || err != nil {
+			t.Errorf("CapIn(%q) = %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestTheWordsOfAskingAreNoPartOfASubject(t *testing.T) {
+	for text, want := range map[string]int{
+		"pricing": 1, "can you look into our pricing strategy for us?": 2, "Tell me about tidal power in Scotland": 3,
+		"価格について調べてほしい": 1, "パフォーマンスの件、詳しく教えて": 1, "スコットランドの潮力発電": 3,
+	} {
+		if got := SubjectWords(text); got != want {
+			t.Errorf("SubjectWords(%q) = %d, want %d", text, got, want)
 		}
 	}
 }
@@ -71,7 +106,9 @@ func FuzzACapLeavesOnlyWordsThatWereTyped(f *testing.F) {
 	f.Add("Tides (budget $2) in Wales, max 5 cents")
 	f.Add("予算50セント、潮力発電")
 	f.Fuzz(func(t *testing.T, text string) {
-		usd, rest := CapIn(text)
+		spoken, _ := CapIn(text)
+		usd := spoken.USD
+		rest := spoken.Rest
 		if usd < 0 || usd > largestCap || usd == 0 && rest != text {
 			t.Errorf("CapIn(%q) = %v, %q", text, usd, rest)
 		}

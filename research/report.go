@@ -276,6 +276,8 @@ type Exchange struct {
 	By   string    `json:"by,omitempty"`
 	At   time.Time `json:"at,omitzero"`
 	Text string    `json:"text,omitempty"`
+	// Language is that of Text, and so of the reply, if it is not the run's.
+	Language string `json:"language,omitempty"`
 	// Refresh marks a refresh, which has no Text.
 	Refresh bool `json:"refresh,omitempty"`
 	// Scheduled marks what a watch did by itself: a refresh, or the Reply that it has paused.

@@ -12,7 +12,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/unicode/norm"
+
+	"dossier/research/evidence"
 )
 
 // MaxLinks is how many links of one run are read.
@@ -66,10 +69,26 @@ func WantsLinksOnly(text string) bool {
 	return linkPattern.MatchString(text) && onlyTheLinks.MatchString(notOnly.ReplaceAllString(norm.NFKC.String(text), " "))
 }
 
+var (
+	// asking matches the words with which people ask for research, which say nothing of its subject.
+	asking = regexp.MustCompile(`(?i)\b(?:please|tell|give|help|want|need|know|look|dig|find|figure|out|up|research|investigate|write|` +
+		`report|overview|summary|analysis|info(?:rmation)?|stuff|things?|something|us|bit|quick(?:ly)?|hey|thanks)\b|` +
+		`調べ|教え|知り|調査|願い|関(?:して|する)|詳しく|件|下さい|欲しい|概要|弊社|自社|レポート|リサーチ`)
+	// A term is a word in katakana, two kanji, or a word of any other script but hiragana, which is mostly grammar.
+	term = regexp.MustCompile(`[\p{Katakana}ー]+|\p{Han}{1,2}|[^\p{Hiragana}\p{Katakana}\p{Han}\pZ\pP\s]+`)
+)
+
+// SubjectWords counts the words of a topic that say what it is about: one for "can you look into pricing for us".
+func SubjectWords(topic string) int {
+	terms := term.FindAllString(asking.ReplaceAllString(norm.NFKC.String(topic), " "), -1)
+	return lo.CountBy(terms, func(word string) bool { return len(evidence.Tokens(word)) > 0 })
+}
+
 // Tidy gives a request as people type it (JA, ja-JP, https://Example.com/) its one spelling, and its defaults.
 func (r Request) Tidy() Request {
 	fold := func(s string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(s))) }
-	r.Topic, r.Kind = strings.TrimSpace(r.Topic), cmp.Or(r.Kind, KindResearch)
+	r.Topic = strings.TrimSpace(r.Topic)
+	r.Kind = cmp.Or(r.Kind, KindResearch)
 	if r.Kind != KindNote && r.Kind != KindCheck {
 		r = r.withSpokenSettings()
 	}
@@ -89,10 +108,10 @@ func (r Request) Tidy() Request {
 
 // withSpokenSettings moves a cap on spending, and a lack of time, from the topic's words to the settings. A flag outranks them.
 func (r Request) withSpokenSettings() Request {
-	usd, rest := CapIn(r.Topic)
-	if rest != "" {
-		r.Topic = rest
-		r.BudgetUSD = cmp.Or(r.BudgetUSD, usd)
+	spoken, _ := CapIn(r.Topic) // Validate reports a cap that cannot be kept.
+	if spoken.Rest != "" {
+		r.Topic = spoken.Rest
+		r.BudgetUSD = cmp.Or(r.BudgetUSD, spoken.USD)
 	}
 	hurried, rest := hurryIn(r.Topic)
 	if hurried && rest != "" && r.Kind == KindResearch {
@@ -112,6 +131,9 @@ func (r Request) Validate() error {
 		return err
 	}
 	r = r.Tidy()
+	if _, err := CapIn(r.Topic); err != nil && r.Kind != KindNote && r.Kind != KindCheck && r.BudgetUSD == 0 {
+		return err
+	}
 	for _, site := range r.Sites {
 		if !domainName.MatchString(site) {
 			return wrong("%q is not a domain; write it like --site example.com.", site)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -23,47 +24,47 @@ var (
 // slow is how long somebody waits before a word that their request was heard is worth a notification.
 const slow = 2 * time.Second
 
+// exchanges posts what came of each request under the result, in the language that it was made in.
 func (t *thread) exchanges() {
 	for _, exchange := range t.run.Exchanges {
+		t.voice = voice(cmp.Or(exchange.Language, t.run.Language))
 		t.proposals(exchange.ID)
-		if t.run.OpenProposal() != nil && t.run.Message().ID == exchange.ID {
-			continue
+		waitsForSearches := t.run.OpenProposal() != nil && t.run.Message().ID == exchange.ID
+		if !waitsForSearches && !isSilent(exchange) {
+			t.exchange(exchange)
 		}
-		if isSilent(exchange) {
-			continue
+	}
+	t.voice = voice(t.run.Language)
+}
+
+func (t *thread) exchange(exchange research.Exchange) {
+	var doc blocks.Doc
+	post := t.reply("exchange/"+exchange.ID, "")
+	switch {
+	case !exchange.Settled():
+		t.pending(exchange)
+		return
+	case exchange.Reply != nil && exchange.Reply.Intent == research.IntentExport && exchange.Reply.Obstacle == "":
+		t.files(post, t.run, render.Exported(t.run, exchange.Text))
+		return
+	case exchange.Reply != nil:
+		t.replied(post.Key, exchange.ID, exchange.By, *exchange.Reply)
+		return
+	case exchange.Answer != nil:
+		post.Text = t.answer(&doc, *exchange.Answer)
+		if len(answerClaims(*exchange.Answer)) > 0 {
+			doc.Buttons(t.button(Evidence, evidenceLabel, Ref{Exchange: exchange.ID}))
 		}
-		if !exchange.Settled() {
-			t.pending(exchange)
-			continue
-		}
-		if exchange.Reply != nil && exchange.Reply.Intent == research.IntentExport && exchange.Reply.Obstacle == "" {
-			t.files(t.reply("exchange/"+exchange.ID, ""), t.run, render.Exported(t.run, exchange.Text))
-			continue
-		}
-		if exchange.Reply != nil {
-			t.replied("exchange/"+exchange.ID, exchange.ID, exchange.By, *exchange.Reply)
-			continue
-		}
-		var (
-			doc  blocks.Doc
-			text string
-		)
-		switch {
-		case exchange.Answer != nil:
-			text = t.answer(&doc, *exchange.Answer)
-			if len(answerClaims(*exchange.Answer)) > 0 {
-				doc.Buttons(t.button(Evidence, evidenceLabel, Ref{Exchange: exchange.ID}))
-			}
-		case exchange.Patch != nil:
-			text = t.patch(&doc, exchange)
-		default:
-			text = render.Advice(exchange.Problem, t.run.Language)
-			doc.Para(t.line(requestOf, t.person(exchange.By), blocks.Text(text))...)
-		}
-		t.add(t.reply("exchange/"+exchange.ID, text), &doc)
-		if t.madeThisVersion(exchange) {
-			t.currentFiles()
-		}
+	case exchange.Patch != nil:
+		post.Text = t.patch(&doc, exchange)
+	default:
+		post.Text = render.Advice(exchange.Problem, string(t.voice))
+		doc.Para(t.line(requestOf, t.person(exchange.By), blocks.Text(post.Text))...)
+	}
+	doc.Note(t.doubtfulCap(exchange.Text))
+	t.add(post, &doc)
+	if t.madeThisVersion(exchange) {
+		t.currentFiles()
 	}
 }
 
@@ -82,7 +83,8 @@ func (t *thread) pending(exchange research.Exchange) {
 	}
 	if !exchange.Early {
 		post.Delay = slow
-		if delay := render.Delay(t.run.Progress, t.run.Language); delay != "" {
+		delay := render.Delay(t.run.Progress, string(t.voice))
+		if delay != "" {
 			doc.Para(blocks.Text("⏸ " + delay))
 		}
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
@@ -94,7 +96,8 @@ func (t *thread) pending(exchange research.Exchange) {
 func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
 	const shown = 12 // claims; a large refresh would otherwise fill the thread
 	patch := *exchange.Patch
-	headline, text := requestOf, render.PatchSummary(patch, t.run.Language)
+	headline := requestOf
+	text := render.PatchSummary(patch, string(t.voice))
 	switch {
 	case exchange.Scheduled:
 		headline = watchFound
@@ -152,7 +155,8 @@ func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
 	}
 	doc.Note(strings.Join(e.basis, "\n"))
 	p.quotes(doc, e.claim.Quotes)
-	if was := e.was.Text; was != "" {
+	was := e.was.Text
+	if was != "" {
 		if isQuote(e.was) {
 			was = ""
 		}

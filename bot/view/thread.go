@@ -109,7 +109,8 @@ func (t *thread) add(post Post, doc *blocks.Doc) {
 	post.Text = blocks.Clip(cmp.Or(post.Text, t.run.Request.Topic), notificationChars)
 	for i, message := range doc.Messages() {
 		if i > 0 {
-			post.Key, post.Listen = key+"+"+strconv.Itoa(i), false
+			post.Key = key + "+" + strconv.Itoa(i)
+			post.Listen = false
 			if post.Under == "" && post.Thread == "" {
 				post.Under = key
 			}

@@ -25,7 +25,7 @@ var files embed.FS
 
 // Prompts are this stage's templates.
 var Prompts = research.Prompts{Files: files, Data: map[string]any{
-	"schedule": scheduling{}, "weigh": weighing{}, "revise": revising{}, "route": routing{}, "titles": titling{},
+	"schedule": scheduling{}, "weigh": weighing{}, "revise": revising{}, "route": routing{}, "translate": translating{},
 }}
 
 // An Amender works on one exchange of one run.

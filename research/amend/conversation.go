@@ -79,16 +79,21 @@ func (a Amender) leadUp(ctx context.Context) (c conversation, err error) {
 	return c, err
 }
 
-// lastAnswer returns the newest answer as a report of one paragraph, with its passages. It is empty if there is none.
+// lastAnswer returns the newest answer as a report that has only a summary, with its passages. It is empty if there is none.
 func (c conversation) lastAnswer() (research.Report, []evidence.Passage) {
 	last, _, found := lo.FindLastIndexOf(c.turns, func(t turn) bool { return t.answer != nil && t.answer.Answered })
 	if !found {
 		return research.Report{}, nil
 	}
-	claims := last.answer.Claims()
-	summary := research.Section{ID: research.SummaryID, Blocks: []check.Block{{Kind: check.Paragraph, Claims: claims}}}
+	blocks := append([]check.Block{{Kind: check.Paragraph, Claims: []check.Claim{last.answer.Short}}}, last.answer.Table...)
+	for _, hop := range last.answer.Hops {
+		if hop.Finding.Text != last.answer.Short.Text {
+			blocks = append(blocks, check.Block{Kind: check.Item, Claims: []check.Claim{hop.Finding}})
+		}
+	}
+	summary := research.Section{ID: research.SummaryID, Blocks: blocks}
 	report := research.Report{Title: cmp.Or(last.answer.Question, last.message), Summary: summary, Sources: last.answer.Sources}
-	return report, quotesAsPassages(claims, report.Sources)
+	return report, quotesAsPassages(report.Claims(), report.Sources)
 }
 
 // quotesAsPassages gives the quotes of another run's claims, and no more of their passages than its readers can see.

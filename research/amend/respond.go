@@ -42,7 +42,7 @@ func (a Amender) Respond(ctx context.Context, message research.Exchange, before 
 			return a.conclude(a.challenge(ctx, message.Text, wanted))
 		}
 	case research.IntentRetell:
-		return a.retell(ctx, message.Text, wanted, before)
+		return a.retell(ctx, message, wanted, before)
 	case research.IntentReport:
 		return a.newReport(ctx, message.Text, wanted)
 	case research.IntentCheck:
@@ -56,6 +56,8 @@ func (a Amender) Respond(ctx context.Context, message research.Exchange, before 
 		return replying(research.Reply{Intent: wanted.intent})
 	case research.IntentWatch:
 		return a.orderWatch(ctx, message.Text)
+	case intentCap:
+		return replying(research.Reply{Intent: research.IntentSpending, Obstacle: research.CapNotRead})
 	case research.IntentNote, research.IntentUndo, research.IntentSpending, research.IntentStop, research.IntentNothing, research.IntentUnable:
 		return replying(research.Reply{Intent: wanted.intent})
 	}
@@ -104,6 +106,7 @@ func (a Amender) newReport(ctx context.Context, message string, wanted wish) (re
 // answer tries the evidence of the report at hand before any search.
 func (a Amender) answer(ctx context.Context, message research.Exchange, wanted wish, before conversation) (research.Outcome, error) {
 	q := investigate.Inquiry{Typed: message.Text, Question: message.Text}
+	a.Brief.Language = cmp.Or(message.Language, a.Brief.Language)
 	var talk, publicContext []string
 	if !a.Run.Finished.IsZero() {
 		publicContext = append(publicContext, a.Run.Request.Topic)

@@ -38,11 +38,12 @@ type routing struct {
 }
 
 type routeReply struct {
-	Kind     string `json:"kind" enum:"question,report,change,doubt,check,retell,export,watch,note,undo,spending,stop,nothing,unable"`
+	Kind     string `json:"kind" enum:"question,report,change,doubt,check,retell,export,watch,note,undo,spending,cap,stop,nothing,unable"`
 	Refers   bool   `json:"refers"`
 	Question string `json:"question"`
 	Language string `json:"language"`
 	Words    int    `json:"words"`
+	OfAnswer bool   `json:"of_answer"`
 	Flagged  []int  `json:"flagged"`
 	Edits    []struct {
 		Action  string   `json:"action" enum:"add,rewrite,remove"`
@@ -65,6 +66,9 @@ var routeTask = stage.Task[routing, routeReply]{
 	},
 }
 
+// intentCap is a limit on the bot's spending. Code has taken any that it can read, and no model's reading of a sum is trusted.
+const intentCap research.Intent = "cap"
+
 // A wish is what a message asks for, with the details that its intent needs.
 type wish struct {
 	intent research.Intent
@@ -77,6 +81,8 @@ type wish struct {
 	// language and words are those of a retelling. With no words it is a copy of the whole.
 	language string
 	words    int
+	// ofAnswer is true if the retelling is of the last answer, although there is a report.
+	ofAnswer bool
 }
 
 // A change is a wish for one section.
@@ -114,6 +120,7 @@ func (a Amender) route(ctx context.Context, message research.Exchange, before co
 		doubted:  stage.Pick(near, lo.Uniq(reply.Flagged)),
 		language: stage.Choice(reply.Language),
 		words:    max(reply.Words, 0),
+		ofAnswer: reply.OfAnswer,
 	}
 	for _, e := range reply.Edits {
 		c := change{

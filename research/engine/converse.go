@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,9 @@ import (
 
 	"dossier/research"
 	"dossier/research/budget"
+	"dossier/research/evidence"
 	"dossier/research/journal"
+	"dossier/research/language"
 )
 
 // maxNotes is how many of a channel's notes, the newest, a report is given.
@@ -164,7 +167,7 @@ func (e *Engine) notesFor(ctx context.Context, request research.Request, event r
 // earlier returns those of the runs that a request follows which still exist, and were questions.
 func (e *Engine) earlier(ctx context.Context, request research.Request) (runs []research.Run, err error) {
 	for _, id := range request.Follows {
-		run, err := e.Run(ctx, id)
+		run, err := e.settled(ctx, id)
 		if err != nil && !errors.Is(err, research.ErrNotFound) {
 			return nil, err
 		}
@@ -175,28 +178,67 @@ func (e *Engine) earlier(ctx context.Context, request research.Request) (runs []
 	return runs, nil
 }
 
+// settled returns a run once its work has ended or waits for a person. People often send a follow-up before the answer has come.
+func (e *Engine) settled(ctx context.Context, id string) (research.Run, error) {
+	const patience = time.Minute // from the run's start, so that one which hangs does not hold up every later message
+	for {
+		run, err := e.Run(ctx, id)
+		if err != nil || run.Status != research.Working || run.OpenProposal() != nil || time.Since(run.Created) > patience {
+			return run, err
+		}
+		select {
+		case <-ctx.Done():
+			return run, ctx.Err()
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
 // takeCap moves a cap on spending from a message's words to the run, where it holds from now on.
 // It reports whether there is more to the message.
 func (o *owner) takeCap(r *journal.Record, e *research.Event) bool {
-	usd, rest := research.CapIn(e.Text)
-	if usd == 0 || e.Kind != research.EventMessage && e.Kind != research.EventRevise {
+	if e.Kind != research.EventMessage && e.Kind != research.EventRevise {
+		return true
+	}
+	spoken, err := research.CapIn(e.Text)
+	if spoken.USD == 0 && err == nil {
 		return true
 	}
 	capped := r.Request
-	capped.BudgetUSD = usd
-	exchange := research.Exchange{ID: e.ID, By: e.By, At: e.At, Text: e.Text}
-	if err := o.engine.config.Method.Accept(capped); err != nil {
+	capped.BudgetUSD = spoken.USD
+	exchange := exchangeOf(r, *e)
+	if err := cmp.Or(err, o.engine.config.Method.Accept(capped)); err != nil {
 		exchange.Problem = research.ProblemOf(err)
 		r.Exchanges = append(r.Exchanges, exchange)
 		return false
 	}
 	r.Request = capped
-	e.Text = rest
-	if rest == "" {
-		exchange.Reply = &research.Reply{Intent: research.IntentSpending, CapUSD: usd}
+	e.Text = spoken.Rest
+	if spoken.Rest == "" {
+		exchange.Reply = &research.Reply{Intent: research.IntentSpending, CapUSD: spoken.USD}
 		r.Exchanges = append(r.Exchanges, exchange)
 	}
-	return rest != ""
+	return spoken.Rest != ""
+}
+
+// exchangeOf returns a message or a refresh as an exchange that has no outcome yet.
+func exchangeOf(r *journal.Record, e research.Event) research.Exchange {
+	return research.Exchange{
+		ID: e.ID, By: e.By, At: e.At, Text: e.Text, Language: otherLanguage(e.Text, r.Language), Attachments: e.Attachments,
+		Refresh: e.Kind == research.EventRefresh, Zone: e.Zone, Early: r.Finished.IsZero(), Saw: sectionsSeen(r, e),
+	}
+}
+
+// otherLanguage returns the language of a message, if that is clearly not the thread's. A word or two in Latin letters may be anybody's.
+func otherLanguage(message, thread string) string {
+	const fewWords = 2
+	message = research.WithoutLinks(message)
+	spoken := language.Of(message)
+	// An English sentence may well have none of the words that tell languages in Latin letters apart.
+	if spoken == "" && thread == "ja" && evidence.Words(message) > fewWords {
+		return "en"
+	}
+	return lo.Ternary(spoken == thread, "", spoken)
 }
 
 // typingTime is how long a message may have been in the making. Its author is taken not to have seen what others changed meanwhile.

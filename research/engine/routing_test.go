@@ -40,9 +40,9 @@ func samples(t *testing.T) (all []sample) {
 
 func TestCodeNeverMisreadsAMessage(t *testing.T) {
 	for _, s := range samples(t) {
-		usd, _ := research.CapIn(s.Text)
-		if got := research.Recognise(s.Text); got != "" && got != s.Intent || usd > 0 && s.Intent == research.IntentQuestion {
-			t.Errorf("%q is taken for %q with a cap of $%v, want %s", s.Text, got, usd, s.Intent)
+		spoken, err := research.CapIn(s.Text)
+		if got := research.Recognise(s.Text); got != "" && got != s.Intent || (spoken.USD > 0 || err != nil) && s.Intent == research.IntentQuestion {
+			t.Errorf("%q is taken for %q with a cap of $%v, want %s", s.Text, got, spoken.USD, s.Intent)
 		}
 	}
 }

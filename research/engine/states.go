@@ -184,15 +184,11 @@ func approve(r *journal.Record, e research.Event, _ research.Usage) {
 }
 
 func addExchange(r *journal.Record, e research.Event, _ research.Usage) {
-	refresh := e.Kind == research.EventRefresh
 	if !r.Finished.IsZero() { // Searches that nobody decides on must not hold up the thread for good.
 		declineSearches(r)
 	}
-	if refresh || strings.TrimSpace(e.Text) != "" {
-		r.Exchanges = append(r.Exchanges, research.Exchange{
-			ID: e.ID, By: e.By, At: e.At, Text: e.Text, Attachments: e.Attachments,
-			Refresh: refresh, Zone: e.Zone, Early: r.Finished.IsZero(), Saw: sectionsSeen(r, e),
-		})
+	if e.Kind == research.EventRefresh || strings.TrimSpace(e.Text) != "" {
+		r.Exchanges = append(r.Exchanges, exchangeOf(r, e))
 	}
 }
 

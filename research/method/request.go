@@ -10,14 +10,14 @@ import (
 	"dossier/research/investigate"
 )
 
-// terseWords is the length of a topic that may say too little to plan by, such as "pricing" or "the market".
+// terseWords is the length of a subject that may say too little to plan by, such as "pricing" or "our pricing strategy".
 const terseWords = 2
 
-// isTerse reports whether all that a person has said so far is a word or two, and somebody will read the outline.
+// isTerse reports whether all that a person has said of the subject is a word or two, and somebody will read the outline.
 func isTerse(run research.Run) bool {
 	request := run.Request
 	bare := len(run.Feedback)+len(run.Attachments)+len(research.LinksIn(request.Topic)) == 0
-	return bare && !request.AutoApprove && evidence.Words(request.Topic) <= terseWords
+	return bare && !request.AutoApprove && research.SubjectWords(request.Topic) <= terseWords
 }
 
 // mayBeVague reports whether the interviews should wait for the planner. They know only the topic, so on a vague one they would be wasted.

@@ -63,6 +63,10 @@ var advice = map[research.Cause]phrase.Text{
 	research.CauseNoPrice: {
 		En: "A budget in dollars needs the model's price, which is not known. Set DOSSIER_PRICE, or leave out --budget.",
 		Ja: "ドル建ての予算にはモデルの単価が必要ですが、単価が不明です。DOSSIER_PRICE を設定するか、--budget を外してください。"},
+	research.CauseCurrency: {
+		En: "I cannot keep to “{}”, since I count spending in US dollars, so I did nothing. Ask again with a cap like “max $0.50”. " +
+			"If that sum is part of the topic, put it in quotes.",
+		Ja: "費用は米ドルで管理しているため「{}」は上限にできず、何も実行していません。「上限0.5ドル」のように指定して、もう一度依頼してください。金額がトピックの一部なら「」で囲んでください。"},
 	research.CauseStopped: {
 		En: "This was stopped, and the report is unchanged. Ask again if you still want it.",
 		Ja: "停止されたため、レポートは変更されていません。必要であればもう一度依頼してください。"},

@@ -86,6 +86,7 @@ var intents = []struct {
 	{"watch", regexp.MustCompile(`(?i)\brerun\b|\bwatch(?:ing)?\b|\bevery (?:day|week|\w+day)|毎[日週月]`)},
 	{"report", regexp.MustCompile(`(?i)^(?:research|write a report)|調査して`)},
 	{"unable", regexp.MustCompile(`(?i)^(?:email|book)\b|予約して`)},
+	{"cap", regexp.MustCompile(`(?i)pocket change`)},
 	{"nothing", regexp.MustCompile(`(?i)^(?:wow|lol)\b|なるほど`)},
 	{"change", regexp.MustCompile(`(?i)\bpart \d`)},
 	{"check", regexp.MustCompile(`(?i)check (?:the|this|its) .*claims`)},
@@ -107,20 +108,14 @@ func propose(p *prompt) object {
 
 var wantsTheWeb = regexp.MustCompile(`(?i)true|reputation|本当|評判`)
 
-// titles marks each title as translated.
-func titles(p *prompt) object {
-	var translated []string
-	for _, title := range itemsOf(p.fenced("titles")) {
-		translated = append(translated, p.say("On "+title, title+"について"))
-	}
-	return object{"titles": translated}
-}
+// translate cannot, and so gives each line back as it is.
+func translate(p *prompt) object { return object{"lines": itemsOf(p.fenced("text"))} }
 
 func route(p *prompt) object {
 	message := p.field("Message")
 	reply := object{
 		"kind": "question", "refers": pronoun.MatchString(message), "question": p.leak(message),
-		"language": "", "words": 0, "flagged": []int{}, "edits": []object{},
+		"language": "", "words": 0, "of_answer": false, "flagged": []int{}, "edits": []object{},
 	}
 	// A pronoun stands for the last answer.
 	if _, answers, found := strings.Cut(p.fenced("earlier"), " → "); found {

@@ -19,7 +19,7 @@ var tasks = map[string]func(*prompt) object{
 	"rows": listRows, "cells": fillCells, "reshape": reshape, "claims": listClaims,
 	"schedule": schedule, "weigh": weigh, "revise": revise,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
-	"titles": titles, "propose": propose,
+	"translate": translate, "propose": propose,
 }
 
 // themes are what the model knows of the topic: the headings and titles that it was shown, then stock ones.
@@ -101,7 +101,7 @@ func plan(p *prompt) object {
 	}
 	return object{
 		"language": p.say("en", "ja"), "shape": shape, "words": words, "title": capital(p.topic), "sections": sections,
-		"tables": tables, "assumed": []string{}, "asks": lo.Ternary(p.topic == "pricing", []string{"Pricing of what?"}, []string{}),
+		"tables": tables, "assumed": []string{}, "asks": lo.Ternary(strings.Contains(p.topic, "pricing"), []string{"Pricing of what?"}, []string{}),
 	}
 }
 
