@@ -142,11 +142,16 @@ func (in Investigator) wholeReaders(documents [][]evidence.Passage) (readers []*
 	return readers
 }
 
-// FollowUp has a reader pursue one question from a model that may have seen all that the run has read.
-func (in Investigator) FollowUp(ctx context.Context, q Question) (Notebook, error) {
+// FollowUp has a reader pursue one question from a model that may have seen all that the run has read. If that includes
+// private text, such as a team's note, the question may not go out. The whole pages of the cited sources are searched instead.
+func (in Investigator) FollowUp(ctx context.Context, q Question, cited research.References) (Notebook, error) {
+	var pages []evidence.Passage
+	if in.Sources.WebOutOfReach() {
+		pages = lo.FlatMap(cited, func(s evidence.Source, _ int) []evidence.Passage { return in.Sources.Recall(ctx, s) })
+	}
 	in.Kit.Gaps = new(stage.Gaps)
 	r := &reader{view: in.Sources.Informed(), question: q, turnsLeft: 1, narrow: true}
-	return in.rounds(ctx, []*reader{r}, nil)
+	return in.rounds(ctx, []*reader{r}, pages)
 }
 
 // notebookOf takes from each reading in turn, so that a full notebook loses what every reader ranked last.

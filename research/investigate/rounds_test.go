@@ -38,7 +38,7 @@ func page(title string, texts ...string) (passages []evidence.Passage) {
 func shownFor(t *testing.T, query string, found research.Results) string {
 	t.Helper()
 	in, server, _ := investigator(t, found)
-	if _, err := in.FollowUp(t.Context(), investigate.Question{Text: query}); err != nil {
+	if _, err := in.FollowUp(t.Context(), investigate.Question{Text: query}, nil); err != nil {
 		t.Fatal(err)
 	}
 	return server.Requests("read")[0].User

@@ -68,7 +68,7 @@ type followUp struct {
 func (m *mender) followUp(ctx context.Context, report research.Report, l compose.Lookup) (f followUp, err error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	outline := m.run.Outline()
-	notebook, err := m.in.FollowUp(ctx, investigate.Question{Text: l.Question, Queries: []string{l.Query}})
+	notebook, err := m.in.FollowUp(ctx, investigate.Question{Text: l.Question, Queries: []string{l.Query}}, report.Sources)
 	if err == nil {
 		m.in.Kit.Gaps.Add(notebook.Gaps...)
 		f.found = notebook.Excerpts.Passages
