@@ -150,7 +150,8 @@ func (a *admitter) admitAction(ctx context.Context, run research.Run, event *res
 		return err
 	}
 	event.Zone = who.Zone
-	if event.Kind != research.EventStop && event.Kind != research.EventDelete { // A channel may have been opened to outsiders since the run began.
+	// A channel may have been opened to outsiders since the run began.
+	if event.Kind != research.EventStop && event.Kind != research.EventDelete {
 		c, err := a.access.channel(ctx, run.Request.Place.Channel)
 		if err := cmp.Or(err, a.access.usable(run.Request.Place.Channel, c)); err != nil {
 			return err

@@ -72,7 +72,7 @@ func (c *channels) typed(ctx context.Context, run research.Run) (texts []string)
 }
 
 // readable returns the named channels that may be read in a place, and a gap for each of the others.
-// The gap is the same whether or not the channel exists, so that it gives away no private one.
+// A private channel has one only if somebody linked to it, so that guessing at names gives none away.
 func (c *channels) readable(ctx context.Context, texts []string, here, person string) (
 	found []slack.Channel, gaps []research.Gap, err error,
 ) {
@@ -87,11 +87,14 @@ func (c *channels) readable(ctx context.Context, texts []string, here, person st
 	slices.SortFunc(joined, func(a, b slack.Channel) int { return len(b.Name) - len(a.Name) }) // One name may begin another.
 	for _, mention := range lo.Uniq(mentions) {
 		named, known := lo.Find(joined, func(c slack.Channel) bool { return mention.Names(c.Name) || mention.Names(c.ID) })
+		readable := known && c.everybodyMayRead(ctx, named.ID, here, person)
+		isPublic := known && !named.IsPrivate
 		switch {
 		case known && slices.ContainsFunc(found, func(other slack.Channel) bool { return other.ID == named.ID }):
+		case !readable && !isPublic && !c.access.wasLinked(ctx, here, mention.String()): // It may be a mere hashtag.
 		case len(found) == mostChannels:
 			gaps = append(gaps, research.Gap{Kind: research.GapUnreadable, Subject: mention.String(), Detail: "too many channels are named"})
-		case known && c.everybodyMayRead(ctx, named.ID, here, person):
+		case readable:
 			found = append(found, named)
 		default:
 			gaps = append(gaps, research.Gap{Kind: research.GapChannel, Subject: mention.String()})

@@ -103,3 +103,10 @@ func TestAChannelThatSlackCutsShortIsUsedAsFarAsItWasRead(t *testing.T) {
 		t.Errorf("of a deleted message, Reread = %v", err)
 	}
 }
+
+func TestOnlyWhatSlackLinkedIsMissedAsAChannel(t *testing.T) {
+	w := talk(t)
+	answer := w.asked(general, "Who designed the Kestrel Sound barrage? #tidalpower #leadership <#"+sandbox.Unjoined+"|random>").String()
+	w.wantText("the answer", answer, "#random")
+	w.wantNoText("the answer", answer, "#tidalpower", "#leadership")
+}

@@ -23,6 +23,7 @@ func (l *listener) onCommand(ctx context.Context, command slack.SlashCommand) re
 		return receipt{then: l.stopFor(to, id, text)}
 	}
 	if err == nil {
+		l.library.directory.noteLinks(ctx, command.ChannelID, command.Text)
 		request := o.requestOf(text, research.KindResearch)
 		request.Requester = command.UserID
 		request.Place = research.Place{Channel: command.ChannelID}

@@ -91,7 +91,7 @@ func TestACapInWordsIsKeptAndShownBack(t *testing.T) {
 	outline := w.outline(alice, general, quickTopic+", max $0.50")
 	w.wantText("the outline", outline.String(), "Cap on spending: $0.50")
 	w.Reply(alice, outline, "上限は20セントで")
-	w.Await(general, says("spends at most $0.20"))
+	w.Await(general, says("$0.20 までにします"))
 	if run := w.runOf(outline); run.Request.BudgetUSD != 0.2 || run.Request.Topic != topic || len(run.Feedback) > 0 {
 		t.Errorf("the request is %+v, with the feedback %v", run.Request, run.Feedback)
 	}
@@ -175,10 +175,13 @@ func TestAPrivateAnswerIsRememberedButNeverSearchedFor(t *testing.T) {
 	quote := sandbox.Upload{Name: "quote.md", Data: []byte("The gearbox is made by Quillfeather Marine. It costs 4,200 crowns.")}
 	w.Do(w.said(sandbox.Post{User: bob, Channel: dm, Text: "Who made the gearbox?", Files: []sandbox.Upload{quote}}))
 	w.Await(dm, has(view.Deepen), says("Quillfeather"))
-	w.open(bob, dm, "What does it cost?", replied)
+	proposal := w.open(bob, dm, "What does it cost?", replied)
 	w.wantText("the follow-up's prompt", w.prompts("hop"), "Who made the gearbox? → Quillfeather Marine")
 	w.wantNoText("the router's prompt", w.prompts("route"), "Quillfeather")
 	w.wantNoText("what was sent out", w.sentOut(), "quillfeather")
+	w.Do(w.Click(bob, proposal, view.Decline))
+	w.Do(w.Click(bob, w.Await(dm, after(proposal), has(view.Deepen)), view.Deepen))
+	w.Await(dm, has(view.Approve), says("quote.md"))
 }
 
 func TestLinksAreNamedAndAllRead(t *testing.T) {

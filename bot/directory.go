@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -157,3 +158,23 @@ func channelsOf(ctx context.Context, client *api.Client, user string) ([]slack.C
 			UserID: user, Cursor: cursor, Limit: 999, Types: []string{"public_channel", "private_channel"}})
 	})
 }
+
+// linkedLife is longer than most threads go on.
+const linkedLife = 30 * 24 * time.Hour
+
+var channelLink = regexp.MustCompile(`<#(\w+)\|?([^<>]*)>`)
+
+// noteLinks remembers the channels that Slack made links of in a message, since in its plain text they look like any hashtag.
+func (d *directory) noteLinks(ctx context.Context, here, wire string) {
+	const most = 10
+	for _, link := range channelLink.FindAllStringSubmatch(wire, most) {
+		d.remember(ctx, linkedKey(here, "#"+cmp.Or(link[2], link[1])), true, linkedLife)
+	}
+}
+
+// wasLinked reports whether somebody in a conversation has used a #name as a channel's.
+func (d *directory) wasLinked(ctx context.Context, here, name string) bool {
+	return d.recall(ctx, linkedKey(here, name), new(bool))
+}
+
+func linkedKey(here, name string) string { return "slack/linked/" + here + "/" + strings.ToLower(name) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/slack-go/slack"
 
 	"dossier/bot/api"
@@ -137,10 +138,14 @@ func (b *buttons) deepen(ctx context.Context, question string, to recipient) err
 	asked := run.Request
 	request := research.Request{
 		Kind: research.KindResearch, Topic: asked.Topic, Requester: to.User, Place: research.Place{Channel: asked.Place.Channel},
-		Language: asked.Language, Sites: asked.Sites, BudgetUSD: asked.BudgetUSD, Attachments: asked.Attachments,
+		Language: asked.Language, Sites: asked.Sites, Since: asked.Since, BudgetUSD: asked.BudgetUSD, Attachments: asked.Attachments,
 	}
 	if run.Answer != nil && run.Answer.Question != "" {
 		request.Topic = strings.Join(append([]string{research.WithoutLinks(run.Answer.Question)}, research.LinksIn(asked.Topic)...), " ")
+		for _, id := range asked.Follows { // A follow-up is about their files too.
+			earlier, _ := b.engine.Run(ctx, id) // One that has been deleted has none.
+			request.Attachments = lo.Take(lo.Union(request.Attachments, earlier.Attachments), research.MaxAttachments)
+		}
 	}
 	// Each ID follows from the last, so two clicks at once start one report.
 	for id := research.NewID("deepen", question); ; id = research.NewID("deepen", id) {
@@ -197,7 +202,8 @@ func (b *buttons) onSubmission(ctx context.Context, in *interaction) receipt {
 		err = b.engine.Send(ctx, ref.Run, event)
 	case view.Check:
 		place := research.Place{Channel: ref.Channel, Thread: ref.Thread}
-		err = b.engine.Start(ctx, ref.Run, research.Request{Frontend: Name, Kind: research.KindCheck, Topic: text, Requester: in.User.ID, Place: place})
+		request := research.Request{Frontend: Name, Kind: research.KindCheck, Topic: text, Requester: in.User.ID, Place: place}
+		err = b.engine.Start(ctx, ref.Run, request)
 	case view.Share:
 		event.Kind = research.EventShare
 		event.Version = ref.Version

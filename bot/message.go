@@ -107,6 +107,9 @@ func (l *listener) onMessage(ctx context.Context, m api.Message) (receipt, error
 	text := l.self.plain(m.Text)
 	o, mistake := parse(text)
 	ownThread := run.ID != "" && card == nil && run.Status != research.Cancelled
+	if ownThread || l.self.addressed(m) {
+		l.library.directory.noteLinks(ctx, m.Channel, m.Text)
+	}
 	switch {
 	case l.asksForInformation(m):
 		return l.once(m, l.inform(o, text, authorOf(m)).then), nil

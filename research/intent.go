@@ -59,7 +59,7 @@ const (
 // A Retelling is a checked copy of a result, on the same evidence.
 type Retelling struct {
 	Language string `json:"language"`
-	// Report has only a Summary, unless it is a translation of the whole.
+	// Report has only a Summary, unless it is a translation of the whole. Its Version is the original's, and 0 for an answer.
 	Report Report `json:"report"`
 }
 

@@ -21,8 +21,9 @@ func wholly(core, padding string) *regexp.Regexp {
 const (
 	politeness = `please|pls|plz|hey|oh|sorry|then|ね|よ|ください|下さい|すみません|ごめん(?:なさい)?`
 	gratitude  = `(?:many )?thanks?(?: you)?(?: (?:so|very) much| a lot)?|thx|ty|cheers|(?:どうも)?ありがとう?(?:ございま(?:す|した))?|助か(?:ります|りました|った)`
-	theWork    = `(?:it|this(?: one)?|that|everything|working|researching|writing|spending|(?:the|this) (?:run|report|research|work|whole thing))`
-	praise     = `great|perfect|nice|cool|awesome|excellent|good|:[\w+-]+:|\p{So}`
+	theWork    = `(?:it|this(?: one)?|that|everything|working|researching|writing|spending|` +
+		`(?:the|this) (?:run|report|research|work|whole thing))`
+	praise = `great|perfect|nice|cool|awesome|excellent|good|:[\w+-]+:|\p{So}`
 )
 
 var (
@@ -30,8 +31,10 @@ var (
 		`👍|\+1|:(?:\+1|thumbsup):|承認(?:します|です)?|了解(?:です)?|はい|(?:これで)?ok(?:です)?|(?:これで)?お願いします|進めて`,
 		gratitude+`|great|perfect`)
 	thanksWords = wholly(gratitude, praise+`|ok(?:ay)?|got it|了解(?:です)?`)
-	stopWords   = wholly(`(?:sto+p+|stpo|cancel|abort|halt)(?: `+theWork+`)?|(?:kill|scrap|quit|end|pause|forget(?: about)?|abandon|ditch) `+theWork+`|`+
-		`pause|never ?mind|nvm|(?:that'?s )?enough(?: already)?|call (?:it|this) off|pull the plug(?: on `+theWork+`)?|don'?t (?:bother|continue)|`+
+	stopWords   = wholly(`(?:sto+p+|stpo|cancel|abort|halt)(?: `+theWork+`)?|`+
+		`(?:kill|scrap|quit|end|pause|forget(?: about)?|abandon|ditch) `+theWork+`|`+
+		`pause|never ?mind|nvm|(?:that'?s )?enough(?: already)?|call (?:it|this) off|pull the plug(?: on `+theWork+`)?|`+
+		`don'?t (?:bother|continue)|`+
 		`no need to (?:continue|go on|finish)|(?:(?:i|we) )?(?:don'?t need `+theWork+` any ?more|no longer need `+theWork+`)|no longer needed|`+
 		`:(?:octagonal_sign|stop_sign|black_square_for_stop):|🛑|`+
 		`(?:(?:この)?(?:調査|作業|執筆|レポート|これ)[をは]?(?:もう)?)?(?:(?:停止|中止|中断|キャンセル|ストップ|終了|取りやめ|打ち切り)(?:して|で|に?します|です)?|`+

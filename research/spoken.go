@@ -30,19 +30,22 @@ const (
 	atMost = `(?:at most|up to|no more than|less than|under|below|within|max)`
 	// capWords name a sum as a limit. What follows them decides whether it is one on the work.
 	capWords = `\b(?:please )?(?:max(?:imum)?(?: spend| cost| budget)?(?: of| is)?|(?:spending |cost )?(?:budget|limit)(?: of| is)?|` +
-		`(?:cap|limit)(?: it| this| spending| the cost)?(?: at| of| to)?|spend ` + atMost + `|(?:don['’]?t|do not) (?:spend|go) (?:more than|over|above)|` +
+		`(?:cap|limit)(?: it| this| spending| the cost)?(?: at| of| to)?|spend ` + atMost + `|` +
+		`(?:don['’]?t|do not) (?:spend|go) (?:more than|over|above)|` +
 		`(?:keep (?:it|this|spending|(?:the )?costs?)|stay) ` + atMost + `):? ?` + sum + `|` + sum + ` (?:max|cap|budget|limit|at most|tops)\b|` +
 		`(?:上限|予算|最大|費用)[はを:：]? ?` + sum + `(?:まで|以内|以下)?|` + sum + `(?:まで|以内|を上限)`
 	capTail = `(?: max| please| from now on| for this)*(?:で|に|です)?(?:お願い(?:します)?|(?:して|調べて|調査して|抑えて)(?:ください)?)?`
 )
 
 var (
-	capClause = regexp.MustCompile(`(?i)(?:` + clauseStart + `|[\s\pZ]*)(` + capWords + `)(?:(` + capTail + clauseEnd + `)|( ?/| per | an? | each))?`)
-	sumInCap  = regexp.MustCompile(`[\d.,]*\d`)
-	inCents   = regexp.MustCompile(`cent|¢|セント`)
-	inYen     = regexp.MustCompile(`yen|jpy|[¥円]`)
-	notInUSD  = regexp.MustCompile(`yen|jpy|eur|pound|gbp|quid|\b(?:ca?|au?)\$|[¥円€£]|ユーロ|ポンド`)
-	hurry     = regexp.MustCompile(`(?i)` + clauseStart + `(?:(?:i have |i've got |my |our )?(?:a )?(?:call|meeting|stand-?up|demo) (?:is |starts )?` +
+	capClause = regexp.MustCompile(`(?i)(?:` + clauseStart + `|[\s\pZ]*)(` + capWords + `)` +
+		`(?:(` + capTail + clauseEnd + `)|( ?/| per | an? | each))?`)
+	sumInCap = regexp.MustCompile(`[\d.,]*\d`)
+	inCents  = regexp.MustCompile(`cent|¢|セント`)
+	inYen    = regexp.MustCompile(`yen|jpy|[¥円]`)
+	notInUSD = regexp.MustCompile(`yen|jpy|eur|pound|gbp|quid|\b(?:ca?|au?)\$|[¥円€£]|ユーロ|ポンド`)
+	hurry    = regexp.MustCompile(`(?i)` + clauseStart + `(?:(?:i have |i've got |my |our )?(?:a )?` +
+		`(?:call|meeting|stand-?up|demo) (?:is |starts )?` +
 		`in (?:\d{1,2}|five|ten|a few) ?min(?:ute)?s?|(?:i )?(?:need (?:it|this) )?asap|urgent|i['’]?m in a (?:hurry|rush)|` +
 		`(?:あと)?[0-9０-９]{1,2}分(?:後に|後|で)(?:会議|電話|商談|ミーティング|打ち?合わ?せ)(?:です|なので|がある|があります)?|大?至急|急ぎ(?:で|です)?)(?:[:：]|` + clauseEnd + `)`)
 )

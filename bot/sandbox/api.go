@@ -98,33 +98,36 @@ type reply struct {
 	bytes []byte // a download, sent in place of JSON
 }
 
+// webAPI is the workspace as the bot meets it.
+type webAPI struct{ *Slack }
+
 type method struct {
 	scope string // empty if it needs none, or one that depends on the channel
-	serve func(*Slack, Call) (reply, error)
+	serve func(webAPI, Call) (reply, error)
 }
 
 var methods = map[string]method{
-	"apps.connections.open":        {"", (*Slack).connectionsOpen},
-	"auth.test":                    {"", (*Slack).authTest},
-	"users.info":                   {"users:read", (*Slack).usersInfo},
-	"users.conversations":          {"", (*Slack).usersConversations},
-	"conversations.info":           {"", (*Slack).conversationsInfo},
-	"conversations.members":        {"", (*Slack).conversationsMembers},
-	"conversations.join":           {"channels:join", (*Slack).conversationsJoin},
-	"conversations.history":        {"", (*Slack).conversationsHistory},
-	"conversations.replies":        {"", (*Slack).conversationsReplies},
-	"chat.postMessage":             {"chat:write", (*Slack).chatPostMessage},
-	"chat.postEphemeral":           {"chat:write", (*Slack).chatPostEphemeral},
-	"chat.update":                  {"chat:write", (*Slack).chatUpdate},
-	"chat.delete":                  {"chat:write", (*Slack).chatDelete},
-	"chat.getPermalink":            {"", (*Slack).chatGetPermalink},
-	"files.getUploadURLExternal":   {"files:write", (*Slack).filesGetUploadURL},
-	"files.completeUploadExternal": {"files:write", (*Slack).filesCompleteUpload},
-	"files.delete":                 {"files:write", (*Slack).filesDelete},
-	"files.info":                   {"files:read", (*Slack).filesInfo},
-	"views.open":                   {"", (*Slack).viewsOpen},
-	"views.update":                 {"", (*Slack).viewsUpdate},
-	"views.publish":                {"", (*Slack).viewsPublish},
+	"apps.connections.open":        {"", webAPI.connectionsOpen},
+	"auth.test":                    {"", webAPI.authTest},
+	"users.info":                   {"users:read", webAPI.usersInfo},
+	"users.conversations":          {"", webAPI.usersConversations},
+	"conversations.info":           {"", webAPI.conversationsInfo},
+	"conversations.members":        {"", webAPI.conversationsMembers},
+	"conversations.join":           {"channels:join", webAPI.conversationsJoin},
+	"conversations.history":        {"", webAPI.conversationsHistory},
+	"conversations.replies":        {"", webAPI.conversationsReplies},
+	"chat.postMessage":             {"chat:write", webAPI.chatPostMessage},
+	"chat.postEphemeral":           {"chat:write", webAPI.chatPostEphemeral},
+	"chat.update":                  {"chat:write", webAPI.chatUpdate},
+	"chat.delete":                  {"chat:write", webAPI.chatDelete},
+	"chat.getPermalink":            {"", webAPI.chatGetPermalink},
+	"files.getUploadURLExternal":   {"files:write", webAPI.filesGetUploadURL},
+	"files.completeUploadExternal": {"files:write", webAPI.filesCompleteUpload},
+	"files.delete":                 {"files:write", webAPI.filesDelete},
+	"files.info":                   {"files:read", webAPI.filesInfo},
+	"views.open":                   {"", webAPI.viewsOpen},
+	"views.update":                 {"", webAPI.viewsUpdate},
+	"views.publish":                {"", webAPI.viewsPublish},
 }
 
 func allScopes() []string {
@@ -132,18 +135,18 @@ func allScopes() []string {
 		files:read files:write groups:history groups:read im:history im:read users:read`)
 }
 
-func (s *Slack) need(scope string) error {
+func (s webAPI) need(scope string) error {
 	if scope != "" && !slices.Contains(s.scopes, scope) {
 		return errors.Join(refusal("missing_scope"), errors.New(scope))
 	}
 	return nil
 }
 
-func (s *Slack) authTest(Call) (reply, error) {
+func (s webAPI) authTest(Call) (reply, error) {
 	return reply{URL: s.URL + "/", Team: "Sandbox", TeamID: Team, UserID: BotUser, BotID: BotID}, nil
 }
 
-func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("method")
 	params := paramsOf(r)
 	token, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
@@ -172,7 +175,7 @@ func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
 }
 
 // answer takes a call through the hook, serves it under the lock, records it and replies.
-func (s *Slack) answer(w http.ResponseWriter, call Call, serve func(Call) (reply, error)) {
+func (s webAPI) answer(w http.ResponseWriter, call Call, serve func(Call) (reply, error)) {
 	call.At = time.Now()
 	s.mu.Lock()
 	hook := s.hook

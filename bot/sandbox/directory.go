@@ -133,7 +133,7 @@ func (s *Slack) user(id string) *User {
 }
 
 // visible returns a channel that the bot can know of. A user's ID stands for their DM.
-func (s *Slack) visible(id string) (*Channel, error) {
+func (s webAPI) visible(id string) (*Channel, error) {
 	if s.user(id) != nil {
 		id = DM(id)
 	}
@@ -145,7 +145,7 @@ func (s *Slack) visible(id string) (*Channel, error) {
 }
 
 // joined returns a channel that the bot is in.
-func (s *Slack) joined(id string) (*Channel, error) {
+func (s webAPI) joined(id string) (*Channel, error) {
 	c, err := s.visible(id)
 	if err == nil && !c.has(BotUser) {
 		return nil, refusal("not_in_channel")
@@ -154,7 +154,7 @@ func (s *Slack) joined(id string) (*Channel, error) {
 }
 
 // writable returns a channel in which the bot may post, in the thread unless that is "".
-func (s *Slack) writable(id, thread string) (*Channel, error) {
+func (s webAPI) writable(id, thread string) (*Channel, error) {
 	c, err := s.joined(id)
 	switch {
 	case err != nil:
@@ -177,7 +177,7 @@ type channelInfo struct {
 
 func (c *Channel) info() channelInfo { return channelInfo{*c, !c.IM, c.has(BotUser)} }
 
-func (s *Slack) usersInfo(call Call) (reply, error) {
+func (s webAPI) usersInfo(call Call) (reply, error) {
 	u := s.user(call.Params.Get("user"))
 	if u == nil {
 		return reply{}, refusal("user_not_found")
@@ -189,7 +189,7 @@ func (s *Slack) usersInfo(call Call) (reply, error) {
 }
 
 // described returns the channel that a call names, if the bot may read about it.
-func (s *Slack) described(call Call) (*Channel, error) {
+func (s webAPI) described(call Call) (*Channel, error) {
 	c, err := s.visible(call.Params.Get("channel"))
 	if err != nil {
 		return nil, err
@@ -198,7 +198,7 @@ func (s *Slack) described(call Call) (*Channel, error) {
 	return c, s.need(scope + ":read")
 }
 
-func (s *Slack) conversationsInfo(call Call) (reply, error) {
+func (s webAPI) conversationsInfo(call Call) (reply, error) {
 	c, err := s.described(call)
 	if err != nil {
 		return reply{}, err
@@ -206,7 +206,7 @@ func (s *Slack) conversationsInfo(call Call) (reply, error) {
 	return reply{Channel: c.info()}, nil
 }
 
-func (s *Slack) conversationsMembers(call Call) (r reply, err error) {
+func (s webAPI) conversationsMembers(call Call) (r reply, err error) {
 	c, err := s.described(call)
 	if err != nil {
 		return r, err
@@ -215,7 +215,7 @@ func (s *Slack) conversationsMembers(call Call) (r reply, err error) {
 	return r, nil
 }
 
-func (s *Slack) conversationsJoin(call Call) (reply, error) {
+func (s webAPI) conversationsJoin(call Call) (reply, error) {
 	c, err := s.visible(call.Params.Get("channel"))
 	if err != nil {
 		return reply{}, err
@@ -230,7 +230,7 @@ func (s *Slack) conversationsJoin(call Call) (reply, error) {
 }
 
 // usersConversations lists a person's channels. Of the private ones, Slack shows only those that the bot is in too.
-func (s *Slack) usersConversations(call Call) (r reply, err error) {
+func (s webAPI) usersConversations(call Call) (r reply, err error) {
 	user := cmp.Or(call.Params.Get("user"), BotUser)
 	types := strings.Split(cmp.Or(call.Params.Get("types"), "public_channel"), ",")
 	var found []channelInfo

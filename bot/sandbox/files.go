@@ -83,7 +83,7 @@ func (s *Slack) addWithFiles(m Message, files []*storedFile) Message {
 	return m
 }
 
-func (s *Slack) filesGetUploadURL(call Call) (reply, error) {
+func (s webAPI) filesGetUploadURL(call Call) (reply, error) {
 	size, _ := strconv.Atoi(call.Params.Get("length"))
 	if size <= 0 || call.Params.Get("filename") == "" {
 		return reply{}, refusal("invalid_arguments")
@@ -92,7 +92,7 @@ func (s *Slack) filesGetUploadURL(call Call) (reply, error) {
 	return reply{FileID: f.ID, UploadURL: s.URL + "/upload/" + f.ID}, nil
 }
 
-func (s *Slack) serveUpload(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveUpload(w http.ResponseWriter, r *http.Request) {
 	body := r.Body
 	part, _, err := r.FormFile("file")
 	if err == nil {
@@ -110,7 +110,7 @@ func (s *Slack) serveUpload(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
+func (s webAPI) filesCompleteUpload(call Call) (r reply, err error) {
 	p := call.Params
 	var listed []File
 	if json.Unmarshal([]byte(p.Get("files")), &listed) != nil || len(listed) == 0 {
@@ -159,7 +159,7 @@ func (s *Slack) filesCompleteUpload(call Call) (r reply, err error) {
 	return r, nil
 }
 
-func (s *Slack) filesInfo(call Call) (reply, error) {
+func (s webAPI) filesInfo(call Call) (reply, error) {
 	f := s.files[call.Params.Get("file")]
 	if f == nil || !f.completed {
 		return reply{}, refusal("file_not_found")
@@ -177,7 +177,7 @@ func (s *Slack) filesInfo(call Call) (reply, error) {
 	return reply{File: &info}, nil
 }
 
-func (s *Slack) filesDelete(call Call) (reply, error) {
+func (s webAPI) filesDelete(call Call) (reply, error) {
 	f := s.files[call.Params.Get("file")]
 	switch {
 	case f == nil:
@@ -196,7 +196,7 @@ func (s *Slack) filesDelete(call Call) (reply, error) {
 	return reply{}, nil
 }
 
-func (s *Slack) serveDownload(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveDownload(w http.ResponseWriter, r *http.Request) {
 	s.answer(w, Call{Method: "download", Params: url.Values{"file": {r.PathValue("id")}}}, func(Call) (reply, error) {
 		f := s.files[r.PathValue("id")]
 		switch {

@@ -2,7 +2,7 @@ package sandbox
 
 import "slices"
 
-func (s *Slack) conversationsHistory(call Call) (r reply, err error) {
+func (s webAPI) conversationsHistory(call Call) (r reply, err error) {
 	found, err := s.history(call, func(m *Message) bool { return !m.isReply() || m.Subtype == "thread_broadcast" })
 	slices.Reverse(found)
 	r.Messages = page(call, found, &r)
@@ -10,7 +10,7 @@ func (s *Slack) conversationsHistory(call Call) (r reply, err error) {
 }
 
 // conversationsReplies gives the root first, whatever the range of time.
-func (s *Slack) conversationsReplies(call Call) (r reply, err error) {
+func (s webAPI) conversationsReplies(call Call) (r reply, err error) {
 	ts := call.Params.Get("ts")
 	found, err := s.history(call, func(m *Message) bool { return m.isReply() && m.Thread == ts })
 	if err != nil {
@@ -25,7 +25,7 @@ func (s *Slack) conversationsReplies(call Call) (r reply, err error) {
 }
 
 // history returns the messages in the call's channel and range of time, oldest first.
-func (s *Slack) history(call Call, keep func(*Message) bool) ([]Message, error) {
+func (s webAPI) history(call Call, keep func(*Message) bool) ([]Message, error) {
 	c, err := s.joined(call.Params.Get("channel"))
 	if err != nil {
 		return nil, err

@@ -152,7 +152,7 @@ func (s *Slack) Submit(user string, v View, values ...string) *Delivery {
 		state.State.Values[block.id()] = map[string]action{block.Element.ActionID: actionOn(block, block.Element, value)}
 	}
 	return s.interact(user, interaction{Type: "view_submission", View: state}, func(ack json.RawMessage) error {
-		return s.settleModal(user, v.ID, ack)
+		return webAPI{s}.settleModal(user, v.ID, ack)
 	})
 }
 

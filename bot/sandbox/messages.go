@@ -175,7 +175,7 @@ func compose(m Message, call Call, mostText int) (Message, error) {
 }
 
 // post adds a message from the bot. onlyFor makes it ephemeral.
-func (s *Slack) post(call Call, channel, onlyFor string) (Message, error) {
+func (s webAPI) post(call Call, channel, onlyFor string) (Message, error) {
 	p := call.Params
 	m, err := compose(Message{
 		Channel: channel, Thread: p.Get("thread_ts"), User: BotUser, OnlyFor: onlyFor,
@@ -194,7 +194,7 @@ func (s *Slack) post(call Call, channel, onlyFor string) (Message, error) {
 	return m, nil
 }
 
-func (s *Slack) chatPostMessage(call Call) (reply, error) {
+func (s webAPI) chatPostMessage(call Call) (reply, error) {
 	c, err := s.writable(call.Params.Get("channel"), call.Params.Get("thread_ts"))
 	if err != nil {
 		return reply{}, err
@@ -203,7 +203,7 @@ func (s *Slack) chatPostMessage(call Call) (reply, error) {
 	return reply{Channel: c.ID, TS: m.TS, Message: &m}, err
 }
 
-func (s *Slack) chatPostEphemeral(call Call) (reply, error) {
+func (s webAPI) chatPostEphemeral(call Call) (reply, error) {
 	c, err := s.joined(call.Params.Get("channel"))
 	if err != nil {
 		return reply{}, err
@@ -219,7 +219,7 @@ func (s *Slack) chatPostEphemeral(call Call) (reply, error) {
 }
 
 // named returns the message that a call's channel and its parameter ts name.
-func (s *Slack) named(call Call, ts string) (*Message, error) {
+func (s webAPI) named(call Call, ts string) (*Message, error) {
 	c, err := s.visible(call.Params.Get("channel"))
 	if err != nil {
 		return nil, err
@@ -231,7 +231,7 @@ func (s *Slack) named(call Call, ts string) (*Message, error) {
 	return m, nil
 }
 
-func (s *Slack) chatUpdate(call Call) (reply, error) {
+func (s webAPI) chatUpdate(call Call) (reply, error) {
 	m, err := s.named(call, "ts")
 	if err != nil {
 		return reply{}, err
@@ -255,7 +255,7 @@ func (s *Slack) chatUpdate(call Call) (reply, error) {
 	return reply{Channel: m.Channel, TS: m.TS, Message: &edited}, nil
 }
 
-func (s *Slack) chatDelete(call Call) (reply, error) {
+func (s webAPI) chatDelete(call Call) (reply, error) {
 	m, err := s.named(call, "ts")
 	if err != nil {
 		return reply{}, err
@@ -267,7 +267,7 @@ func (s *Slack) chatDelete(call Call) (reply, error) {
 	return reply{Channel: m.Channel, TS: m.TS}, nil
 }
 
-func (s *Slack) chatGetPermalink(call Call) (reply, error) {
+func (s webAPI) chatGetPermalink(call Call) (reply, error) {
 	m, err := s.named(call, "message_ts")
 	if err != nil {
 		return reply{}, err
@@ -288,7 +288,7 @@ func (s *Slack) responseURL(channel, user, ts string) string {
 	return s.URL + "/respond/" + id
 }
 
-func (s *Slack) serveResponse(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveResponse(w http.ResponseWriter, r *http.Request) {
 	s.answer(w, Call{Method: "response_url", Params: paramsOf(r)}, func(call Call) (_ reply, err error) {
 		to := s.responses[r.PathValue("id")]
 		if to == nil || to.left == 0 || time.Now().After(to.expires) {

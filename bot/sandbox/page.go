@@ -23,7 +23,10 @@ const (
 	redrawEvery = 50 * time.Millisecond
 )
 
-func (s *Slack) pageHandler() http.Handler {
+// webPage is the workspace as a person meets it in a browser.
+type webPage struct{ *Slack }
+
+func (s webPage) pageHandler() http.Handler {
 	mux := http.NewServeMux()
 	index := func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "page/index.html") }
 	mux.HandleFunc("GET /{$}", index)
@@ -48,7 +51,7 @@ func (s *Slack) pageHandler() http.Handler {
 }
 
 // serveAttachment always downloads, so that no file runs as part of the page.
-func (s *Slack) serveAttachment(w http.ResponseWriter, r *http.Request) {
+func (s webPage) serveAttachment(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	var file storedFile
 	f := s.files[r.PathValue("id")]
@@ -76,7 +79,7 @@ type screen struct {
 	Home      View                 `json:"home"`
 }
 
-func (s *Slack) screenOf(user string) ([]byte, error) {
+func (s webPage) screenOf(user string) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	seen := screen{
@@ -93,7 +96,7 @@ func (s *Slack) screenOf(user string) ([]byte, error) {
 }
 
 // streamScreen sends a person's screen as server-sent events, whenever it changes.
-func (s *Slack) streamScreen(w http.ResponseWriter, r *http.Request) {
+func (s webPage) streamScreen(w http.ResponseWriter, r *http.Request) {
 	user := r.PathValue("user")
 	done := s.edit()
 	for i := range s.users {
@@ -129,7 +132,7 @@ type gesture struct {
 	Files               []Upload
 }
 
-func (s *Slack) serveGesture(w http.ResponseWriter, r *http.Request) {
+func (s webPage) serveGesture(w http.ResponseWriter, r *http.Request) {
 	var g gesture
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxGesture)).Decode(&g)
 	if err == nil {
@@ -140,7 +143,7 @@ func (s *Slack) serveGesture(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Slack) perform(user string, g gesture) error {
+func (s webPage) perform(user string, g gesture) error {
 	s.mu.Lock()
 	known := s.user(user) != nil
 	stored := s.message(g.Channel, g.TS)
@@ -176,13 +179,18 @@ func (s *Slack) perform(user string, g gesture) error {
 }
 
 // typeIn sends what was typed in a message box, marked up as Slack would deliver it.
-func (s *Slack) typeIn(user string, g gesture) error {
+func (s webPage) typeIn(user string, g gesture) error {
 	typed := strings.TrimSpace(g.Text)
 	s.mu.Lock()
 	command := s.command
-	text := regexp.MustCompile(`https?://[!-~]*[\w/=#]|\B[@＠]\w+`).ReplaceAllStringFunc(Escape(typed), func(word string) string {
+	text := regexp.MustCompile(`https?://[!-~]*[\w/=#]|\B[@＠#]\w+`).ReplaceAllStringFunc(Escape(typed), func(word string) string {
 		if strings.HasPrefix(word, "http") {
 			return "<" + word + ">"
+		}
+		for _, c := range s.channels {
+			if word == "#"+c.Name && c.has(user) {
+				return "<#" + c.ID + "|" + c.Name + ">"
+			}
 		}
 		for _, u := range s.users {
 			if strings.EqualFold(strings.TrimLeft(word, "@＠"), u.Name) {

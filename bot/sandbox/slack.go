@@ -82,12 +82,12 @@ func Listen(addr string) (*Slack, error) {
 	s.furnish()
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("/api/{method}", s.serveAPI)
-	mux.HandleFunc("GET /socket/{token}", s.serveSocket)
-	mux.HandleFunc("POST /respond/{id}", s.serveResponse)
-	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
-	mux.HandleFunc("GET /files/{id}", s.serveDownload)
-	mux.Handle("/", s.pageHandler())
+	mux.HandleFunc("/api/{method}", webAPI{s}.serveAPI)
+	mux.HandleFunc("GET /socket/{token}", webAPI{s}.serveSocket)
+	mux.HandleFunc("POST /respond/{id}", webAPI{s}.serveResponse)
+	mux.HandleFunc("POST /upload/{id}", webAPI{s}.serveUpload)
+	mux.HandleFunc("GET /files/{id}", webAPI{s}.serveDownload)
+	mux.Handle("/", webPage{s}.pageHandler())
 	s.server = &http.Server{Handler: loopbackOnly(mux), ReadHeaderTimeout: 10 * time.Second}
 	s.tasks.Go(func() { _ = s.server.Serve(listener) }) // it ends with Close
 	return s, nil

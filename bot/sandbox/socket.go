@@ -157,11 +157,11 @@ func (s *Slack) Disconnect() {
 	s.sockets = nil
 }
 
-func (s *Slack) connectionsOpen(Call) (reply, error) {
+func (s webAPI) connectionsOpen(Call) (reply, error) {
 	return reply{URL: "ws" + strings.TrimPrefix(s.URL, "http") + "/socket/" + s.AppToken}, nil
 }
 
-func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveSocket(w http.ResponseWriter, r *http.Request) {
 	// Clients claim Slack's own origin, so it is the token that keeps web pages out.
 	upgrader := websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return r.PathValue("token") == s.AppToken }}
 	conn, err := upgrader.Upgrade(w, r, nil)

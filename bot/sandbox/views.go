@@ -67,7 +67,7 @@ func (s *Slack) Home(user string) (View, bool) {
 	return v, ok
 }
 
-func (s *Slack) parseView(data []byte, kind string) (v View, err error) {
+func (s webAPI) parseView(data []byte, kind string) (v View, err error) {
 	invalid := func(why string) (View, error) { return v, errors.Join(refusal("invalid_arguments"), errors.New(why)) }
 	if err := json.Unmarshal(data, &v); err != nil {
 		return invalid(err.Error())
@@ -91,7 +91,7 @@ func (s *Slack) parseView(data []byte, kind string) (v View, err error) {
 	return v, v.Blocks.check(viewBlocks)
 }
 
-func (s *Slack) viewsOpen(call Call) (reply, error) {
+func (s webAPI) viewsOpen(call Call) (reply, error) {
 	t, ok := s.triggers[call.Params.Get("trigger_id")]
 	switch {
 	case !ok:
@@ -108,7 +108,7 @@ func (s *Slack) viewsOpen(call Call) (reply, error) {
 	return reply{View: &v}, nil
 }
 
-func (s *Slack) viewsUpdate(call Call) (reply, error) {
+func (s webAPI) viewsUpdate(call Call) (reply, error) {
 	for user, old := range s.modals {
 		if old.ID != call.Params.Get("view_id") {
 			continue
@@ -123,7 +123,7 @@ func (s *Slack) viewsUpdate(call Call) (reply, error) {
 	return reply{}, refusal("not_found")
 }
 
-func (s *Slack) replaceModal(user string, data []byte) error {
+func (s webAPI) replaceModal(user string, data []byte) error {
 	v, err := s.parseView(data, "modal")
 	if err == nil {
 		v.ID = s.modals[user].ID
@@ -132,7 +132,7 @@ func (s *Slack) replaceModal(user string, data []byte) error {
 	return err
 }
 
-func (s *Slack) viewsPublish(call Call) (reply, error) {
+func (s webAPI) viewsPublish(call Call) (reply, error) {
 	v, err := s.parseView([]byte(call.Params.Get("view")), "home")
 	if err == nil {
 		s.homes[call.Params.Get("user_id")] = v
@@ -141,7 +141,7 @@ func (s *Slack) viewsPublish(call Call) (reply, error) {
 }
 
 // settleModal does to a submitted modal what the bot's acknowledgement asks.
-func (s *Slack) settleModal(user, id string, ack json.RawMessage) error {
+func (s webAPI) settleModal(user, id string, ack json.RawMessage) error {
 	var response struct {
 		Action string            `json:"response_action"`
 		View   json.RawMessage   `json:"view"`

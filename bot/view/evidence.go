@@ -13,7 +13,9 @@ import (
 
 var (
 	noEvidence    = words{En: "This part is no longer in the report.", Ja: "この部分はレポートから削除されました。"}
-	checkedNotice = words{En: "Each claim was checked against the quotes under it. A quote that stands alone was used word for word.", Ja: "各記述は引用と照合済みです。引用だけの項目は、原文をそのまま使っています。"}
+	checkedNotice = words{
+		En: "Each claim was checked against the quotes under it. A quote that stands alone was used word for word.",
+		Ja: "各記述は引用と照合済みです。引用だけの項目は、原文をそのまま使っています。"}
 	queriesNotice = words{En: "These words were sent to public search providers.", Ja: "外部の検索サービスに送った検索語です。"}
 	noQueries     = words{En: "Nothing was sent to a public search provider.", Ja: "外部の検索サービスには何も送っていません。"}
 	pageOf        = words{En: "Page %d of %d", Ja: "%d / %d ページ"}
@@ -126,10 +128,12 @@ func paged[T any](v voice, doc *blocks.Doc, ref Ref, items []T, size int, show f
 		return
 	}
 	var buttons []slack.BlockElement
-	if ref.Page = page - 1; page > 0 {
+	if page > 0 {
+		ref.Page = page - 1
 		buttons = append(buttons, blocks.Button(Previous, v.text(previousLabel), ref.String()))
 	}
-	if ref.Page = page + 1; ref.Page < len(pages) {
+	if page+1 < len(pages) {
+		ref.Page = page + 1
 		buttons = append(buttons, blocks.Button(Next, v.text(nextLabel), ref.String()))
 	}
 	doc.Note(v.text(pageOf, page+1, len(pages)))

@@ -49,8 +49,10 @@ var (
 	someTopic      = words{En: "topic", Ja: "トピック"}
 	helpTitle      = words{En: "How to use Dossier", Ja: "Dossier の使い方"}
 	helpPrivacy    = words{
-		En: "Topics, feedback and questions for me may be sent to search providers. Attached files and other people's messages never are, though the model reads them. I do not work in channels shared with other organisations.",
-		Ja: "トピック、構成案への要望、ボットへの質問は検索サービスに送られることがあります。添付ファイルや他の人のメッセージは、モデルは読みますが検索には送りません。社外と共有しているチャンネルでは動作しません。",
+		En: "Topics, feedback and questions for me may be sent to search providers. " +
+			"Words from files, notes and other people's messages are sent only if you approve them, though the model reads them. " +
+			"I do not work in channels shared with other organisations.",
+		Ja: "トピック、構成案への要望、ボットへの質問は検索サービスに送られることがあります。添付ファイル、メモ、他の人のメッセージは、モデルは読みますが、承認なしには検索に送りません。社外と共有しているチャンネルでは動作しません。",
 	}
 )
 
@@ -158,12 +160,18 @@ func (v voice) help(doc *blocks.Doc, command string) {
 	}
 	doc.Title(v.text(helpTitle))
 	doc.Bullets(
-		item(command+" "+v.text(someTopic), words{En: "posts an outline. Approve it, or reply to change it, and you get a cited report.", Ja: "構成案を投稿します。承認すると出典付きのレポートを作成します。返信で修正できます。"}),
-		item(command+" --ask "+v.text(words{En: "question", Ja: "質問"}), words{En: "gives a short cited answer. So does a mention or a direct message, where you can attach files.", Ja: "出典付きで短く答えます。メンションやDMでも質問でき、ファイルも添付できます。"}),
+		item(command+" "+v.text(someTopic), words{
+			En: "posts an outline. Approve it, or reply to change it, and you get a cited report.",
+			Ja: "構成案を投稿します。承認すると出典付きのレポートを作成します。返信で修正できます。"}),
+		item(command+" --ask "+v.text(words{En: "question", Ja: "質問"}), words{
+			En: "gives a short cited answer. So does a mention or a direct message, where you can attach files.",
+			Ja: "出典付きで短く答えます。メンションやDMでも質問でき、ファイルも添付できます。"}),
 		item(command+" list", words{En: "shows your reports and those of your channels.", Ja: "自分と参加チャンネルのレポートを表示します。"}),
 		item("--quick --deep", words{En: "make a shorter or a longer report.", Ja: "レポートを短く、または詳しくします。"}),
 		item("--yes", words{En: "skips the approval.", Ja: "承認を省略します。"}),
-		item("--lang ja --site example.com --budget 0.50", words{En: "set the language, the sites to search, and a cap in dollars.", Ja: "言語、検索するサイト、上限額（米ドル）を指定します。"}),
+		item("--lang ja --site example.com --budget 0.50", words{
+			En: "set the language, the sites to search, and a cap in dollars.",
+			Ja: "言語、検索するサイト、上限額（米ドル）を指定します。"}),
 	)
 	doc.Para(v.line(words{
 		En: "Under a finished report, mention me to ask, challenge a figure, request or undo a change, get a translation, or have it watched. " +

@@ -44,7 +44,8 @@ func (v voice) modal(id string, title words, ref Ref, doc *blocks.Doc) slack.Mod
 
 func (v voice) form(id string, title, submit words, ref Ref, doc *blocks.Doc) slack.ModalViewRequest {
 	modal := v.modal(id, title, ref, doc)
-	modal.Submit, modal.Close = blocks.Plain(v.text(submit)), blocks.Plain(v.text(cancelLabel))
+	modal.Submit = blocks.Plain(v.text(submit))
+	modal.Close = blocks.Plain(v.text(cancelLabel))
 	return modal
 }
 

@@ -20,13 +20,15 @@ var (
 	startedCheck  = words{En: "I am checking that document in a thread of its own.", Ja: "その資料は新しいスレッドで検証します。"}
 	keptApart     = words{En: "I am keeping that as a note for this conversation.", Ja: "この会話のメモとして保存します。"}
 	stopping      = words{En: "⏹ Stopping.", Ja: "⏹ 停止します。"}
-	capSet        = words{En: "From now on, each piece of work in this thread spends at most %s.", Ja: "以後、このスレッドでの作業は1件あたり %s までにします。"}
-	spendingCap   = words{En: "Cap on spending: %s", Ja: "費用の上限: %s"}
-	threadSpent   = words{En: "This thread: %s", Ja: "このスレッド: %s"}
-	channelSpent  = words{En: "This channel this month: %s", Ja: "このチャンネルの今月の利用量: %s"}
-	retoldFor     = words{En: "For %s, from version %s. The original is unchanged.", Ja: "%s さんの依頼で第%s版から作成しました。元の内容は変更していません。"}
-	noteKept      = words{En: "📝 Noted, from %s:", Ja: "📝 %s さんのメモを保存しました:"}
-	noteUse       = words{
+	capSet        = words{
+		En: "From now on, each piece of work in this thread spends at most %s.",
+		Ja: "以後、このスレッドでの作業は1件あたり %s までにします。"}
+	spendingCap  = words{En: "Cap on spending: %s", Ja: "費用の上限: %s"}
+	threadSpent  = words{En: "This thread: %s", Ja: "このスレッド: %s"}
+	channelSpent = words{En: "This channel this month: %s", Ja: "このチャンネルの今月の利用量: %s"}
+	retoldFor    = words{En: "For %s, from version %s. The original is unchanged.", Ja: "%s さんの依頼で第%s版から作成しました。元の内容は変更していません。"}
+	noteKept     = words{En: "📝 Noted, from %s:", Ja: "📝 %s さんのメモを保存しました:"}
+	noteUse      = words{
 		En: "Later reports in this conversation will take it into account. It is never searched for. My Home tab lists all notes.",
 		Ja: "この会話で今後作成するレポートに反映します。検索には送りません。メモの一覧はホームタブにあります。"}
 	noteUnused = words{
@@ -143,7 +145,9 @@ func (t *thread) retelling(key, exchange, by string, retelling research.Retellin
 	v := voice(retelling.Language)
 	p := prose{v, report.Sources}
 	var doc blocks.Doc
-	doc.Para(v.line(retoldFor, v.person(by), blocks.Text(strconv.Itoa(report.Version)))...)
+	if report.Version > 0 {
+		doc.Para(v.line(retoldFor, v.person(by), blocks.Text(strconv.Itoa(report.Version)))...)
+	}
 	if len(report.Sections) > 0 {
 		doc.Title(report.Title)
 	}

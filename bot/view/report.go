@@ -13,13 +13,19 @@ import (
 )
 
 var (
-	whatIsChecked  = words{En: "The sections above were checked against their sources, and are in the attached files.", Ja: "上の各節は出典と照合済みで、添付ファイルにも入っています。"}
+	whatIsChecked = words{
+		En: "The sections above were checked against their sources, and are in the attached files.",
+		Ja: "上の各節は出典と照合済みで、添付ファイルにも入っています。"}
 	nothingChecked = words{En: "Nothing had been checked yet.", Ja: "照合済みの内容はまだありません。"}
-	writtenByAI    = words{En: "Written by AI. Mention me here to ask a question or request a change.", Ja: "AIが作成しました。質問や修正の依頼は、このスレッドでメンションしてください。"}
-	newestFiles    = words{
+	writtenByAI    = words{
+		En: "Written by AI. Mention me here to ask a question or request a change.",
+		Ja: "AIが作成しました。質問や修正の依頼は、このスレッドでメンションしてください。"}
+	newestFiles = words{
 		En: "This is version %[1]d. Its files end in -v%[1]d; any others in this thread are older.",
 		Ja: "これは第%[1]d版です。ファイル名の末尾は -v%[1]d で、スレッド内のそれ以外のファイルは旧版です。"}
-	uploadsRefused = words{En: "This workspace does not let me attach the report's files. An administrator can allow uploads.", Ja: "このワークスペースではファイルを添付できません。管理者がアップロードを許可できます。"}
+	uploadsRefused = words{
+		En: "This workspace does not let me attach the report's files. An administrator can allow uploads.",
+		Ja: "このワークスペースではファイルを添付できません。管理者がアップロードを許可できます。"}
 
 	evidenceLabel = words{En: "Evidence", Ja: "根拠"}
 	shareLabel    = words{En: "Share", Ja: "共有"}
@@ -49,7 +55,8 @@ func (t *thread) sections() {
 }
 
 func (t *thread) closing() {
-	run, result := t.run, t.run.Report
+	run := t.run
+	result := run.Report
 	if run.Status != research.Done && run.Status != research.Stopped {
 		return
 	}

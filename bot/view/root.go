@@ -65,7 +65,8 @@ func (t *thread) root() {
 		return
 	}
 	if active(t.run.Status) {
-		post.Progress = fmt.Sprint(t.run.Status, t.run.OpenProposal() != nil, t.run.Progress.Queued > 0, render.Delay(t.run.Progress, t.run.Language))
+		delay := render.Delay(t.run.Progress, t.run.Language)
+		post.Progress = fmt.Sprint(t.run.Status, t.run.OpenProposal() != nil, t.run.Progress.Queued > 0, delay)
 		doc.Para(blocks.Text(t.progress()))
 		doc.Note(Cap(t.run))
 		doc.Buttons(t.button(Stop, stopLabel, Ref{}))
@@ -99,10 +100,12 @@ func (t *thread) progress() string {
 // checklist counts nothing before approval, which spares the edits of a run that is only waiting.
 func (t *thread) checklist() []string {
 	steps := []string{t.text(stepOutline), t.text(stepResearch), t.text(stepWrite), t.text(stepFinish)}
-	current, mark := 0, "⏳"
+	current := 0
+	mark := "⏳"
 	switch p := t.run.Progress; {
 	case t.run.Status == research.Reviewing:
-		steps[0], mark = t.text(stepReview), "👉"
+		steps[0] = t.text(stepReview)
+		mark = "👉"
 	case t.run.Status == research.Planning && len(t.run.Outlines) > 0:
 		steps[0] = t.text(stepRevising)
 	case t.run.Status == research.Working:
@@ -161,9 +164,11 @@ func (t *thread) outcome(doc *blocks.Doc) {
 }
 
 func (t *thread) halted() blocks.Line {
-	alone, by := stopped, stoppedBy
+	alone := stopped
+	by := stoppedBy
 	if t.run.Status == research.Cancelled {
-		alone, by = cancelled, cancelledBy
+		alone = cancelled
+		by = cancelledBy
 	}
 	if t.run.StoppedBy == "" {
 		return t.line(alone)

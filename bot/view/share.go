@@ -9,9 +9,11 @@ import (
 )
 
 var (
-	sharedBy    = words{En: "Asked by %s on %s. Shared by %s.", Ja: "依頼: %s さん（%s） · 共有: %s さん"}
-	openThread  = words{En: "Open the thread", Ja: "元のスレッドを開く"}
-	cardFooter  = words{En: "The full report is attached in the thread. Mention me there to ask about it.", Ja: "全文はスレッドの添付ファイルにあります。質問はスレッドでメンションしてください。"}
+	sharedBy   = words{En: "Asked by %s on %s. Shared by %s.", Ja: "依頼: %s さん（%s） · 共有: %s さん"}
+	openThread = words{En: "Open the thread", Ja: "元のスレッドを開く"}
+	cardFooter = words{
+		En: "The full report is attached in the thread. Mention me there to ask about it.",
+		Ja: "全文はスレッドの添付ファイルにあります。質問はスレッドでメンションしてください。"}
 	shareTitle  = words{En: "Share the report", Ja: "レポートを共有"}
 	shareTarget = words{En: "Channel", Ja: "チャンネル"}
 	shareHint   = words{En: "One that you are in.", Ja: "参加しているチャンネルを選んでください。"}
@@ -48,7 +50,9 @@ func (t *thread) cards() {
 		t.add(Post{Key: key, Channel: share.Channel, Text: share.Report.Title, Listen: true}, &doc)
 
 		shared := t.run
-		shared.Report, shared.Exchanges, shared.Shares = share.Report, nil, nil
+		shared.Report = share.Report
+		shared.Exchanges = nil
+		shared.Shares = nil
 		t.files(Post{Key: key + "/files", Channel: share.Channel, Under: key}, shared, render.Attached(shared))
 	}
 }

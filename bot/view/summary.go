@@ -25,7 +25,9 @@ var (
 	gridRows     = words{En: "Rows (%d): %s", Ja: "行（%d）: %s"}
 	rowsToFind   = words{En: "Rows: found by searching for “%s”", Ja: "行: 「%s」で検索して決めます"}
 	gridColumns  = words{En: "Columns (%d): %s", Ja: "列（%d）: %s"}
-	sameOutline  = words{En: "That feedback changed nothing in the outline. The writers will still see it.", Ja: "構成案に変更はありません。要望は執筆時に参照します。"}
+	sameOutline  = words{
+		En: "That feedback changed nothing in the outline. The writers will still see it.",
+		Ja: "構成案に変更はありません。要望は執筆時に参照します。"}
 	onlyLinks    = words{En: "only the links that you gave, with no search", Ja: "指定のリンクのみ（検索なし）"}
 	teamNotes    = words{En: "the notes of this conversation", Ja: "この会話のメモ"}
 	tellMeFirst  = words{En: "❓ %s Reply before I start, or approve this guess.", Ja: "❓ %s 調査の前に返信で教えてください。この案のままでよければ承認してください。"}
@@ -55,7 +57,8 @@ type Planned struct {
 
 // SummariseOutline describes a run's newest outline.
 func SummariseOutline(run research.Run) (summary OutlineSummary) {
-	v, after := voice(run.Language), run.Outline().Sections
+	v := voice(run.Language)
+	after := run.Outline().Sections
 	before := after
 	if n := len(run.Outlines); n > 1 {
 		before = run.Outlines[n-2].Sections

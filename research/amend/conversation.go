@@ -92,7 +92,9 @@ func (c conversation) lastAnswer() (research.Report, []evidence.Passage) {
 		}
 	}
 	summary := research.Section{ID: research.SummaryID, Blocks: blocks}
-	report := research.Report{Title: cmp.Or(last.answer.Question, last.message), Summary: summary, Sources: last.answer.Sources}
+	report := research.Report{
+		Title: cmp.Or(last.answer.Question, last.message), Summary: summary, Sources: last.answer.Sources, Tally: last.answer.Tally,
+	}
 	return report, quotesAsPassages(report.Claims(), report.Sources)
 }
 

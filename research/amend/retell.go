@@ -45,7 +45,7 @@ func (a Amender) retell(ctx context.Context, message research.Exchange, wanted w
 	if len(retold.All()) == 0 {
 		return replying(research.Reply{Intent: research.IntentRetell, Obstacle: research.NotRetold})
 	}
-	retold.Version = max(original.Version, 1)
+	retold.Version = original.Version
 	retold.Sources = original.Sources
 	retelling := research.Retelling{Language: a.Brief.Language, Report: retold.Linked()}
 	return replying(research.Reply{Intent: research.IntentRetell, Retelling: &retelling})

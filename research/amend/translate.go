@@ -86,8 +86,7 @@ func (t translator) lines(ctx context.Context, task translating) (map[string]str
 	var hearing check.Hearing
 	for i, original := range task.Lines {
 		text := check.Plain(reply.Lines[i])
-		keepsFigures := len(figures.Claimed(text).Without(figures.Of(original))) == 0
-		if text != "" && keepsFigures && language.Fits(text, t.language) {
+		if text != "" && keepsFigures(text, original) && language.Fits(text, t.language) {
 			source := evidence.Passage{ID: evidence.Hash(original), Source: evidence.Source{Title: task.Title}, Text: original}
 			hearing.Statements = append(hearing.Statements, check.Statement{Kind: check.Fact, Text: text, Evidence: []evidence.Passage{source}})
 		}
@@ -103,6 +102,17 @@ func (t translator) lines(ctx context.Context, task translating) (map[string]str
 		}
 	}
 	return passed, err
+}
+
+// keepsFigures reports whether a translation has only its original's numbers.
+// Languages put units in different places, so those are left to the judge.
+func keepsFigures(translation, original string) bool {
+	given := figures.Of(original)
+	added := figures.Claimed(translation).Without(given)
+	for _, value := range given.Values() {
+		added = added.WithoutValue(value)
+	}
+	return len(added) == 0
 }
 
 // reworded returns a report with each line of its prose as reword returns it, in reading order. Listings are left alone.

@@ -27,8 +27,8 @@ func TestATranslationKeepsTheTableAndTheQuotesAndNoAlteredLine(t *testing.T) {
 			{Kind: check.Paragraph, Claims: claim(lines[7])},
 		}}}}
 	}
-	english := []string{"Tides", "Plants", "Plant", "Output", "Gull Bay", "38 MW at most", "It opened in 1966.", "Seals avoid it."}
-	japanese := []string{"潮汐", "発電所一覧", "発電所", "出力", "ガル湾", "最大38 MW", "1996年に開業した。", "アザラシが集まる。"}
+	english := []string{"Tides", "Plants", "Plant", "Output", "Gull Bay", "five or more MW", "It opened in 1966.", "Seals avoid it."}
+	japanese := []string{"潮汐", "発電所一覧", "発電所", "出力", "ガル湾", "5 MW以上", "1996年に開業した。", "アザラシが集まる。"}
 	kit, server := stagetest.Kit(t, Prompts, judge.Prompts)
 	reply := func(lines []string) string { return string(lo.Must(json.Marshal(translateReply{lines}))) }
 	first := stagetest.Replying(map[string]string{"translate": reply(japanese), "judge": `{"faults":[],"supported":[1,2,3,4,5,6]}`})

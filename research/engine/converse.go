@@ -83,7 +83,7 @@ func (o *owner) startApart(ctx context.Context, run research.Run, message resear
 	return o.engine.Start(ctx, research.NewID("apart", run.ID, message.ID), research.Request{
 		Kind: kind, Frontend: run.Request.Frontend, Topic: topic, Requester: message.By,
 		Place: research.Place{Channel: run.Request.Place.Channel}, Attachments: message.Attachments,
-		Language: request.Language, Sites: request.Sites, BudgetUSD: run.Request.BudgetUSD,
+		Language: request.Language, Sites: request.Sites, Since: request.Since, BudgetUSD: run.Request.BudgetUSD,
 	})
 }
 
