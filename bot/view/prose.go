@@ -24,8 +24,8 @@ type prose struct {
 // claim returns a sentence and a numbered link to each of its sources.
 func (p prose) claim(c check.Claim) (line blocks.Line) {
 	c = render.Marked(c, string(p.voice))
-	for _, span := range check.Spans(c.Text) {
-		line = append(line, blocks.Span{Text: span.Text, Code: span.Code})
+	for _, span := range c.Spans() {
+		line = append(line, blocks.Span{Text: span.Text, Code: span.Code, Bold: span.Bold})
 	}
 	for i, citation := range render.Citations(c, p.sources) {
 		if i == 0 && render.Space(c.Text) != "" { // unbreakable, or a marker that wraps seems to open the next sentence

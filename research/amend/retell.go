@@ -57,6 +57,7 @@ func (a Amender) condense(ctx context.Context, message string, words int, passag
 	if len(report.Summary.Blocks) == 0 { // A report that was stopped has none to start from.
 		report.Summary = research.Section{ID: research.SummaryID, Blocks: report.Sections[0].Blocks}
 	}
+	report.Summary.Blocks = compose.Subsections(report.Summary.Blocks)[0] // The table under the summary is no part of a short text.
 	length := max(compose.WordsOf(report.Summary.Claims()), 1)
 	scale := float64(min(cmp.Or(words, length), mostRetoldWords)) / float64(length)
 	cited := evidence.Fitting(evidence.Distinct(check.Cited(report.Claims(), passages)), a.Effort.Notebook)

@@ -45,10 +45,12 @@ const (
 // and holds no citation marks. An empty cell means "unknown".
 type Claim struct {
 	// ID is unique within a result, and lasts through repairs and corrections.
-	ID     string    `json:"id,omitempty"`
-	Kind   ClaimKind `json:"kind,omitempty"`
-	Text   string    `json:"text"`
-	Quotes []Quote   `json:"quotes,omitempty"`
+	ID   string    `json:"id,omitempty"`
+	Kind ClaimKind `json:"kind,omitempty"`
+	Text string    `json:"text"`
+	// Lead is the opening of Text that is set in bold: a label, or a verdict that must not be missed. See CutLead.
+	Lead   string  `json:"lead,omitempty"`
+	Quotes []Quote `json:"quotes,omitempty"`
 	// RestsOn holds the IDs of the claims that this one is drawn from. See Link.
 	RestsOn  []string `json:"rests_on,omitempty"`
 	Formulas []string `json:"formulas,omitempty"`

@@ -199,21 +199,3 @@ func replace(pattern *regexp.Regexp, text string, with func(match) string) strin
 func isWordByte(b byte) bool { return b == '_' || b < utf8.RuneSelf && isAlphanumeric(rune(b)) }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
-
-// A Span is a stretch of a claim's text. Code is without its backticks.
-type Span struct {
-	Text string
-	Code bool
-}
-
-// Spans splits a claim's text at its code spans, the only markup that it has.
-func Spans(text string) (spans []Span) {
-	done := 0
-	for _, at := range codeSpan.FindAllStringIndex(text, -1) {
-		if code := strings.TrimSpace(strings.Trim(text[at[0]:at[1]], "`")); code != "" {
-			spans = append(spans, Span{Text: text[done:at[0]]}, Span{Text: code, Code: true})
-			done = at[1]
-		}
-	}
-	return slices.DeleteFunc(append(spans, Span{Text: text[done:]}), func(s Span) bool { return s.Text == "" })
-}

@@ -54,6 +54,9 @@ func Markdown(blocks []Block, shown []evidence.Passage) string {
 			if c.Text == "" {
 				c.Text = "unknown"
 			}
+			if lead, rest := c.CutLead(); lead != "" {
+				c.Text = "**" + lead + "**" + rest
+			}
 			claims = append(claims, Labelled(c, shown))
 		}
 		switch b.Kind {

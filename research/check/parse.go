@@ -76,9 +76,9 @@ func (p *parser) line(raw string) {
 	if line == "" || ruleLine.MatchString(line) {
 		p.flush()
 	} else if m := headingLine.FindStringSubmatch(line); m != nil {
-		p.heading(m[1])
+		p.heading(m[1], m[1])
 	} else if m := boldLine.FindStringSubmatch(line); m != nil {
-		p.heading(m[1])
+		p.heading(m[1], line)
 	} else if m := itemLine.FindStringSubmatch(line); m != nil {
 		p.start(Item, m[1])
 	} else if m := stepLine.FindStringSubmatch(line); m != nil {
@@ -90,11 +90,12 @@ func (p *parser) line(raw string) {
 	}
 }
 
-func (p *parser) heading(text string) {
+// heading adds a heading, or if its text is really a statement, the paragraph.
+func (p *parser) heading(text, paragraph string) {
 	p.flush()
 	switch title := p.claim(text).Text; {
 	case evidence.Words(title) > longestHeading || anyMark.MatchString(text) && endsSentence(title):
-		p.start(Paragraph, text)
+		p.start(Paragraph, paragraph)
 		p.flush()
 	case title != "":
 		p.blocks = append(p.blocks, Block{Kind: Heading, Title: title})
@@ -104,7 +105,7 @@ func (p *parser) heading(text string) {
 func (p *parser) start(kind Kind, line string) {
 	p.flush()
 	p.kind = kind
-	p.open = []string{line}
+	p.open = []string{shortLabel.ReplaceAllString(line, "**$1:** $2")}
 }
 
 func (p *parser) flush() {
@@ -119,6 +120,7 @@ func (p *parser) flush() {
 		}
 	}
 	if claims := p.sentences(text.String()); len(claims) > 0 {
+		claims[0].Lead = p.leadOf(p.open[0], claims[0].Text)
 		p.blocks = append(p.blocks, Block{Kind: p.kind, Claims: claims})
 	}
 	p.open = nil

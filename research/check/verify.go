@@ -247,6 +247,7 @@ func (v *verifier) replacement(s *slot, reply []Block) (Claim, bool) {
 	if s.Kind == Fact && !isArithmetic {
 		c = Claim{ID: c.ID, Kind: Fact, Text: c.Text, Quotes: c.Quotes}
 	}
+	c.Lead = s.Lead
 	keepsForm := (c.Kind == Listing) == (s.Kind == Listing) && leadsIn(c.Text) == leadsIn(s.Text) && language.Fits(c.Text, language.Of(s.Text))
 	if !keepsForm || isStub(c.Text, s.place) || unknownCell.MatchString(c.Text) {
 		return c, false

@@ -27,6 +27,9 @@ type Material struct {
 	Words    int // of the whole report
 }
 
+// HasOverview reports whether a table under the summary would help. A short report is its own overview, and so is a grid.
+func (m Material) HasOverview() bool { return m.Words >= 10*overviewWords && m.Table == "" }
+
 // best returns the material cut down for a small window.
 func (m Material) best(n int) Material {
 	if n < len(m.Rank) {

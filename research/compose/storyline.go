@@ -19,6 +19,8 @@ const (
 	maxParts  = 30
 	// maxFigures bounds the calculations that a storyline fixes for all writers.
 	maxFigures = 8
+	// overviewWords is the length of the table under the summary. Each cell has a mark, so it takes as long to write as a part.
+	overviewWords = 130
 )
 
 // A Storyline is the one decision on what a report says, which all its writers follow. Nobody else sees it, and it is not evidence.
@@ -28,6 +30,8 @@ type Storyline struct {
 	Figures []string
 	// Parts are in reading order. Every approved section has at least one.
 	Parts []Part
+	// Overview is a table under the summary that shows the whole at a glance, if the report has one.
+	Overview []Part
 }
 
 // A Part is one writer's assignment.
@@ -38,6 +42,9 @@ type Part struct {
 	Point          string
 	Words          int
 }
+
+// IsSummary reports whether the part is the text that opens the report, rather than the overview under it.
+func (p Part) IsSummary() bool { return p.Section == research.SummaryID && p.Heading == "" }
 
 // outlining asks for a storyline of about Count parts.
 type outlining struct {
@@ -73,7 +80,8 @@ func (c *Composer) Storyline(ctx context.Context, partWords int) (Storyline, err
 	if len(m.Sections) == 0 { // a grid is all there is
 		return Storyline{}, nil
 	}
-	count := lo.Clamp(int(math.Round(float64(bodyWords(m.Words))/float64(partWords))), len(m.Sections), max(maxParts, len(m.Sections)))
+	body := bodyWords(m.Words) - lo.Ternary(m.HasOverview(), overviewWords, 0)
+	count := lo.Clamp(int(math.Round(float64(body)/float64(partWords))), len(m.Sections), max(maxParts, len(m.Sections)))
 	var reply, arithmetic reportReply
 	err := stage.Together(
 		func() (err error) {
@@ -110,6 +118,12 @@ func (c *Composer) Storyline(ctx context.Context, partWords int) (Storyline, err
 		}
 		story.Parts = append(story.Parts, parts...)
 	}
+	for _, p := range reply.Parts {
+		heading := check.Plain(p.Heading)
+		if p.Section == 0 && heading != "" && m.HasOverview() {
+			story.Overview = []Part{{Section: research.SummaryID, Heading: heading, Point: check.Plain(p.Point), Words: overviewWords}}
+		}
+	}
 	return story.sized(m.Words), nil
 }
 
@@ -125,8 +139,9 @@ func (c *Composer) OutlineAsStoryline() Storyline {
 // sized shares a report's length among the parts. A storyline with few parts had little to say, so they are not padded to fill it.
 func (s Storyline) sized(words int) Storyline {
 	const longestPart = 2 * PartWords
+	body := bodyWords(words) - len(s.Overview)*overviewWords
 	for i := range s.Parts {
-		s.Parts[i].Words = lo.Clamp(bodyWords(words)/len(s.Parts), 20, max(longestPart, words/maxParts))
+		s.Parts[i].Words = lo.Clamp(body/len(s.Parts), 20, max(longestPart, words/maxParts))
 	}
 	return s
 }

@@ -66,7 +66,7 @@ func (c *Composer) draft(ctx context.Context, task writing) (text, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
 	part := task.Part
 	task.Material = c.material
-	if part.Section != research.SummaryID {
+	if !part.IsSummary() {
 		// This changes nothing that is sent, unless the window is small. Each writer then keeps what is nearest to its own part.
 		task.Excerpts = task.Favouring(c.grounds.Nearest(part.Title+" "+part.Heading+" "+part.Point+" "+task.Existing, favoured))
 	}
@@ -103,7 +103,7 @@ func (c *Composer) check(ctx context.Context, draft text, premises []check.Claim
 // Drafts are a report's parts on their way. Each is written when Check or Review first asks for it, and only once.
 type Drafts struct {
 	storyline Storyline
-	parts     []Part // the storyline's, then the summary
+	parts     []Part // the storyline's, then the summary and its overview
 	texts     []func() (text, error)
 	// released holds the sections that people have seen already, from before a crash or a retry. They are not written again.
 	released research.Report
@@ -113,7 +113,7 @@ type Drafts struct {
 func (c *Composer) Write(ctx context.Context, story Storyline, released research.Report) *Drafts {
 	d := &Drafts{storyline: story, released: released}
 	summary := Part{Section: research.SummaryID, Words: summaryWords(c.material.Words)}
-	for _, part := range append(slices.Clip(story.Parts), summary) {
+	for _, part := range slices.Concat(story.Parts, []Part{summary}, story.Overview) {
 		if _, done := released.Section(part.Section); !done {
 			d.parts = append(d.parts, part)
 			d.texts = append(d.texts, stage.Once(func() (text, error) { return c.draft(ctx, writing{Storyline: story, Part: part}) }))
@@ -128,12 +128,13 @@ func (d *Drafts) PutSummaryLast() {
 	if last < 0 {
 		return
 	}
-	summary := d.texts[last]
-	d.texts[last] = func() (text, error) {
-		for _, part := range d.texts[:last] {
-			_, _ = part() // Check deals with the outcome
+	for i, summary := range d.texts[last:] {
+		d.texts[last+i] = func() (text, error) {
+			for _, part := range d.texts[:last] {
+				_, _ = part() // Check deals with the outcome
+			}
+			return summary()
 		}
-		return summary()
 	}
 }
 

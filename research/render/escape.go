@@ -21,6 +21,18 @@ func escape(text string) string { return escapeSpans([]check.Span{{Text: oneLine
 // escapeProse is escape for text whose code spans are meant.
 func escapeProse(text string) string { return escapeSpans(check.Spans(oneLine(text))) }
 
+// escapeClaim is escapeProse for a claim, with its lead in bold.
+func escapeClaim(c check.Claim) string {
+	lead, rest := c.CutLead()
+	// Markdown ends bold text only where a word ends, or before a space or a stop.
+	endsWell := rest == "" || isWordRune(lastRune(lead)) || strings.IndexAny(rest, " .,:;。、：") == 0
+	if oneLine(lead) == "" || !endsWell {
+		return escapeProse(c.Text)
+	}
+	space := strings.TrimSuffix(rest, strings.TrimLeft(rest, " "))
+	return "**" + escapeProse(lead) + "**" + space + escapeProse(rest)
+}
+
 func escapeSpans(spans []check.Span) string {
 	var out, code strings.Builder
 	// Code spans that touch are written as one, or their backticks would pair up wrongly.

@@ -69,8 +69,9 @@ type pageBlock struct {
 
 type pageClaim struct {
 	Text, Unknown string
-	Column        string // a cell's, which a narrow screen shows beside it
-	After         string // the space before the next sentence
+	Spans         []check.Span // Text, by style
+	Column        string       // a cell's, which a narrow screen shows beside it
+	After         string       // the space before the next sentence
 	Marks         []pageMark
 	// Sign marks a claim that is not a fact, and reveals its Basis.
 	Sign  string
@@ -152,7 +153,7 @@ var signs = map[check.ClaimKind]string{check.Inference: "∴", check.Calculation
 
 func (r result) pageClaim(c check.Claim) pageClaim {
 	claim := pageClaim{
-		Text: strings.TrimSpace(c.Text), Unknown: UnknownCell.In(r.lang), After: Space(c.Text),
+		Text: strings.TrimSpace(c.Text), Spans: c.Spans(), Unknown: UnknownCell.In(r.lang), After: Space(c.Text),
 		Sign: signs[c.Kind], Basis: Basis(c, r.claims, r.lang),
 	}
 	for _, q := range r.pageQuotes(c.Quotes) {

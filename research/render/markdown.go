@@ -142,7 +142,7 @@ func (m markdown) claim(c check.Claim) string {
 	if c.Text == "" {
 		return "*" + UnknownCell.In(m.lang) + "*"
 	}
-	text := escapeProse(c.Text)
+	text := escapeClaim(c)
 	for i, citation := range Citations(c, m.refs) {
 		if i == 0 {
 			text += Space(c.Text)

@@ -7,14 +7,16 @@
 
 {{define "run"}}<w:r><w:t xml:space="preserve">{{x .}}</w:t></w:r>{{end}}
 
-{{define "text"}}{{range spans .}}
-<w:r>{{if .Code}}<w:rPr><w:rStyle w:val="Code"/></w:rPr>{{end}}<w:t xml:space="preserve">{{x .Text}}</w:t></w:r>
+{{define "text"}}{{template "spans" spans .}}{{end}}
+
+{{define "spans"}}{{range .}}
+<w:r>{{if or .Code .Bold}}<w:rPr>{{if .Code}}<w:rStyle w:val="Code"/>{{end}}{{if .Bold}}<w:b/>{{end}}</w:rPr>{{end}}<w:t xml:space="preserve">{{x .Text}}</w:t></w:r>
 {{- end}}{{end}}
 
 {{define "lines"}}<w:r>{{range $i, $line := lines .}}{{if $i}}<w:br/>{{end}}<w:t xml:space="preserve">{{x $line}}</w:t>{{end}}</w:r>{{end}}
 
 {{define "claim"}}
-{{- if .Text}}{{template "text" .Text}}
+{{- if .Text}}{{template "spans" .Spans}}
   {{- range .Marks}}{{$first := index .Quotes 0}}
   <w:hyperlink {{with $first.Link}}r:id="link{{link .}}"{{else}}w:anchor="source{{.N}}"{{end}} w:tooltip="{{x (tip $first.Quote.Text)}}">
     <w:r><w:rPr><w:rStyle w:val="Citation"/></w:rPr><w:t>[{{.N}}]</w:t></w:r>
