@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -112,6 +113,27 @@ func Texts(claims []Claim) []string {
 	return lo.Map(claims, func(c Claim, _ int) string { return c.Text })
 }
 
+// Join makes one claim of several sentences. It is reasoning if any of them is.
+func Join(claims []Claim) Claim {
+	joined := Claim{Kind: Fact}
+	for _, c := range claims {
+		if c.Kind == Listing {
+			return c
+		}
+		if joined.Text != "" && !strings.HasSuffix(joined.Text, "。") {
+			joined.Text += " "
+		}
+		joined.Text += c.Text
+		joined.Quotes = withQuotes(joined.Quotes, c.Quotes...)
+		joined.Formulas = slices.Concat(joined.Formulas, c.Formulas)
+		joined.Assumed = slices.Concat(joined.Assumed, c.Assumed)
+		if c.IsReasoned() && joined.Kind != Calculation {
+			joined.Kind = c.Kind
+		}
+	}
+	return joined
+}
+
 // Cited returns those of the passages that the claims cite, in the order of their first citation.
 func Cited(claims []Claim, passages []evidence.Passage) (cited []evidence.Passage) {
 	byID := lo.KeyBy(passages, func(p evidence.Passage) string { return p.ID })
@@ -163,8 +185,12 @@ func (c Claim) drawsOn(other Claim, restates bool) bool {
 	sharesPassage := slices.ContainsFunc(c.Quotes, func(q Quote) bool {
 		return slices.ContainsFunc(other.Quotes, func(o Quote) bool { return o.Passage == q.Passage })
 	})
-	usesResult := len(other.Formulas) > 0 && lo.Every(c.Formulas, other.Formulas) && (restates || len(c.Formulas) > len(other.Formulas))
+	usesResult := c.usesResultOf(other) && (restates || len(c.Formulas) > len(other.Formulas))
 	return usesResult || sharesPassage && (restates || other.Kind == Fact)
+}
+
+func (c Claim) usesResultOf(other Claim) bool {
+	return len(other.Formulas) > 0 && lo.Every(c.Formulas, other.Formulas)
 }
 
 // A Tally counts claims. Checked is all that were examined: those that stand

@@ -54,10 +54,7 @@ func Markdown(blocks []Block, shown []evidence.Passage) string {
 			if c.Text == "" {
 				c.Text = "unknown"
 			}
-			if lead, rest := c.CutLead(); lead != "" {
-				c.Text = "**" + lead + "**" + rest
-			}
-			claims = append(claims, Labelled(c, shown))
+			claims = append(claims, Labelled(c.withBoldLead(), shown))
 		}
 		switch b.Kind {
 		case Heading:

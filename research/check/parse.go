@@ -105,7 +105,7 @@ func (p *parser) heading(text, paragraph string) {
 func (p *parser) start(kind Kind, line string) {
 	p.flush()
 	p.kind = kind
-	p.open = []string{shortLabel.ReplaceAllString(line, "**$1:** $2")}
+	p.open = []string{withPlainLabel(line)}
 }
 
 func (p *parser) flush() {

@@ -26,11 +26,12 @@ func (g *Grounds) groundReasoning(c Claim, subject string) (Claim, Flaw) {
 	known := append(figures.In(passages), figures.Of(g.said)...)
 	stated := figures.Of(subject + c.Text)
 
-	c.Assumed = append(slices.Clip(c.Assumed), undeclaredAssumptions(c)...)
 	// An "assumption" that a source or the asker gives is none, and one that readers cannot see is not allowed.
-	c.Assumed = slices.DeleteFunc(slices.Clone(c.Assumed), func(text string) bool {
-		return len(figures.Of(text).Without(known)) == 0 || len(figures.Of(text).Without(stated)) > 0
-	})
+	isOwn := func(text string, _ int) bool {
+		return len(figures.Of(text).Without(known)) > 0 && len(figures.Of(text).Without(stated)) == 0
+	}
+	c.Assumed = lo.Filter(c.Assumed, isOwn)
+	c.Assumed = append(c.Assumed, lo.Filter(undeclaredAssumptions(c), isOwn)...)
 	assumed := figures.Of(strings.Join(c.Assumed, "\n"))
 	known = append(known, assumed...)
 	missing := figures.Missing(c.Text, passages).Without(known)

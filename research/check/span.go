@@ -44,11 +44,25 @@ func (c Claim) CutLead() (lead, rest string) {
 	return c.Lead, rest
 }
 
+// withBoldLead returns the claim as a model would write it.
+func (c Claim) withBoldLead() Claim {
+	lead, rest := c.CutLead()
+	if lead != "" {
+		c.Text = "**" + lead + "**" + rest
+	}
+	return c
+}
+
 var (
 	boldOpening = regexp.MustCompile(`^\*\*([^\s*].*?)\*\*`)
 	// shortLabel matches "**Money.** The…", where the full stop ends a label rather than a sentence with a mark of its own.
 	shortLabel = regexp.MustCompile(`^\*\*((?:[^\s*\[]+ ){0,2}[^\s*\[]+)\.\*\* ([^\s\[])`)
 )
+
+// withPlainLabel makes a line's bold label part of its first sentence, with no stray space after a Japanese colon.
+func withPlainLabel(line string) string {
+	return strings.Replace(shortLabel.ReplaceAllString(line, "**$1:** $2"), "：** ", "：**", 1)
+}
 
 // leadOf returns the words of a block's first sentence that its writer set in bold.
 // Closing punctuation is left out, since Markdown cannot end bold text on it before a Japanese letter.

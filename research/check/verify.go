@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 
 	"dossier/research/evidence"
-	"dossier/research/language"
 )
 
 // nearPassages is how many uncited passages are put before the judge of a statement of absence, or the repairer of a claim.
@@ -25,8 +23,15 @@ func Verify(ctx context.Context, judge Judge, blocks []Block, grounds *Grounds) 
 	if err := v.judgeAll(ctx); err != nil {
 		return nil, Tally{}, err
 	}
-	if err := v.repairAll(ctx); err != nil {
+	repairs, err := v.repairAll(ctx)
+	if err != nil {
 		return nil, Tally{}, err
+	}
+	if err := v.judgeAgain(ctx, repairs); err != nil {
+		return nil, Tally{}, err
+	}
+	for _, h := range v.headings {
+		v.blocks[h.block].Title = lo.Ternary(h.gone, "", h.Text)
 	}
 	v.mend()
 
@@ -51,33 +56,58 @@ func Confirm(ctx context.Context, judge Judge, c Claim, lead string, grounds *Gr
 	return c, err == nil && objections[0] == "", err
 }
 
+// Unfounded judges again some claims whose premises have changed, and returns those that no longer follow.
+func Unfounded(ctx context.Context, judge Judge, claims, premises []Claim, grounds *Grounds) ([]Claim, error) {
+	slotOf := func(c Claim, _ int) *slot { return &slot{Claim: &c} }
+	v := verifier{draft: new(draft), grounds: grounds, judge: judge}
+	objections, err := v.hear(ctx, lo.Map(claims, slotOf), lo.Map(premises, slotOf))
+	if err != nil {
+		return nil, err
+	}
+	return lo.Filter(claims, func(_ Claim, i int) bool { return objections[i] != "" }), nil
+}
+
 // A verifier takes one draft through the check. A claim that fails is marked as gone until a repair takes its place.
 type verifier struct {
 	*draft
 	grounds *Grounds
 	judge   Judge
 	flaws   map[*slot]Flaw // of the claims that are worth a repair
+	// headings are judged and repaired like claims, since a heading may assert something.
+	headings []*slot
 }
 
-// groundAll is the mechanical check. Facts come first and calculations next, because later kinds may use their figures.
+// groundAll is the mechanical check. Reasoning may use the figures of a claim that has passed,
+// wherever that stands, so what fails is tried again for as long as more claims pass.
 func (v *verifier) groundAll() {
+	for _, s := range v.slots {
+		s.gone = isStub(s.Text, s.place) || v.introducesNothing(s)
+	}
+	// Facts come first, so that reasoning takes a figure from where it is quoted.
 	order := []ClaimKind{Fact, Calculation, Inference, Listing}
-	byKind := slices.SortedStableFunc(slices.Values(v.slots), func(a, b *slot) int {
+	waiting := slices.SortedStableFunc(slices.Values(v.standing()), func(a, b *slot) int {
 		return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind))
 	})
-	for _, s := range byKind {
-		if isStub(s.Text, s.place) || v.introducesNothing(s) {
-			s.gone = true
-			continue
-		}
+	for before := 0; len(waiting) != before; {
+		before = len(waiting)
+		waiting = slices.DeleteFunc(waiting, v.passesGrounding)
+	}
+	for _, s := range waiting {
 		claim, flaw := v.grounds.Ground(*s.Claim, s.subject)
 		*s.Claim = claim
-		if flaw.Fault == Sound {
-			v.grounds = v.grounds.With(claim)
-		} else {
-			v.fail(s, flaw)
-		}
+		v.fail(s, flaw)
 	}
+}
+
+// passesGrounding makes a sound claim a premise for the others, and leaves a flawed one as it was written.
+func (v *verifier) passesGrounding(s *slot) bool {
+	claim, flaw := v.grounds.Ground(*s.Claim, s.subject)
+	if flaw.Fault != Sound {
+		return false
+	}
+	*s.Claim = claim
+	v.grounds = v.grounds.With(claim)
+	return true
 }
 
 func (v *verifier) fail(s *slot, flaw Flaw) {
@@ -94,53 +124,50 @@ func (v *verifier) introducesNothing(s *slot) bool {
 
 // dropFalseTitles blanks each heading, column and row whose title has a figure or quotation that the grounds lack. Its cells go too.
 func (v *verifier) dropFalseTitles() {
-	isFalse := func(title string) bool {
-		quotable := append(slices.Clip(v.grounds.shown), evidence.Passage{Text: v.grounds.said})
-		return len(v.grounds.unknownFigures(title)) > 0 || quotationFlaw(title, quotable).Fault != Sound
-	}
 	for _, s := range v.slots {
-		if s.place == Row && isFalse(s.subject) {
+		if s.place == Row && v.isFalseTitle(s.subject) {
 			s.gone = true
 			delete(v.flaws, s)
 		}
 	}
 	for i, b := range v.blocks {
-		if isFalse(b.Title) {
+		if v.isFalseTitle(b.Title) {
 			v.blocks[i].Title = ""
 		}
 		for k, column := range b.Columns {
-			if isFalse(column) {
+			if v.isFalseTitle(column) {
 				b.Columns[k] = ""
 			}
 		}
 	}
 }
 
+func (v *verifier) isFalseTitle(title string) bool {
+	quotable := append(slices.Clip(v.grounds.shown), evidence.Passage{Text: v.grounds.said})
+	return len(v.grounds.unknownFigures(title)) > 0 || quotationFlaw(title, quotable).Fault != Sound
+}
+
 func (v *verifier) standing() []*slot {
 	return lo.Reject(v.slots, func(s *slot, _ int) bool { return s.gone })
 }
 
-// judgeAll puts the claims that code accepts to the judge, and with them the headings, since a heading may assert something.
+// judgeAll puts to the judge the claims and headings that code accepts.
 func (v *verifier) judgeAll(ctx context.Context) error {
-	heard := v.standing()
-	if len(heard) == 0 {
+	if len(v.standing()) == 0 {
 		return nil
 	}
 	for i, b := range v.blocks {
 		if b.Kind == Heading && b.Title != "" {
-			heard = append(heard, &slot{Claim: &Claim{Kind: Title, Text: b.Title}, block: i})
+			v.headings = append(v.headings, &slot{Claim: &Claim{Kind: Title, Text: b.Title}, place: Heading, block: i})
 		}
 	}
+	heard := slices.Concat(v.standing(), v.headings)
 	objections, err := v.hear(ctx, heard, nil)
 	if err != nil {
 		return err
 	}
 	for i, s := range heard {
-		switch {
-		case objections[i] == "":
-		case s.Kind == Title:
-			v.blocks[s.block].Title = ""
-		default:
+		if objections[i] != "" {
 			v.fail(s, Flaw{Unsupported, objections[i]})
 		}
 	}
@@ -183,105 +210,6 @@ func (v *verifier) hear(ctx context.Context, slots, standing []*slot) ([]string,
 		return nil, fmt.Errorf("judge claims: %d answers on %d statements", len(objections), len(slots))
 	}
 	return objections, nil
-}
-
-// repairAll puts in each flawed claim's place a replacement that passes both checks, if it gets one.
-func (v *verifier) repairAll(ctx context.Context) error {
-	flawed := lo.Filter(v.slots, func(s *slot, _ int) bool { return v.flaws[s].Fault != Sound })
-	task := v.repairTask(flawed)
-	if len(task.Claims) == 0 || len(task.Passages) == 0 {
-		return nil
-	}
-	replies, err := v.judge.Repair(ctx, task)
-	if err != nil {
-		return fmt.Errorf("repair claims: %w", err)
-	}
-	var candidates, targets []*slot
-	for i, s := range lo.Take(flawed, len(replies)) {
-		if c, ok := v.replacement(s, Parse(strings.TrimPrefix(replies[i], s.subject), task.Passages)); ok {
-			candidate := *s
-			candidate.Claim = &c
-			candidates = append(candidates, &candidate)
-			targets = append(targets, s)
-		}
-	}
-	objections, err := v.hear(ctx, candidates, v.standing())
-	if err != nil {
-		return err
-	}
-	for i, s := range targets {
-		if objections[i] == "" && !v.alreadySaid(*candidates[i].Claim, s) {
-			*s.Claim = *candidates[i].Claim
-			s.gone = false
-		}
-	}
-	return nil
-}
-
-// repairTask shows what the flawed claims cite and what lies nearest to them, which is quicker to read than all the grounds.
-func (v *verifier) repairTask(flawed []*slot) RepairTask {
-	task := RepairTask{Said: v.grounds.said}
-	for _, s := range flawed {
-		task.Passages = evidence.Distinct(task.Passages, Cited([]Claim{*s.Claim}, v.grounds.shown))
-	}
-	for _, s := range flawed {
-		task.Passages = evidence.Distinct(task.Passages, v.grounds.Nearest(s.subject+s.Text, nearPassages))
-		claim := FlawedClaim{Flaw: v.flaws[s], Text: Labelled(*s.Claim, task.Passages), Before: strings.TrimSuffix(s.subject, ": ")}
-		if s.before != nil {
-			claim.Before = s.before.Text
-		}
-		task.Claims = append(task.Claims, claim)
-	}
-	return task
-}
-
-// replacement grounds a repair. One that changes nothing is not judged again: asking twice is no evidence.
-func (v *verifier) replacement(s *slot, reply []Block) (Claim, bool) {
-	c := Join(Claims(reply))
-	c.ID = s.ID
-	if len(c.Quotes) == 0 {
-		c.Quotes = s.Quotes
-	}
-	// A fact that failed is not let off as an inference. Only a figure that proves to be arithmetic may gain a formula.
-	isArithmetic := c.Kind == Calculation && v.flaws[s].Fault == Figure
-	if s.Kind == Fact && !isArithmetic {
-		c = Claim{ID: c.ID, Kind: Fact, Text: c.Text, Quotes: c.Quotes}
-	}
-	c.Lead = s.Lead
-	keepsForm := (c.Kind == Listing) == (s.Kind == Listing) && leadsIn(c.Text) == leadsIn(s.Text) && language.Fits(c.Text, language.Of(s.Text))
-	if !keepsForm || isStub(c.Text, s.place) || unknownCell.MatchString(c.Text) {
-		return c, false
-	}
-	c, flaw := v.grounds.Ground(c, s.subject)
-	return c, flaw.Fault == Sound && Labelled(c, v.grounds.shown) != Labelled(*s.Claim, v.grounds.shown)
-}
-
-// Join makes one claim of several sentences. It is reasoning if any of them is.
-func Join(claims []Claim) Claim {
-	joined := Claim{Kind: Fact}
-	for _, c := range claims {
-		if c.Kind == Listing {
-			return c
-		}
-		if joined.Text != "" && !strings.HasSuffix(joined.Text, "。") {
-			joined.Text += " "
-		}
-		joined.Text += c.Text
-		joined.Quotes = withQuotes(joined.Quotes, c.Quotes...)
-		joined.Formulas = slices.Concat(joined.Formulas, c.Formulas)
-		joined.Assumed = slices.Concat(joined.Assumed, c.Assumed)
-		if c.IsReasoned() && joined.Kind != Calculation {
-			joined.Kind = c.Kind
-		}
-	}
-	return joined
-}
-
-// alreadySaid reports whether a repair would only repeat a sentence that stands.
-func (v *verifier) alreadySaid(c Claim, target *slot) bool {
-	return target.place != Row && slices.ContainsFunc(v.standing(), func(s *slot) bool {
-		return s != target && s.place != Row && Repeats(*s.Claim, c)
-	})
 }
 
 // withoutBlankColumns removes what dropFalseTitles left of a table's columns and rows.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"errors"
 	"reflect"
 	"slices"
@@ -151,5 +152,55 @@ func BenchmarkCheckOfAHundredClaims(b *testing.B) {
 		if _, _, err := Verify(b.Context(), &scriptedJudge{}, Parse(text, shown), NewGrounds(shown, "")); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestReasoningIsJudgedAgainOnceItsPremiseHasFailed(t *testing.T) {
+	const text = "The Orlen barrage is rusty [S1]. Repairs will be costly [=]. Seals avoid the rotors [S2]. Wildlife is safe [=]."
+	judge := &secondThoughts{scriptedJudge{refuses: []string{"rusty"}}}
+	checked, _, err := Verify(t.Context(), judge, Parse(text, tides), NewGrounds(tides, ""))
+	if got := Join(Claims(checked)).Text; err != nil || got != "Seals avoid the rotors. Wildlife is safe." {
+		t.Errorf("what stands is %q, %v", got, err)
+	}
+}
+
+// secondThoughts refuses whatever it is asked about a second time.
+type secondThoughts struct{ scriptedJudge }
+
+func (j *secondThoughts) Judge(ctx context.Context, hearing Hearing) ([]string, error) {
+	for _, s := range j.statements {
+		j.refuses = append(j.refuses, s.Text)
+	}
+	return j.scriptedJudge.Judge(ctx, hearing)
+}
+
+func TestACalculationMayUseAValueThatAListingSuggests(t *testing.T) {
+	const text = "Try this:\n```\nopen 350\n```\n[=S1; assume 350]\nThe turbines then pass 8,400 in all [=S1; 24*350]."
+	checked, tally, err := Verify(t.Context(), new(scriptedJudge), Parse(text, tides), NewGrounds(tides, ""))
+	if err != nil || tally != (Tally{Checked: 3}) || !slices.Equal(Claims(checked)[2].Assumed, []string{"350"}) {
+		t.Errorf("got %+v, %+v, %v", checked, tally, err)
+	}
+}
+
+func TestARefusedHeadingIsRepairedOrRemoved(t *testing.T) {
+	const text = "### A rusty plant\nThe Orlen barrage opened in 1966 [S1]."
+	for repair, want := range map[string]string{"### The plant": "The plant", "The plant": "The plant", "### 8731 plants": "", "### Still rusty": ""} {
+		judge := &scriptedJudge{refuses: []string{"rusty"}, repairs: map[string]string{"### A rusty plant": repair}}
+		checked, _, err := Verify(t.Context(), judge, Parse(text, tides), NewGrounds(tides, ""))
+		if err != nil || checked[0].Title != want || len(Claims(checked)) != 1 {
+			t.Errorf("with the repair %q, got %+v, %v", repair, checked, err)
+		}
+	}
+}
+
+func TestASentenceStaysAsWrittenIfTheOneThatItLeansOnIsMended(t *testing.T) {
+	judge := &scriptedJudge{repairs: map[string]string{
+		"The Orlen barrage opened in 1967.": "The Orlen barrage opened in 1966 [S1].",
+		"It has 24 turbines.":               "The Orlen barrage has 24 turbines [S1].",
+	}}
+	blocks := Parse("The Orlen barrage opened in 1967 [S1]. It has 24 turbines [S1].", tides)
+	checked, _, err := Verify(t.Context(), judge, blocks, NewGrounds(tides, ""))
+	if got := Join(Claims(checked)).Text; err != nil || got != "The Orlen barrage opened in 1966. It has 24 turbines." {
+		t.Errorf("what stands is %q, %v", got, err)
 	}
 }

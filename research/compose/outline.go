@@ -1,5 +1,6 @@
 // Package compose turns what was found into text: an outline (outline.go), one storyline for the whole (storyline.go), the
-// parts written and checked side by side (write.go), one reading of the whole (review.go), and later changes (rewrite.go).
+// parts written and checked side by side (write.go), one reading of the whole (review.go) with its edits (edit.go),
+// and later changes (rewrite.go).
 package compose
 
 import (

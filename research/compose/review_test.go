@@ -8,6 +8,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/compose"
+	"dossier/research/llm/llmtest"
 )
 
 func TestAReviewsEditsAreCheckedAndTouchNothingElse(t *testing.T) {
@@ -75,6 +76,25 @@ func TestAReportThatCouldNotBeReviewedSaysSo(t *testing.T) {
 		report, _ := d.report()
 		if gaps := d.gaps.List(); len(report.Claims()) != 1 || slices.Contains(gaps, research.Gap{Kind: research.GapUnreviewed}) != says {
 			t.Errorf("after %q the gaps are %+v, and the report is\n%s", reply, gaps, textOf(report))
+		}
+	}
+}
+
+func TestWhatRestsOnAnEditedClaimIsJudgedAgain(t *testing.T) {
+	const large = "So the plant is large."
+	for action, stays := range map[string]bool{"replace": false, "add": true} {
+		d := newDesk(t, map[string]string{"summary": large + " [=S1]", "Plant": "The barrage has 24 turbines [S1]."})
+		d.credulous = true
+		d.replies["review"] = fmt.Sprintf(`{"edits":[{"sentence":2,"action":%q,"text":"Each turbine yields 10 MW [S1]."}]}`, action)
+		d.server.Hook(func(r llmtest.Request) llmtest.Fault {
+			if r.Task == "judge" && strings.Contains(r.User, "<accepted>\nEach turbine yields 10 MW.") {
+				return llmtest.Fault{Edit: func(string) string { return `{"faults":[{"id":1,"why":"it no longer follows"}]}` }}
+			}
+			return d.reply(r)
+		})
+		report, _ := d.report()
+		if text := textOf(report); strings.Contains(text, large) != stays || !strings.Contains(text, "10 MW") {
+			t.Errorf("after %s the report is\n%s", action, text)
 		}
 	}
 }

@@ -138,13 +138,19 @@ func (c *Composer) OutlineAsStoryline() Storyline {
 
 // sized shares a report's length among the parts. A storyline with few parts had little to say, so they are not padded to fill it.
 func (s Storyline) sized(words int) Storyline {
-	const longestPart = 2 * PartWords
+	const longestPart, oneLine = 2 * PartWords, 20
 	body := bodyWords(words) - len(s.Overview)*overviewWords
-	for i := range s.Parts {
-		s.Parts[i].Words = lo.Clamp(body/len(s.Parts), 20, max(longestPart, words/maxParts))
+	for i, part := range s.Parts {
+		s.Parts[i].Words = lo.Clamp(body/len(s.Parts), oneLine, max(longestPart, words/maxParts))
+		if strings.HasSuffix(part.Point, unsupported) {
+			s.Parts[i].Words = oneLine
+		}
 	}
 	return s
 }
+
+// unsupported ends the point of a part that the notebook has nothing for.
+const unsupported = "(none)"
 
 func summaryWords(words int) int { return lo.Clamp(words/12, 25, 220) }
 

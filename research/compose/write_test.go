@@ -40,9 +40,11 @@ type desk struct {
 	credulous bool
 }
 
-func newDesk(t *testing.T, parts map[string]string) *desk {
+func newDesk(t *testing.T, parts map[string]string) *desk { return newDeskFor(t, 200, parts) }
+
+func newDeskFor(t *testing.T, words int, parts map[string]string) *desk {
 	kit, server := stagetest.Kit(t, compose.Prompts, judge.Prompts)
-	outline := research.Outline{Title: "Tidal power", Shape: research.Comparison, Words: 200, Sections: []research.PlannedSection{
+	outline := research.Outline{Title: "Tidal power", Shape: research.Comparison, Words: words, Sections: []research.PlannedSection{
 		compose.NewSection("Plant", "What is built"), compose.NewSection("Wildlife", "What lives there"),
 	}}
 	d := &desk{T: t, server: server, gaps: kit.Gaps, parts: parts, replies: map[string]string{}}
@@ -193,5 +195,24 @@ func TestEveryKindOfSoundClaimPasses(t *testing.T) {
 	// Readers never see the storyline, so a claim that uses its figure must bring the working along.
 	if c := report.Claims()[2]; !slices.Equal(c.Formulas, []string{"24*10", "240*5"}) || c.Quotes[0].Text != notebook[0].Text {
 		t.Errorf("the calculation is %+v", c)
+	}
+}
+
+func TestALongReportHasAnOverviewUnderItsSummary(t *testing.T) {
+	const table = "| Site | Turbines |\n|-|-|\n| Orlen | 24 [S1] |\n| Skarra | 8731 [S2] |"
+	for words, want := range map[int]string{
+		200:  "**The barrage has 24 turbines**. [S1]",
+		2000: "**The barrage has 24 turbines**. [S1]\n\n### Sites\n\n| Site | Turbines |\n| --- | --- |\n| Orlen | 24 [S1] |\n| Skarra | unknown |",
+	} {
+		d := newDeskFor(t, words, map[string]string{
+			"summary": "**The barrage has 24 turbines** [S1].", "overview": table, "Wildlife": "Seals avoid the rotors [S2].",
+		})
+		d.credulous = true
+		d.replies["repair"] = `{"repairs":[]}`
+		d.replies["storyline"] = `{"parts":[{"section":0,"heading":"Sites","point":"turbines (table)"},{"section":2,"point":"seals"}]}`
+		report, _ := d.report()
+		if got := check.Markdown(report.Summary.Blocks, notebook); got != want {
+			t.Errorf("at %d words the summary is\n%s", words, got)
+		}
 	}
 }

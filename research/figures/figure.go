@@ -51,11 +51,21 @@ type figure struct {
 	start, end, tail int
 }
 
+// These have a group for each hedge: about, over and under.
 var (
-	hedgeBefore  = regexp.MustCompile(`(?:(\b(?:about|around|approximately|approx\.|roughly|some|circa|ca\.|c\.|close to|estimated|etwa|rund|ungefähr|environ|près de|cerca de|aproximadamente|unos)|[~≈]|約|およそ|ほぼ|概ね|おおむね)|(\b(?:over|more than|above|at least|upwards of|exceed(?:s|ed|ing)?|in excess of|mehr als|plus de|más de)|über|>)|(\b(?:under|less than|fewer than|below|nearly|almost|knapp|fast|presque|casi)|<))(?: an?| us)? ?[$€£¥]?$`)
+	hedgeBefore = regexp.MustCompile(`(?:` +
+		`(\b(?:about|around|approximately|approx\.|roughly|some|circa|ca\.|c\.|close to|estimated|` +
+		`etwa|rund|ungefähr|environ|près de|cerca de|aproximadamente|unos)|[~≈]|約|およそ|ほぼ|概ね|おおむね)|` +
+		`(\b(?:over|more than|above|at least|upwards of|exceed(?:s|ed|ing)?|in excess of|mehr als|plus de|más de)|über|>)|` +
+		`(\b(?:under|less than|fewer than|below|nearly|almost|knapp|fast|presque|casi)|<)` +
+		`)(?: an?| us| every| another| days?)? ?[$€£¥]?$`)
+	hedgeAfter = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}){0,3}?(?:` +
+		`(ほど|程度|前後|くらい|ぐらい| or so)|(以上|超|を超え|余り|あまり|余|強|\+| or more)|(未満|近く|近い|弱|足らず))`)
+)
+
+var (
 	perItemJa    = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}{1,6})(?:あたり|当たり|につき)|^[基台人件個本枚名](?:約)?[0-9]`)
 	joinsFigures = regexp.MustCompile(`^ ?(?:and|or|to|[-–~〜]|から|と) ?[$€£¥]?$`)
-	hedgeAfter   = regexp.MustCompile(`^(?:\p{Han}|\p{Katakana}){0,3}?(?:(ほど|程度|前後|くらい|ぐらい| or so)|(以上|超|を超え|余り|あまり|余|強|\+| or more)|(未満|近く|近い|弱|足らず))`)
 	moneyBefore  = regexp.MustCompile(`(?:[$€£¥]|\b(?:usd|eur|gbp|jpy)) ?$`)
 	counter      = regexp.MustCompile(`^(?:[人名件個回台社本冊枚点位種歳月代基隻棟校頭匹羽つ]|か[国所]|[カヵヶ箇][国所])`)
 	fractionOf   = regexp.MustCompile(`^(?:[ -](half|thirds?|quarters?|fourths?|fifths?|sixths?|eighths?|tenths?)\b|( and a half))`)

@@ -13,7 +13,7 @@ import (
 )
 
 // NotRun goes under a listing.
-var NotRun = phrase.Text{En: "An example, which has not been run.", Ja: "上記は例で、実行はしていません。"}
+var NotRun = phrase.Text{En: "Example, not run.", Ja: "例（未実行）"}
 
 var (
 	kindLabels = map[check.ClaimKind]phrase.Text{
