@@ -14,7 +14,6 @@ require (
 	github.com/expr-lang/expr v1.18.1
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/gocolly/colly/v2 v2.3.0
-	github.com/golang/groupcache v0.0.0-20241129210726-2c02b8208cf8
 	github.com/google/jsonschema-go v0.4.3
 	github.com/gorilla/websocket v1.5.3
 	github.com/joho/godotenv v1.5.1
@@ -44,6 +43,11 @@ require (
 	google.golang.org/protobuf v1.36.12
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
+)
+
+require (
+	github.com/golang/groupcache v0.0.0-20241129210726-2c02b8208cf8 // indirect
+	github.com/jellydator/ttlcache/v3 v3.4.1
 )
 
 require (

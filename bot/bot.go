@@ -18,6 +18,7 @@ import (
 	"dossier/research"
 	"dossier/research/engine"
 	"dossier/research/read"
+	"dossier/research/wait"
 )
 
 // Config is what a Bot is made of.
@@ -68,7 +69,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 		return nil, err
 	}
 	log := cmp.Or(c.Log, slog.New(slog.DiscardHandler))
-	missed := make(signal, 1)
+	missed := wait.NewSignal()
 	b := &Bot{config: c, engine: c.Engine, log: log, slack: client, self: identity{self.UserID, self.TeamID, self.EnterpriseID}}
 	b.directory = &directory{slack: client, self: b.self, cache: c.Store}
 	b.access = &access{directory: b.directory, allowedChannels: c.Channels}

@@ -10,6 +10,7 @@ import (
 
 	"dossier/bot/api"
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 const (
@@ -21,16 +22,6 @@ const (
 	readEvery = 3 * time.Second
 	readBurst = 20
 )
-
-// A signal asks for something to be done. Several that wait count as one.
-type signal chan struct{}
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
 
 // A catchUp gives the listener the replies that it may have missed.
 type catchUp struct {
@@ -49,7 +40,7 @@ func (c *catchUp) run(ctx context.Context) error {
 		case <-c.missed:
 		}
 		// Both sockets open at about the same time, and one round serves them both.
-		api.Sleep(ctx, pause+100*time.Millisecond)
+		wait.For(ctx, pause+100*time.Millisecond)
 		select {
 		case <-c.missed:
 		default:
@@ -59,7 +50,7 @@ func (c *catchUp) run(ctx context.Context) error {
 		} else if ctx.Err() == nil {
 			c.log.Warn("cannot catch up on replies yet", "error", err)
 			pause = min(2*pause+time.Second, time.Minute)
-			c.missed.send()
+			c.missed.Send()
 		}
 	}
 }
@@ -90,9 +81,9 @@ func (c *catchUp) readThread(ctx context.Context, entry research.Entry) error {
 	if err != nil || ledger.Root() == "" {
 		return err
 	}
-	for wait := readEvery; wait > 0; {
-		wait, err = c.store.Take(ctx, "slack/catch-up", readEvery, readBurst)
-		if err != nil || !api.Sleep(ctx, wait) {
+	for pause := readEvery; pause > 0; {
+		pause, err = c.store.Take(ctx, "slack/catch-up", readEvery, readBurst)
+		if err != nil || !wait.For(ctx, pause) {
 			return cmp.Or(err, ctx.Err())
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"dossier/bot/api"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // home is the app's Home tab.
@@ -42,7 +43,7 @@ func (h *home) publish(ctx context.Context, user, query string) {
 func (h *home) awaitDeletion(ctx context.Context, id string) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	for api.Sleep(ctx, 100*time.Millisecond) {
+	for wait.For(ctx, 100*time.Millisecond) {
 		run, err := h.library.engine.Run(ctx, id)
 		if err != nil || run.Status == research.Deleted {
 			return

@@ -12,6 +12,7 @@ import (
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/engine"
+	"dossier/research/wait"
 )
 
 // A listener handles what people type: messages, and the slash command (command.go).
@@ -24,7 +25,7 @@ type listener struct {
 	library  *library
 	home     *home
 	notifier *notifier
-	missed   signal
+	missed   wait.Signal
 }
 
 func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
@@ -81,7 +82,7 @@ func (l *listener) onEvent(ctx context.Context, payload []byte) receipt {
 		return result
 	case research.ProblemOf(err).Cause == research.CauseStore && !l.self.addressed(m):
 		// It may be mere chat, so nobody is told. If it is feedback, Slack sends it again or catching up finds it.
-		l.missed.send()
+		l.missed.Send()
 		return receipt{withheld: true}
 	case errors.Is(err, context.Canceled):
 		return receipt{withheld: true}

@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"dossier/bot/api"
+	"dossier/research/wait"
 )
 
 const (
@@ -48,7 +49,7 @@ type socket struct {
 	listener    *listener
 	buttons     *buttons
 	log         *slog.Logger
-	missed      signal
+	missed      wait.Signal
 	connections atomic.Int32
 }
 
@@ -60,7 +61,7 @@ func (s *socket) listen(ctx context.Context) error {
 			return fmt.Errorf("SLACK_APP_TOKEN is no longer accepted by Slack (%w): "+
 				"generate a new one on the app's Basic Information page", err)
 		}
-		if !api.Sleep(ctx, longestRedial) {
+		if !wait.For(ctx, longestRedial) {
 			return nil
 		}
 	}
@@ -104,7 +105,7 @@ func (s *socket) session(ctx context.Context) error {
 			setOpen(false)
 		case *socketmode.ConnectedEvent:
 			setOpen(true)
-			s.missed.send()
+			s.missed.Send()
 		case *slack.ConnectionErrorEvent:
 			if ctx.Err() == nil { // The error itself is not logged, since it may hold the socket's secret address.
 				s.log.Warn("cannot connect to Slack", "attempt", data.Attempt, "refusal", api.Refusal(data.ErrorObj))

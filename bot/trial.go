@@ -16,6 +16,7 @@ import (
 
 	"dossier/bot/api"
 	"dossier/bot/view"
+	"dossier/research/wait"
 )
 
 // cleanUpTime is how long a trial that was interrupted may still take to delete what it has posted.
@@ -163,7 +164,7 @@ func (t *trial) tryFile(ctx context.Context, file view.File) error {
 // awaitShare returns the timestamp of the message that carries a file, which Slack makes in the background.
 func (t *trial) awaitShare(ctx context.Context, id string) (string, error) {
 	for pause := 50 * time.Millisecond; pause < cleanUpTime/4; pause *= 2 {
-		api.Sleep(ctx, pause)
+		wait.For(ctx, pause)
 		ts, err := t.slack.SharedAt(ctx, t.channel, t.thread, id)
 		if ts != "" || err != nil {
 			return ts, err

@@ -11,6 +11,7 @@ import (
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/engine"
+	"dossier/research/wait"
 )
 
 // homeWatches is how many watches fit beside the rest in the 100 blocks of a Home tab.
@@ -68,7 +69,7 @@ func haltsOwnWatch(run research.Run, event research.Event) bool {
 func (w *watches) await(ctx context.Context, id string, action research.WatchAction) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	for api.Sleep(ctx, 100*time.Millisecond) {
+	for wait.For(ctx, 100*time.Millisecond) {
 		run, err := w.engine.Run(ctx, id)
 		if err != nil || run.Watch == nil {
 			return

@@ -24,6 +24,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	rules := []rule{
 		{"research/evidence", nil},
 		{"research/phrase", nil},
+		{"research/wait", nil},
 		{"research/language", []string{"research/evidence"}},
 		{"research/figures", []string{"research/evidence", "research/language"}},
 		{"research/check", []string{"research/evidence", "research/figures", "research/language"}},
@@ -70,6 +71,7 @@ func TestImportsPointOneWay(t *testing.T) {
 				return ours == a || strings.HasSuffix(a, "/") && strings.HasPrefix(ours, a)
 			})
 			plumbing := imported == "net/http" || strings.Contains(imported, "slack") || strings.Contains(imported, "redis")
+			allowed = allowed || ours == "research/wait"
 			if isOurs && !allowed || name == "research" && plumbing {
 				t.Errorf("%s imports %s", name, imported)
 			}

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
+
+	"dossier/research/wait"
 )
 
 // callTimeout is ample for the largest attachment.
@@ -120,11 +122,11 @@ func (c *Client) send(request *http.Request, limitName string) (*http.Response, 
 			request.Body, _ = request.GetBody() // The body is in memory, so this cannot fail.
 		}
 		response, err := c.sendOnce(request, limitName)
-		wait, limited := errors.AsType[Later](err)
+		pause, limited := errors.AsType[Later](err)
 		if !limited {
 			return response, err
 		}
-		if !Sleep(ctx, time.Duration(wait)) {
+		if !wait.For(ctx, time.Duration(pause)) {
 			return nil, ctx.Err()
 		}
 	}
@@ -156,14 +158,4 @@ func (c *Client) sendOnce(request *http.Request, limitName string) (*http.Respon
 	defer l.mu.Unlock()
 	l.pausedUntil = time.Now().Add(max(wait, time.Until(l.pausedUntil)))
 	return nil, Later(wait)
-}
-
-// Sleep reports whether d passed before ctx ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"dossier/bot/api"
 	"dossier/bot/view"
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // draftLife is how long a first post is remembered while its run waits for an owner.
@@ -36,8 +37,8 @@ func (r *Reconciler) Begin(ctx context.Context, run research.Run) (bool, error) 
 	for {
 		first := p.adapt(view.Thread(run, view.Extras{}))[0]
 		err := p.create(first)
-		wait, isLater := errors.AsType[api.Later](err)
-		if isLater && api.Sleep(ctx, time.Duration(wait)) {
+		pause, isLater := errors.AsType[api.Later](err)
+		if isLater && wait.For(ctx, time.Duration(pause)) {
 			continue
 		}
 		err = errors.Join(err, p.save())

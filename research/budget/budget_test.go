@@ -14,6 +14,7 @@ import (
 	"dossier/research"
 	"dossier/research/budget"
 	"dossier/research/journal"
+	"dossier/research/wait"
 	"dossier/store"
 	"dossier/store/storetest"
 )
@@ -26,7 +27,7 @@ type troubledStore struct {
 }
 
 func (s *troubledStore) AddOnce(ctx context.Context, id string, deltas map[string]int64, ttl time.Duration) error {
-	journal.Sleep(ctx, s.delay)
+	wait.For(ctx, s.delay)
 	err := s.Store.AddOnce(ctx, id, deltas, ttl)
 	if s.losesAnswer.Load() {
 		return errors.New("connection reset")

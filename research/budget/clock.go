@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"dossier/research/journal"
+	"dossier/research/wait"
 )
 
 // pauses adds up the time in which a run has had a call waiting for a rate limit. Waits that overlap count once.
@@ -44,7 +44,7 @@ func (m *Meter) startClock() clock {
 // runOut reports whether the task reached the cap on time before ctx ended.
 func (c clock) runOut(ctx context.Context) bool {
 	for c.left() > 0 {
-		if !journal.Sleep(ctx, max(c.left(), time.Second/10)) {
+		if !wait.For(ctx, max(c.left(), time.Second/10)) {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/journal"
+	"dossier/research/wait"
 )
 
 const (
@@ -39,7 +40,7 @@ type quota struct {
 	tasks    int // guarded by Quotas.mu
 
 	turn    chan struct{} // held by the one call that is drawing
-	settled chan struct{} // wakes that call
+	settled wait.Signal   // wakes that call
 
 	mu       sync.Mutex
 	credit   int // drawn from the store, and not reserved
@@ -61,7 +62,7 @@ func (qs *Quotas) join(key, whose string, limit int) *quota {
 	if qs.inUse[key] == nil {
 		qs.inUse[key] = &quota{
 			counters: qs.counters, key: key, whose: whose, limit: limit,
-			turn: make(chan struct{}, 1), settled: make(chan struct{}, 1),
+			turn: make(chan struct{}, 1), settled: wait.NewSignal(),
 		}
 	}
 	qs.inUse[key].tasks++
@@ -165,10 +166,7 @@ func (q *quota) settle(reserved, spent int) {
 	defer q.mu.Unlock()
 	q.reserved -= reserved
 	q.credit += reserved - spent
-	select {
-	case q.settled <- struct{}{}:
-	default:
-	}
+	q.settled.Send()
 }
 
 // returnCredit is not repeated after an error, since the first try may have counted.

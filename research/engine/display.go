@@ -8,6 +8,7 @@ import (
 	"dossier/research"
 	"dossier/research/journal"
 	"dossier/research/stage"
+	"dossier/research/wait"
 )
 
 // slowestShow is the longest wait between attempts to show a run. They never
@@ -26,8 +27,8 @@ type display struct {
 	journal  *journal.Journal
 	frontend research.Frontend
 	log      *slog.Logger
-	stale    signal // there is something new to show
-	caughtUp signal // sent each time that all has been shown
+	stale    wait.Signal // there is something new to show
+	caughtUp wait.Signal // sent each time that all has been shown
 
 	mu             sync.Mutex
 	progress       research.Progress
@@ -35,8 +36,8 @@ type display struct {
 	changes, shown int
 }
 
-func newDisplay(j *journal.Journal, frontend research.Frontend, caughtUp signal, log *slog.Logger) *display {
-	d := &display{journal: j, frontend: frontend, log: log, stale: make(signal, 1), caughtUp: caughtUp}
+func newDisplay(j *journal.Journal, frontend research.Frontend, caughtUp wait.Signal, log *slog.Logger) *display {
+	d := &display{journal: j, frontend: frontend, log: log, stale: wait.NewSignal(), caughtUp: caughtUp}
 	d.changed() // the last owner may have died before showing its last change
 	return d
 }
@@ -46,7 +47,7 @@ func (d *display) changed() {
 	d.mu.Lock()
 	d.changes++
 	d.mu.Unlock()
-	d.stale.send()
+	d.stale.Send()
 }
 
 func (d *display) advance(change func(*research.Progress)) {
@@ -122,7 +123,7 @@ func (d *display) keepShowing() {
 		} else if ctx.Err() == nil {
 			d.log.Warn("cannot show the run yet", "error", err)
 			failures++
-			again = max(again, journal.Backoff(failures, slowestShow))
+			again = max(again, wait.Backoff(failures, slowestShow))
 		}
 		if again > 0 {
 			later = time.After(again)
@@ -144,6 +145,6 @@ func (d *display) show() (again time.Duration, err error) {
 	d.mu.Lock()
 	d.shown = changes
 	d.mu.Unlock()
-	d.caughtUp.send()
+	d.caughtUp.Send()
 	return 0, nil
 }

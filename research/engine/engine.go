@@ -89,7 +89,7 @@ func (e *Engine) Send(ctx context.Context, id string, event research.Event) erro
 		return research.StoreProblem(err)
 	}
 	if o, owned := e.owners.Load(id); owned {
-		o.(*owner).newEvent.send()
+		o.(*owner).newEvent.Send()
 	}
 	return nil
 }

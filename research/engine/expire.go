@@ -7,6 +7,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/journal"
+	"dossier/research/wait"
 )
 
 // stepLifetime is how long an unfinished run that nobody touches keeps its steps, which hold pages' and attachments' text.
@@ -58,7 +59,7 @@ func makeDormant(j *journal.Journal, now time.Time) error {
 }
 
 func (e *Engine) keepExpiring(ctx context.Context) {
-	for awake := true; awake; awake = journal.Sleep(ctx, time.Hour) {
+	for awake := true; awake; awake = wait.For(ctx, time.Hour) {
 		if err := e.Expire(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			e.config.Log.Warn("cannot expire old search results", "error", err)
 		}

@@ -14,6 +14,7 @@ import (
 	"dossier/research"
 	"dossier/research/budget"
 	"dossier/research/journal"
+	"dossier/research/wait"
 )
 
 const (
@@ -22,16 +23,6 @@ const (
 	// showAtLeastEvery is for a run that is spending, so that its frontend finds out if nobody can see it any more.
 	showAtLeastEvery = 5 * time.Second
 )
-
-// A signal wakes one listener. Sending never blocks, and signals that pile up count once.
-type signal chan struct{}
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
 
 // An owner works on one run for as long as it holds the lease.
 type owner struct {
@@ -43,8 +34,8 @@ type owner struct {
 	display  *display
 	log      *slog.Logger
 
-	newEvent signal // the inbox may hold more
-	recheck  signal // a task ended, the run was shown, or the queue moved
+	newEvent wait.Signal // the inbox may hold more
+	recheck  wait.Signal // a task ended, the run was shown, or the queue moved
 
 	// Only the event loop touches these.
 	tasks        map[string]*task
@@ -65,7 +56,7 @@ func (e *Engine) own(ctx context.Context, lease research.Lease, frontends []rese
 	defer j.Abandon(nil)
 	o := &owner{
 		engine: e, lease: lease, journal: j, meter: budget.NewMeter(j, e.quotas), log: e.config.Log.With("run", lease.Run),
-		newEvent: make(signal, 1), recheck: make(signal, 1), tasks: map[string]*task{},
+		newEvent: wait.NewSignal(), recheck: wait.NewSignal(), tasks: map[string]*task{},
 	}
 	e.owners.Store(lease.Run, o)
 	defer e.owners.CompareAndDelete(lease.Run, o)
@@ -174,7 +165,7 @@ func (o *owner) update(change func(*journal.Record), memory *research.Memory) er
 
 func (o *owner) keepLease() {
 	ctx := o.journal.Context()
-	for journal.Sleep(ctx, o.engine.config.LeaseTTL/3) {
+	for wait.For(ctx, o.engine.config.LeaseTTL/3) {
 		_ = o.journal.Renew(ctx) // an outage is ridden out, and a lost lease ends ctx
 	}
 }

@@ -27,7 +27,7 @@ func (q *queue) leave(o *owner) {
 	if i := slices.Index(q.line, o); i >= 0 {
 		q.line = slices.Delete(q.line, i, i+1)
 		for _, behind := range q.line[i:] {
-			behind.recheck.send()
+			behind.recheck.Send()
 		}
 	}
 }

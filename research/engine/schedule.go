@@ -46,7 +46,7 @@ func (o *owner) schedule() (busy bool) {
 			}
 			o.hasSlot = true
 			if !o.beginAttempt(t) {
-				o.recheck.send()
+				o.recheck.Send()
 				break
 			}
 		}
@@ -88,7 +88,7 @@ func (o *owner) start(t *task) {
 	o.tasks[t.name] = t
 	assignment := o.assignment(t)
 	go func() {
-		defer o.recheck.send()
+		defer o.recheck.Send()
 		defer close(t.done)
 		defer cancel()
 		began := time.Now()

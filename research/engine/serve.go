@@ -8,6 +8,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/journal"
+	"dossier/research/wait"
 )
 
 // Serve owns queued runs as they wake, until ctx ends. It then hands them over to whoever
@@ -34,7 +35,7 @@ func (e *Engine) Serve(ctx context.Context, frontends ...research.Frontend) erro
 		case ctx.Err() == nil:
 			e.config.Log.Warn("cannot reach the store", "error", err)
 			failures++
-			journal.Sleep(ctx, journal.Backoff(failures, 2*time.Second))
+			wait.For(ctx, wait.Backoff(failures, 2*time.Second))
 		}
 	}
 	return nil
@@ -50,7 +51,7 @@ func (e *Engine) next(ctx context.Context) (research.Lease, error) {
 		}
 		safeFor -= e.config.LeaseTTL / 10 // The store must hear of the end of the wait in time.
 		if safeFor <= 0 {
-			journal.Sleep(ctx, inboxPoll/5)
+			wait.For(ctx, inboxPoll/5)
 			continue
 		}
 		// A deadline would not do, since it would break the connection on which Redis is being read.
@@ -80,7 +81,7 @@ func (e *Engine) claim(ctx context.Context, id string) (research.Lease, error) {
 	deadline := time.Now().Add(e.config.LeaseTTL + inboxPoll)
 	for {
 		lease, err := e.config.Store.Claim(ctx, id, e.config.LeaseTTL)
-		if !errors.Is(err, research.ErrBusy) || time.Now().After(deadline) || !journal.Sleep(ctx, inboxPoll/5) {
+		if !errors.Is(err, research.ErrBusy) || time.Now().After(deadline) || !wait.For(ctx, inboxPoll/5) {
 			return lease, research.StoreProblem(err)
 		}
 	}

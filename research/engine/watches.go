@@ -9,6 +9,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/journal"
+	"dossier/research/wait"
 	"dossier/research/watch"
 )
 
@@ -37,7 +38,7 @@ func (e *Engine) FireWatches(ctx context.Context) error {
 }
 
 func (e *Engine) keepFiringWatches(ctx context.Context) {
-	for awake := true; awake; awake = journal.Sleep(ctx, watchPoll) {
+	for awake := true; awake; awake = wait.For(ctx, watchPoll) {
 		if err := e.FireWatches(ctx); err != nil && ctx.Err() == nil {
 			e.config.Log.Warn("cannot fire the watches that are due", "error", err)
 		}

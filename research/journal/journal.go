@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // storePatience is how long an owner rides out a store's outage before it leaves the run to the next.
@@ -105,7 +106,7 @@ func (j *Journal) Persist(call func(context.Context) error) error {
 		} else if !research.IsOutage(err) || time.Now().After(deadline) {
 			j.abandon(research.StoreProblem(err))
 		}
-		Sleep(j.ctx, Backoff(failures, time.Second))
+		wait.For(j.ctx, wait.Backoff(failures, time.Second))
 	}
 	return context.Cause(j.ctx)
 }
@@ -230,19 +231,4 @@ func (j *Journal) stepDeletions() map[string][]byte {
 		}
 	}
 	return gone
-}
-
-// Sleep reports whether d passed before ctx ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}
-
-// Backoff returns the wait after a number of failures in a row. It doubles from 100 ms up to longest.
-func Backoff(failures int, longest time.Duration) time.Duration {
-	return min(50*time.Millisecond<<min(failures, 20), longest)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // handOverTime is how long a worker that is shutting down spends on a last write.
@@ -42,7 +43,7 @@ func (j *Journal) Finish(write func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(j.worker))
 	defer cancel()
 	stop := context.AfterFunc(j.worker, func() {
-		Sleep(ctx, handOverTime)
+		wait.For(ctx, handOverTime)
 		cancel()
 	})
 	defer stop()

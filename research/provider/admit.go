@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // admit waits for a slot, and then for the request's turn at the allowance. Call release once the reply has been learnt from.
@@ -30,12 +31,12 @@ func (t *Transport) admit(ctx context.Context, p *pace) (_ ticket, release func(
 			release()
 			return ticket{}, nil, ctx.Err()
 		}
-		granted, wait := p.take(ctx, demandOf(ctx).cost())
-		if wait <= 0 {
+		granted, delay := p.take(ctx, demandOf(ctx).cost())
+		if delay <= 0 {
 			time.AfterFunc(granted.headStart, leaveLine)
 			return granted, release, nil
 		}
-		if err := t.sitOut(ctx, p, wait); err != nil {
+		if err := t.sitOut(ctx, p, delay); err != nil {
 			release()
 			return ticket{}, nil, err
 		}
@@ -43,17 +44,18 @@ func (t *Transport) admit(ctx context.Context, p *pace) (_ ticket, release func(
 }
 
 // sitOut waits at the head of the line, and tells every run that this holds up.
-func (t *Transport) sitOut(ctx context.Context, p *pace, wait time.Duration) error {
+func (t *Transport) sitOut(ctx context.Context, p *pace, delay time.Duration) error {
 	if isImpatient(ctx) {
 		return ErrRationed
 	}
-	if !p.worthWaiting(wait) {
-		detail := fmt.Sprintf("it asked for a rest of %v", wait.Round(time.Second))
+	if !p.worthWaiting(delay) {
+		detail := fmt.Sprintf("it asked for a rest of %v", delay.Round(time.Second))
 		return &research.Problem{Cause: research.CauseBlocked, Subject: t.Name, Detail: detail}
 	}
-	until := time.Now().Add(wait)
+	until := time.Now().Add(delay)
 	research.AccountOf(ctx).Pause(t.Name, until)
 	defer t.slots.stall(until)()
 	defer p.line.stall(until)()
-	return sleep(ctx, wait)
+	wait.For(ctx, delay)
+	return ctx.Err()
 }

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // A service answers in memory, so that tests run on synctest's clock. n counts its requests from 1.
@@ -47,8 +48,8 @@ func respond(status int, header ...string) (*http.Response, error) {
 }
 
 func taking(d time.Duration, r *http.Request) (*http.Response, error) {
-	if err := sleep(r.Context(), d); err != nil {
-		return nil, err
+	if !wait.For(r.Context(), d) {
+		return nil, r.Context().Err()
 	}
 	return respond(200)
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 const (
@@ -100,8 +101,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			}
 			return r.Response, nil
 		}
-		if err := sleep(ctx, backOff); err != nil {
-			return nil, err
+		if !wait.For(ctx, backOff) {
+			return nil, ctx.Err()
 		}
 	}
 }
@@ -184,15 +185,6 @@ func backoff(attempt int) time.Duration {
 func inTime(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
 	return !bounded || time.Until(deadline) > wait
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 func cannotConnect(err error) bool {

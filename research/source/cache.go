@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/golang/groupcache/lru"
+	"github.com/jellydator/ttlcache/v3"
 	"golang.org/x/sync/singleflight"
 
 	"dossier/research"
@@ -26,48 +25,32 @@ const (
 
 // A cache keeps the values that were used last, up to a number of bytes.
 type cache[T any] struct {
-	bytes   int
-	size    func(T) int
+	entries *ttlcache.Cache[string, T]
+	fits    func(T) bool
 	flights singleflight.Group
-
-	mu      sync.Mutex
-	entries lru.Cache
-	room    int
-}
-
-type cached[T any] struct {
-	value   T
-	size    int
-	expires time.Time
 }
 
 func newCache[T any](bytes int, size func(T) int) *cache[T] {
-	c := &cache[T]{bytes: bytes, size: size, room: bytes}
-	c.entries.OnEvicted = func(_ lru.Key, e any) { c.room += e.(cached[T]).size }
-	return c
+	const overhead = 200 // of the entry itself
+	cost := func(e ttlcache.CostItem[string, T]) uint64 { return uint64(size(e.Value) + len(e.Key) + overhead) }
+	return &cache[T]{
+		entries: ttlcache.New(ttlcache.WithMaxCost(uint64(bytes), cost), ttlcache.WithDisableTouchOnHit[string, T]()),
+		fits:    func(value T) bool { return size(value) < bytes },
+	}
 }
 
 func (c *cache[T]) get(key string) (value T, ok bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e, ok := c.entries.Get(key); ok && time.Now().Before(e.(cached[T]).expires) {
-		return e.(cached[T]).value, true
+	if e := c.entries.Get(key); e != nil {
+		return e.Value(), true
 	}
 	return value, false
 }
 
 func (c *cache[T]) put(key string, value T) {
-	const overhead = 200 // of the entry itself
-	e := cached[T]{value, c.size(value) + len(key) + overhead, time.Now().Add(keepFor)}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(key)
-	if e.size > c.bytes {
-		return // it would drive out all the rest
-	}
-	c.entries.Add(key, e)
-	for c.room -= e.size; c.room < 0; {
-		c.entries.RemoveOldest()
+	if c.fits(value) { // A larger one would drive out all the rest.
+		c.entries.Set(key, value, keepFor)
+	} else {
+		c.entries.Delete(key)
 	}
 }
 

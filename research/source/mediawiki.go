@@ -13,6 +13,7 @@ import (
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/provider"
+	"dossier/research/wait"
 )
 
 // An article is a page as the MediaWiki Action API gives it, in format version 2.
@@ -93,8 +94,8 @@ func (w wikipedia) call(ctx context.Context, r request, address string, paramete
 		if err != nil {
 			seconds = 5
 		}
-		if err := sleep(ctx, time.Duration(min(seconds, 60))*time.Second); err != nil {
-			return nil, err
+		if !wait.For(ctx, time.Duration(min(seconds, 60))*time.Second) {
+			return nil, ctx.Err()
 		}
 		parameters.Del("maxlag")
 		return w.call(ctx, r, address, parameters)
@@ -139,13 +140,4 @@ func wikiDocument(source evidence.Source, extract string) evidence.Document {
 		}
 	}
 	return d
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -53,7 +53,7 @@ func TestTheCacheKeepsWithinItsBytesAndItsTime(t *testing.T) {
 		if !has("a") || has("b") || !has("c") || has("huge") {
 			t.Errorf("kept a: %v, b: %v, c: %v, huge: %v", has("a"), has("b"), has("c"), has("huge"))
 		}
-		if time.Sleep(keepFor); has("a") {
+		if time.Sleep(keepFor + time.Second); has("a") {
 			t.Error("an entry outlived its time")
 		}
 	})

@@ -9,7 +9,7 @@ import (
 
 // Create implements research.Store.
 func (s *Store) Create(ctx context.Context, run string, queued bool, eventID string, event []byte) error {
-	defer s.wake()
+	defer s.woken.Send()
 	return s.write(ctx, s.urgent, func(t transaction) error {
 		err := t.row("INSERT INTO runs VALUES (?, ?, 0, NULL) ON CONFLICT DO NOTHING RETURNING 1", run, queued).Scan(new(int))
 		if err != nil {
@@ -21,7 +21,7 @@ func (s *Store) Create(ctx context.Context, run string, queued bool, eventID str
 
 // Append implements research.Store.
 func (s *Store) Append(ctx context.Context, run, eventID string, event []byte) error {
-	defer s.wake()
+	defer s.woken.Send()
 	return s.write(ctx, s.urgent, func(t transaction) error {
 		if err := t.row("SELECT 1 FROM runs WHERE id = ?", run).Scan(new(int)); err != nil {
 			return noRowsIs(research.ErrNotFound, err)

@@ -13,13 +13,6 @@ const pollEvery = 100 * time.Millisecond
 
 const longestWaiting = "SELECT id FROM runs WHERE queued AND due IS NOT NULL AND (fence = 0 OR due <= ?) ORDER BY due LIMIT 1"
 
-func (s *Store) wake() {
-	select {
-	case s.woken <- struct{}{}:
-	default:
-	}
-}
-
 // Next implements research.Store.
 func (s *Store) Next(ctx context.Context, ttl time.Duration) (research.Lease, error) {
 	poll := time.NewTicker(pollEvery)
@@ -27,7 +20,7 @@ func (s *Store) Next(ctx context.Context, ttl time.Duration) (research.Lease, er
 	for {
 		lease, err := s.takeWaiting(ctx, ttl)
 		if err == nil {
-			s.wake() // one signal may have stood for several runs
+			s.woken.Send() // one signal may have stood for several runs
 			return lease, nil
 		}
 		if !errors.Is(err, research.ErrNotFound) {
@@ -95,7 +88,7 @@ func (s *Store) Renew(ctx context.Context, lease research.Lease, ttl time.Durati
 
 // Release implements research.Store.
 func (s *Store) Release(ctx context.Context, lease research.Lease, seen int) error {
-	defer s.wake()
+	defer s.woken.Send()
 	return s.writeAs(ctx, s.urgent, lease, func(t transaction) error {
 		return t.exec(`UPDATE runs SET fence = 0, due = (SELECT ?1 FROM inbox WHERE run = ?2 AND position > ?3 LIMIT 1)
 			WHERE id = ?2`, now(), lease.Run, seen)

@@ -20,6 +20,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 //go:embed schema.sql
@@ -40,7 +41,7 @@ type Store struct {
 	writer  *sql.DB
 
 	urgent, routine chan *change
-	woken           chan struct{} // tells one Next in this process to look now
+	woken           wait.Signal // tells one Next in this process to look now
 
 	// full is true from a write that found no room until a Ping that finds some.
 	full atomic.Bool
@@ -98,7 +99,7 @@ func connect(path string, format int) (*Store, error) {
 	writer.SetMaxOpenConns(1)
 	return &Store{
 		path: path, format: format, readers: readers, writer: writer,
-		urgent: make(chan *change), routine: make(chan *change), woken: make(chan struct{}, 1),
+		urgent: make(chan *change), routine: make(chan *change), woken: wait.NewSignal(),
 	}, nil
 }
 

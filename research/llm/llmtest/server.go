@@ -22,6 +22,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"dossier/research/evidence"
+	"dossier/research/wait"
 )
 
 // A Request is one call as it arrived.
@@ -256,10 +257,7 @@ func (s *Server) embed(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) take(ctx context.Context, seconds float64) {
 	s.locked(func() { seconds *= s.scale })
-	select {
-	case <-time.After(time.Duration(seconds * float64(time.Second))):
-	case <-ctx.Done():
-	}
+	wait.For(ctx, time.Duration(seconds*float64(time.Second)))
 }
 
 // read takes the whole body, without which the server would not notice a client leave.
