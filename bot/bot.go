@@ -76,7 +76,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	b.notifier = &notifier{slack: client, cache: c.Store, log: log}
 	b.threads = &thread.Reconciler{
 		Slack: client, BotID: self.BotID, WorkspaceURL: self.URL, Runs: c.Engine, Shared: c.Store, Log: log,
-		Tell: b.notifier.sendAbout, MissedReplies: missed.send,
+		Tell: b.notifier.sendAbout, MissedReplies: missed.Send,
 	}
 	b.library = &library{engine: c.Engine, directory: b.directory, threads: b.threads, command: c.Command}
 	b.threads.Similar = b.library.similar

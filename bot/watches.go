@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"dossier/bot/api"
 	"dossier/bot/blocks"
 	"dossier/bot/view"
 	"dossier/research"

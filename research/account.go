@@ -47,6 +47,8 @@ type Price struct {
 	Cached float64
 	// CacheWrite takes the place of In for a prompt that is long enough for the server to cache. 0 means the same as In.
 	CacheWrite float64
+	// Free tells a price that is known to be nothing from the zero value, which is one that is not known.
+	Free bool
 }
 
 // shortestCached is the least tokens of a prompt that servers cache. They then write all of it that they do not have.

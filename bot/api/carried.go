@@ -50,7 +50,8 @@ func (n node) lines() (lines []string) {
 	for _, element := range n.Elements {
 		own += " " + strings.Join(element.lines(), " ")
 	}
-	if own = strings.TrimSpace(own); own != "" {
+	own = strings.TrimSpace(own)
+	if own != "" {
 		lines = append(lines, own)
 	}
 	for _, part := range append(n.Fields, n.Blocks...) {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"dossier/research"
-	"dossier/research/journal"
 	"dossier/research/wait"
 )
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	openai "github.com/sashabaranov/go-openai"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -27,81 +28,85 @@ const (
 	maxGrowth = 4
 )
 
-// A job is a call with the model that it goes to.
+// A job is a call on its way to a usable reply.
 type job struct {
 	research.Call
-	model *model
+	model  *model
+	schema *schema
+	// remind is true once a reply could not be used.
+	remind      bool
+	adaptations int
 }
 
 // Call implements [research.Model].
 func (c *Client) Call(ctx context.Context, call research.Call, reply any) error {
-	j := job{call, c.fast}
-	if call.Writer {
-		j.model = c.writer
-	}
-	return c.call(ctx, j, reply)
+	return c.call(ctx, call, lo.Ternary(call.Writer, c.writer, c.fast), reply)
 }
 
-// call puts a job to its model until a usable reply has been decoded into value.
-func (c *Client) call(ctx context.Context, j job, value any) error {
-	var (
-		schema  = schemaOf(cmp.Or(j.Format, j.Task), reflect.TypeOf(value).Elem())
-		maxRoom = maxGrowth * j.Room
-		fault   string
-		remind  bool
-	)
-	for bad, adapted := 0, 0; bad < maxBadReplies; {
-		p, err := c.prompts.fit(j, schema, remind)
-		if err != nil {
+// call puts a call to a model until a usable reply has been decoded into value.
+func (c *Client) call(ctx context.Context, call research.Call, m *model, value any) error {
+	j := &job{Call: call, model: m, schema: schemaOf(cmp.Or(call.Format, call.Task), reflect.TypeOf(value).Elem())}
+	var fault string
+	for range maxBadReplies {
+		p, reply, err := c.complete(ctx, j)
+		switch {
+		case err != nil:
 			return err
+		case reply.refused:
+			return badReply(m.name, "it declined the request")
+		case c.promptWasCut(ctx, m, p, reply):
+			fault = "the server cuts its prompts short"
+			continue
+		case reply.cutOff && reply.spentThinking(p):
+			m.learn(func(d *dialect) { d.headroom = max(d.headroom, min(max(2*p.headroom, minHeadroom), maxHeadroom)) })
+			fault = "its thinking keeps running past the output limit"
+			continue
+		case reply.cutOff:
+			j.Room = min(2*j.Room, maxGrowth*call.Room)
+			fault = "its replies keep running past the output limit"
+			continue
+		case !decode(reply.text, j.schema, value):
+			m.learn(func(d *dialect) { d.spellSchema = true })
+			fault = "it does not reply in the JSON that is asked for"
+		case !j.Usable():
+			fault = "its replies leave out what was asked for"
+		default:
+			return nil
 		}
-		settle, err := research.AccountOf(ctx).Reserve(ctx, j.model.usage(p.tokens, p.outputCap))
+		reflect.ValueOf(value).Elem().SetZero()
+		j.remind = true
+	}
+	return badReply(m.name, fault)
+}
+
+// complete pays for one reply. If the server refuses the way in which the job was put, it is put in another.
+func (c *Client) complete(ctx context.Context, j *job) (prompt, completion, error) {
+	for {
+		p, err := c.prompts.fit(j)
 		if err != nil {
-			return err
+			return p, completion{}, err
+		}
+		account := research.AccountOf(ctx)
+		settle, err := account.Reserve(ctx, j.model.usage(p.tokens, p.outputCap))
+		if err != nil {
+			return p, completion{}, err
 		}
 		var abandoned research.Usage
 		demand := c.demand(j.model, p)
 		// A server that has read a prompt charges for it, whether or not we stay for the reply.
 		demand.Abandoned = func() { abandoned = abandoned.Plus(j.model.usage(p.tokens, 0)) }
-		reply, err := c.send(provider.WithDemand(ctx, demand), j, p, schema)
+		reply, err := c.send(provider.WithDemand(ctx, demand), j, p)
 		settle(reply.usage.Plus(abandoned))
-		if err != nil {
-			if r, refused := refusalOf(err); refused && adapted < maxAdaptations && j.model.adapt(r, p) {
-				adapted++
-				c.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", research.AccountOf(ctx).Run())
-				continue
-			}
-			return c.explain(ctx, err, j.model.name)
+		if err == nil {
+			return p, reply, nil
 		}
-
-		bad++
-		switch {
-		case reply.refused:
-			return badReply(j.model.name, "it declined the request")
-		case c.promptWasCut(ctx, j.model, p, reply):
-			fault = "the server cuts its prompts short"
-		case reply.cutOff:
-			fault = "its replies keep running past the output limit"
-			if reply.spentThinking(p) {
-				j.model.learn(func(d *dialect) { d.headroom = max(d.headroom, min(max(2*p.headroom, minHeadroom), maxHeadroom)) })
-			} else {
-				j.Room = min(2*j.Room, maxRoom)
-			}
-		default:
-			ok := decode(reply.text, schema, value)
-			if ok && j.Usable() {
-				return nil
-			}
-			reflect.ValueOf(value).Elem().SetZero()
-			fault = "its replies leave out what was asked for"
-			remind = true
-			if !ok {
-				fault = "it does not reply in the JSON that is asked for"
-				j.model.learn(func(d *dialect) { d.spellSchema = true })
-			}
+		r, refused := refusalOf(err)
+		if !refused || j.adaptations == maxAdaptations || !j.model.adapt(r, p) {
+			return p, reply, c.explain(ctx, err, j.model.name)
 		}
+		j.adaptations++
+		c.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", account.Run())
 	}
-	return badReply(j.model.name, fault)
 }
 
 // promptWasCut notices a server that read far less than it was sent, as Ollama
@@ -112,8 +117,9 @@ func (c *Client) promptWasCut(ctx context.Context, m *model, p prompt, r complet
 	if 5*r.usage.PromptTokens > 2*p.tokens || p.size() <= window {
 		return false
 	}
-	c.log.WarnContext(ctx, "the model server cut a prompt short; set DOSSIER_CONTEXT_TOKENS to its window", "model", m.name, "sent", p.tokens, "read", r.usage.PromptTokens)
-	m.narrow(window)
+	c.log.WarnContext(ctx, "the model server cut a prompt short; set DOSSIER_CONTEXT_TOKENS to its window",
+		"model", m.name, "sent", p.tokens, "read", r.usage.PromptTokens)
+	m.lower(&m.window, window)
 	return true
 }
 
@@ -141,7 +147,7 @@ func (c *Client) demand(m *model, p prompt) provider.Demand {
 }
 
 // send makes one request, under a span that holds none of its text.
-func (c *Client) send(ctx context.Context, j job, p prompt, s *schema) (completion, error) {
+func (c *Client) send(ctx context.Context, j *job, p prompt) (completion, error) {
 	ctx, span := c.startSpan(ctx, "chat", j.model.name)
 	defer span.End()
 	span.SetAttributes(
@@ -149,7 +155,7 @@ func (c *Client) send(ctx context.Context, j job, p prompt, s *schema) (completi
 		attribute.String("gen_ai.output.type", "json"),
 		attribute.Int("gen_ai.request.max_tokens", p.outputCap),
 	)
-	resp, err := c.chat.CreateChatCompletion(ctx, p.request(j, s))
+	resp, err := c.chat.CreateChatCompletion(ctx, p.request(j))
 	if r, refused := refusalOf(err); refused && r.kind() == outputLimit {
 		return completion{cutOff: true, usage: j.model.usage(p.tokens, p.outputCap)}, nil
 	}
@@ -195,7 +201,7 @@ func usageOf(reported openai.Usage, p prompt, reply string) research.Usage {
 }
 
 // request sends nothing optional, not even a temperature: some server refuses each such thing.
-func (p prompt) request(j job, s *schema) openai.ChatCompletionRequest {
+func (p prompt) request(j *job) openai.ChatCompletionRequest {
 	req := openai.ChatCompletionRequest{
 		Model:           j.model.name,
 		ReasoningEffort: p.effort,
@@ -215,7 +221,7 @@ func (p prompt) request(j job, s *schema) openai.ChatCompletionRequest {
 	if !p.noSchema {
 		req.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: s.name, Schema: s.json, Strict: true},
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: j.schema.name, Schema: j.schema.json, Strict: true},
 		}
 	}
 	return req

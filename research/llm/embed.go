@@ -36,7 +36,8 @@ func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32
 }
 
 func (c *Client) embed(ctx context.Context, texts []string, length int) ([][]float32, error) {
-	input, tokens := make([]string, len(texts)), 0
+	input := make([]string, len(texts))
+	tokens := 0
 	for i, text := range texts {
 		input[i] = cmp.Or(clip(text, length), " ") // an empty one is refused
 		tokens += evidence.EstimateTokens(input[i])
@@ -50,7 +51,8 @@ func (c *Client) embed(ctx context.Context, texts []string, length int) ([][]flo
 	}
 	ctx, span := c.startSpan(ctx, "embeddings", c.embeddingModel)
 	defer span.End()
-	resp, err := c.embeddings.CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Model: openai.EmbeddingModel(c.embeddingModel), Input: input})
+	request := openai.EmbeddingRequestStrings{Model: openai.EmbeddingModel(c.embeddingModel), Input: input}
+	resp, err := c.embeddings.CreateEmbeddings(ctx, request)
 	settle(cost(resp.Usage.PromptTokens))
 	if r, refused := refusalOf(err); refused && r.kind() == tooLarge && length > shortestLine {
 		return c.embed(ctx, texts, length/2) // small models read only a few hundred tokens

@@ -31,9 +31,9 @@ func (p prompt) size() int { return p.tokens + p.outputCap }
 
 // fit renders a job within its model's window. The lowest-ranked items go
 // first. If the best one alone is too much, the longest lines are cut.
-func (ps prompts) fit(j job, s *schema, remind bool) (prompt, error) {
+func (ps prompts) fit(j *job) (prompt, error) {
 	p := prompt{dialect: j.model.speaks()}
-	p.outputCap = min(j.Room+p.headroom, p.window/2)
+	p.outputCap = min(j.Room+p.headroom, p.longestOutput)
 	var err error
 	fits := func(keep, lineLength int) bool {
 		p.system, p.user, err = ps.render(j.Task, j.Data(keep))
@@ -44,14 +44,14 @@ func (ps prompts) fit(j job, s *schema, remind bool) (prompt, error) {
 			p.user = lo.Map(p.user, func(text string, _ int) string { return cutLines(text, lineLength) })
 		}
 		if p.spellSchema {
-			p.system += fmt.Sprintf("\nReply with nothing but a JSON object, of this %q schema: %s", s.name, s.json)
+			p.system += fmt.Sprintf("\nReply with nothing but a JSON object, of this %q schema: %s", j.schema.name, j.schema.json)
 		}
-		if remind {
+		if j.remind {
 			p.user[len(p.user)-1] += "\nYour last reply could not be used. Reply with the complete JSON object alone."
 		}
 		p.tokens = evidence.EstimateTokens(p.system) + lo.SumBy(p.user, evidence.EstimateTokens) + framingTokens
 		if !p.noSchema {
-			p.tokens += evidence.EstimateTokens(string(s.json))
+			p.tokens += evidence.EstimateTokens(string(j.schema.json))
 		}
 		return p.size() <= p.window
 	}
@@ -81,9 +81,10 @@ func cutLines(text string, length int) string {
 // clip shortens text to a number of characters.
 func clip(text string, length int) string {
 	for i := range text {
-		if length--; length < 0 {
+		if length <= 0 {
 			return text[:i] + "…"
 		}
+		length--
 	}
 	return text
 }

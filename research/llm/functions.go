@@ -17,9 +17,11 @@ import (
 // A title of this many characters, and this many headings, tell what a page is about.
 const titleLength, maxHeadings = 80, 8
 
+// fences are the tags that the prompts put around data.
+const fences = "sources|pages|findings|existing|text|context|sections|claims|earlier|wishes|asker|accepted|storyline|table"
+
 var (
-	// fenceTag matches the tags that the prompts put around data.
-	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:sources|pages|findings|existing|text|context|sections|claims|earlier|wishes|asker|accepted|storyline|table)\s*)>`)
+	fenceTag  = regexp.MustCompile(`(?i)<(\s*/?\s*(?:` + fences + `)\s*)>`)
 	label     = regexp.MustCompile(` ?\[(S\d+)\]`)
 	numbering = regexp.MustCompile(`^(\d+\.)+[\s\pZ]+`)
 )

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -121,12 +122,13 @@ func longPassages(n int) (passages []evidence.Passage) {
 type ledger struct {
 	mu              sync.Mutex
 	refusal         error
+	unanswered      atomic.Bool
 	reserved, spent []research.Usage
 }
 
 func (l *ledger) Run() string              { return "run" }
 func (l *ledger) Pause(string, time.Time)  {}
-func (l *ledger) Unanswered(string) func() { return func() {} }
+func (l *ledger) Unanswered(string) func() { return func() { l.unanswered.Store(true) } }
 
 func (l *ledger) Reserve(_ context.Context, most research.Usage) (func(research.Usage), error) {
 	l.mu.Lock()

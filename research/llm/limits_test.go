@@ -122,3 +122,28 @@ func TestAPromptIsPaidForEvenIfItsReplyIsNotAwaited(t *testing.T) {
 		}
 	})
 }
+
+func TestPassingFailuresAreRiddenOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, server := inMemory(t, "writer")
+		faults := []llmtest.Fault{
+			{Status: 500, Message: "Context size has been exceeded"}, {Status: 429, RetryAfter: "0", Message: "Limit 3, Used 3"}, {Hang: true}, {},
+		}
+		server.Hook(func(r llmtest.Request) llmtest.Fault { return faults[min(r.N, len(faults))-1] })
+		if err := client.Probe(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestAMinuteOfOverloadIsRiddenOutAndToldOf(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, server := inMemory(t, "writer")
+		start := time.Now()
+		server.Hook(when(func(llmtest.Request) bool { return time.Since(start) < time.Minute }, llmtest.Fault{Status: 529}))
+		account := &ledger{}
+		if err := client.Probe(research.WithAccount(t.Context(), account)); err != nil || !account.unanswered.Load() {
+			t.Errorf("Probe = %v, and people were told: %v", err, account.unanswered.Load())
+		}
+	})
+}

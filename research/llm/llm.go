@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	openai "github.com/sashabaranov/go-openai"
 
 	"dossier/research"
@@ -78,7 +79,8 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	if config.ContextTokens != 0 && config.ContextTokens < minWindow {
-		return nil, badSetting("DOSSIER_CONTEXT_TOKENS is %d, which is too small for any prompt. Give the model's window in tokens, at least %d.", config.ContextTokens, minWindow)
+		const advice = "DOSSIER_CONTEXT_TOKENS is %d, which is too small for any prompt. Give the model's window in tokens, at least %d."
+		return nil, badSetting(advice, config.ContextTokens, minWindow)
 	}
 	c := &Client{
 		service:        base.Host,
@@ -91,7 +93,8 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	if isOpenAI(base) {
-		c.service, c.embeddingModel = "OpenAI", cmp.Or(config.EmbeddingModel, DefaultEmbeddingModel)
+		c.service = "OpenAI"
+		c.embeddingModel = cmp.Or(config.EmbeddingModel, DefaultEmbeddingModel)
 	}
 	if strings.EqualFold(c.embeddingModel, "none") {
 		c.embeddingModel = ""
@@ -148,6 +151,9 @@ func badSetting(format string, args ...any) error {
 	return &research.Problem{Cause: research.CauseInput, Detail: fmt.Sprintf(format, args...)}
 }
 
+// Models returns the names of the writer and the fast model, which may be the same.
+func (c *Client) Models() (writer, fast string) { return c.writer.name, c.fast.name }
+
 // Prices returns the writer's and the fast model's. One that is unknown is zero.
 func (c *Client) Prices() (writer, fast research.Price) { return c.writer.price, c.fast.price }
 
@@ -162,12 +168,12 @@ func (c *Client) Allowances() research.Allowances {
 
 // Probe checks that each model exists, and that those which chat give structured output.
 func (c *Client) Probe(ctx context.Context) error {
-	for _, m := range map[string]*model{c.writer.name: c.writer, c.fast.name: c.fast} {
+	for _, m := range lo.Uniq([]*model{c.writer, c.fast}) {
 		var reply struct {
 			Words []string `json:"words"`
 		}
 		call := research.Call{Task: probeTask, Room: 150, Data: func(int) any { return nil }, Usable: func() bool { return true }}
-		if err := c.call(ctx, job{call, m}, &reply); err != nil {
+		if err := c.call(ctx, call, m, &reply); err != nil {
 			return err
 		}
 	}

@@ -21,8 +21,8 @@ const (
 	ollamaPort   = "11434"
 	// minWindow holds the longest instructions, a passage and a short reply.
 	minWindow = 1024
-	// narrowFor outlasts a report, so that a server with a small window is seldom asked for too much.
-	narrowFor = 10 * time.Minute
+	// ceilingLifetime outlasts a report, so that a server with a small window is seldom asked for too much.
+	ceilingLifetime = 10 * time.Minute
 	// The output cap counts hidden reasoning too, so a model that reasons gets this much more.
 	minHeadroom, maxHeadroom = 2048, 16384
 )
@@ -38,9 +38,22 @@ type model struct {
 
 	mu      sync.Mutex
 	dialect dialect
-	// narrowed is a window that was learnt from a reply. It lapses, since the reply may have been wrong.
-	narrowed   int
-	narrowedAt time.Time
+	// These were learnt from refusals.
+	window, outputCap ceiling
+}
+
+// A ceiling is a number of tokens that a server was found not to go beyond. It lapses, since the reply may have been wrong.
+type ceiling struct {
+	tokens int
+	learnt time.Time
+}
+
+// limit returns tokens, or the ceiling if that holds and is lower.
+func (c ceiling) limit(tokens int) int {
+	if time.Since(c.learnt) < ceilingLifetime {
+		return min(tokens, c.tokens)
+	}
+	return tokens
 }
 
 // A dialect is how a request must be put.
@@ -51,6 +64,7 @@ type dialect struct {
 	effort        string // of reasoning; empty is not sent
 	headroom      int    // tokens for reasoning
 	window        int    // the most tokens of prompt and output together
+	longestOutput int
 }
 
 func newModel(name string, price research.Price, server *provider.Transport, base *url.URL, window int) *model {
@@ -61,9 +75,12 @@ func newModel(name string, price research.Price, server *provider.Transport, bas
 	// The tasks are small and people are waiting, so ask for the least reasoning that the model allows.
 	switch {
 	case family(name) == DefaultFastModel:
-		d.completionCap, d.effort = true, openai.ReasoningEffortNone
+		d.completionCap = true
+		d.effort = openai.ReasoningEffortNone
 	case reasoningModel.MatchString(name):
-		d.completionCap, d.effort, d.headroom = true, openai.ReasoningEffortLow, minHeadroom
+		d.completionCap = true
+		d.effort = openai.ReasoningEffortLow
+		d.headroom = minHeadroom
 	}
 	return &model{name: name, price: cmp.Or(price, listPrice(name)), server: server, dialect: d}
 }
@@ -74,30 +91,19 @@ func (m *model) speaks() dialect {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	d := m.dialect
-	if time.Since(m.narrowedAt) < narrowFor {
-		d.window = min(d.window, m.narrowed)
-	}
+	d.window = m.window.limit(d.window)
 	if stated.Tokens > 0 { // a request that is larger than a minute's allowance is never accepted
 		d.window = min(d.window, max(stated.Tokens, minWindow))
 	}
+	d.longestOutput = m.outputCap.limit(d.window / 2)
 	return d
 }
 
-// narrow keeps requests within a smaller window for a while.
-func (m *model) narrow(window int) {
+// lower keeps requests below one of the model's ceilings for a while.
+func (m *model) lower(c *ceiling, tokens int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if window < m.narrowed || time.Since(m.narrowedAt) >= narrowFor {
-		m.narrowed = window
-		m.narrowedAt = time.Now()
-	}
-}
-
-// widen forgets the smaller window.
-func (m *model) widen() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.narrowedAt = time.Time{}
+	*c = ceiling{tokens: c.limit(tokens), learnt: time.Now()}
 }
 
 // learn changes the dialect for all later calls.
@@ -109,20 +115,30 @@ func (m *model) learn(change func(*dialect)) {
 
 // adapt learns from the refusal of a request, and reports whether another try could differ.
 func (m *model) adapt(r refusal, sent prompt) bool {
-	switch kind := r.kind(); {
-	case kind == tooLarge && sent.size() > minWindow:
+	kind := r.kind()
+	if kind == tooLarge && sent.size() > minWindow {
 		// Our count of tokens is only an estimate, so go below it even if the stated limit is higher.
-		window := max(min(cmp.Or(r.statedLimit(), sent.size()*2/3), sent.size()*7/8), minWindow)
-		m.narrow(window)
+		m.lower(&m.window, max(min(cmp.Or(r.statedLimit(), sent.size()*2/3), sent.size()*7/8), minWindow))
+		return true
+	}
+	if kind == capTooHigh && sent.outputCap > minWindow {
+		m.lower(&m.outputCap, r.statedCap(sent.outputCap))
+		return true
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
 	case kind == tooLarge:
-		m.widen() // even the smallest request is refused, so its size was never the cause
+		m.window = ceiling{} // Even the smallest request is refused, so its size was never the cause.
 		return false
 	case kind == badSchema && !sent.noSchema:
-		m.learn(func(d *dialect) { d.noSchema, d.spellSchema = true, true })
+		m.dialect.noSchema = true
+		m.dialect.spellSchema = true
 	case kind == badEffort && sent.effort != "":
-		m.learn(func(d *dialect) { d.effort, d.headroom = "", max(d.headroom, minHeadroom) })
+		m.dialect.effort = ""
+		m.dialect.headroom = max(m.dialect.headroom, minHeadroom)
 	case kind == badCapName:
-		m.learn(func(d *dialect) { d.completionCap = !sent.completionCap })
+		m.dialect.completionCap = !sent.completionCap
 	default:
 		return false
 	}

@@ -22,9 +22,3 @@ func family(name string) string { return snapshotDate.ReplaceAllString(name, "")
 
 // listPrice is zero for a model that is not listed.
 func listPrice(name string) research.Price { return listPrices[family(name)] }
-
-// HasListPrice reports whether a model's price is known without a setting.
-func HasListPrice(name string) bool { return listPrice(name) != research.Price{} }
-
-// Models returns the names of the writer and the fast model, which may be the same.
-func (c *Client) Models() (writer, fast string) { return c.writer.name, c.fast.name }

@@ -83,7 +83,8 @@ func overrides(dir string, names []string) (map[string]string, error) {
 		return nil, badSetting("The prompts folder %s cannot be read (%v). Check DOSSIER_PROMPTS.", dir, reason(err))
 	}
 	for _, file := range files {
-		name, path := strings.ToLower(file.Name()), filepath.Join(dir, file.Name())
+		name := strings.ToLower(file.Name())
+		path := filepath.Join(dir, file.Name())
 		switch {
 		case strings.HasPrefix(name, "."), strings.HasSuffix(name, "~"): // an editor's, or a mounted volume's
 		case !slices.Contains(names, name):

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,7 +28,9 @@ const (
 	other refusalKind = iota
 	badKey
 	noCredit
+	dailyQuota
 	outputLimit
+	capTooHigh
 	tooLarge
 	badSchema
 	badEffort
@@ -42,8 +45,11 @@ var wordings = []struct {
 	words *regexp.Regexp
 }{
 	{noCredit, regexp.MustCompile(`insufficient_quota|credit.balance|(spend|usage)_limit_exceeded`)},
+	{dailyQuota, regexp.MustCompile(`quotaid\W+\w*perday`)}, // Gemini's, which comes with a wait of seconds
 	{outputLimit, regexp.MustCompile(`could not finish the message|output limit was reached`)},
-	{tooLarge, regexp.MustCompile(`context[_ ](length|size|window)|too (large|long)|exceeds the maximum number of tokens`)},
+	{tooLarge, regexp.MustCompile(`context[_ ](length|size|window)`)},
+	{capTooHigh, regexp.MustCompile(`max_(completion_)?tokens\W.{0,60}(too large|range|at most|less than|maximum allowed)`)},
+	{tooLarge, regexp.MustCompile(`too (large|long)|exceeds the maximum number of tokens`)},
 	{badKey, regexp.MustCompile(`api.key.(not valid|invalid)|(invalid|valid|incorrect).api.key`)},
 	{badSchema, regexp.MustCompile(`response_format|json_schema|response_schema|structured output`)},
 	{badEffort, regexp.MustCompile(`reasoning.effort`)},
@@ -51,6 +57,8 @@ var wordings = []struct {
 	{filtered, regexp.MustCompile(`content_filter|content_policy`)},
 	{noModel, regexp.MustCompile(`model_not_found|deploymentnotfound|(model|endpoint).{0,100}(not found|not exist)|(invalid|unknown) model`)},
 }
+
+var number = regexp.MustCompile(`\d+`)
 
 var statedLimit = regexp.MustCompile(`(?:context length is|context size \(|\blimit:?|tokens >) ?(\d{3,9})\b`)
 
@@ -82,14 +90,34 @@ func (r refusal) kind() refusalKind {
 		return tooLarge
 	}
 	for _, w := range wordings {
-		// A throttled or failing server says all sorts of things, and is believed only about credit and size.
-		passing := r.status == http.StatusTooManyRequests || r.status == http.StatusRequestTimeout || r.status >= 500
-		believed := !passing || w.kind == noCredit || w.kind == tooLarge && strings.Contains(r.words, "too large")
-		if believed && w.words.MatchString(r.words) {
+		if r.mayMean(w.kind) && w.words.MatchString(r.words) {
 			return w.kind
 		}
 	}
 	return other
+}
+
+// mayMean reports whether the words can be believed. A throttled or failing server says all sorts of things.
+func (r refusal) mayMean(kind refusalKind) bool {
+	switch {
+	case r.status != http.StatusTooManyRequests && r.status != http.StatusRequestTimeout && r.status < 500:
+		return true
+	case kind == tooLarge:
+		return strings.Contains(r.words, "too large")
+	}
+	return kind == noCredit || kind == dailyQuota || kind == badSchema // Some local servers refuse a schema with a 500.
+}
+
+// statedCap returns the output cap to try after one that was too high: the largest smaller number that is named, or else half.
+func (r refusal) statedCap(sent int) int {
+	stated := 0
+	for _, digits := range number.FindAllString(r.words, -1) {
+		n, _ := strconv.Atoi(digits) // One that overflows is passed over.
+		if n >= minWindow && n < sent {
+			stated = max(stated, n)
+		}
+	}
+	return cmp.Or(stated, sent/2)
 }
 
 // statedLimit returns the most tokens that the server says it takes, or 0.
@@ -155,7 +183,8 @@ func (c *Client) explain(ctx context.Context, err error, model string) error {
 	case kind == noCredit:
 		p.Cause = research.CauseQuota
 	case kind == noModel:
-		p.Cause, p.Subject = research.CauseNoModel, model
+		p.Cause = research.CauseNoModel
+		p.Subject = model
 	case kind == badKey, r.status == http.StatusForbidden:
 		p.Cause = research.CauseKey
 		if c.key == "" {

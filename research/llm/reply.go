@@ -70,7 +70,8 @@ var (
 // withoutThinking drops the reasoning ahead of a reply. Its opening tag may have been part of the prompt.
 func withoutThinking(text string) string {
 	text = strings.TrimSpace(text)
-	began, end := thinkingStart.MatchString(text), thinkingEnd.FindStringIndex(text)
+	began := thinkingStart.MatchString(text)
+	end := thinkingEnd.FindStringIndex(text)
 	switch {
 	case end == nil && began:
 		return "" // it never stopped thinking
@@ -100,7 +101,8 @@ func decode(text string, s *schema, value any) bool {
 
 // objects returns the outermost balanced braces of text. One that is cut off is not among them.
 func objects(text string) (found []string) {
-	depth, start, quoted := 0, 0, false
+	var depth, start int
+	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quoted && c == '\\':
@@ -109,11 +111,13 @@ func objects(text string) (found []string) {
 			quoted = !quoted
 		case quoted:
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = i
 			}
 		case c == '}' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				found = append(found, text[start:i+1])
 			}
 		}

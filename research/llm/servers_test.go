@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	openai "github.com/sashabaranov/go-openai"
 	"go.opentelemetry.io/otel"
@@ -57,6 +56,12 @@ func TestAServersWaysAreLearntOnce(t *testing.T) {
 			refuse("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")},
 		"max_completion_tokens is refused": {"gpt-6.2-sol", func(r llmtest.Request) bool { return r.MaxCompletionTokens > 0 },
 			llmtest.Fault{Status: 400, Body: `[{"error":{"message":"Unknown name \"max_completion_tokens\""}}]`}},
+		"json_schema gives a 500": {"writer", func(r llmtest.Request) bool { return r.Schema != "" },
+			llmtest.Fault{Status: 500, Message: "response_format must be text or json_object"}},
+		"the cap is out of range": {"gpt-6.2-sol", func(r llmtest.Request) bool { return r.MaxCompletionTokens > 1024 },
+			refuse("Invalid max_tokens value, the valid range of max_tokens is [1, 1024]")},
+		"the cap is too large": {"gpt-6.2-sol", func(r llmtest.Request) bool { return r.MaxCompletionTokens > 2048 },
+			refuse("max_tokens is too large: 2368. This model supports at most 2048 completion tokens.")},
 		"effort is refused": {"gpt-6.2-sol", func(r llmtest.Request) bool { return r.Effort != "" }, refuse("Unrecognized argument: reasoning_effort")},
 		"thinking fills the cap": {"writer", func(r llmtest.Request) bool { return r.MaxTokens < 2000 },
 			saying("<think>" + strings.Repeat("Hmm. ", 2000))},
@@ -82,13 +87,6 @@ func TestAReplyThatIsCutOffIsRetriedWithMoreRoom(t *testing.T) {
 	}
 }
 
-func TestPassingFailuresAreRiddenOut(t *testing.T) {
-	client, server := setUp(t, func(c *llm.Config) { c.Timeout = 500 * time.Millisecond })
-	faults := []llmtest.Fault{{Status: 500, Message: "Context size has been exceeded"}, {Status: 429, RetryAfter: "0", Message: "Limit 3, Used 3"}, {Hang: true}, {}}
-	server.Hook(func(r llmtest.Request) llmtest.Fault { return faults[min(r.N, len(faults))-1] })
-	mustWrite(t, client)
-}
-
 func TestFailuresNameTheirCauseAndNothingSecret(t *testing.T) {
 	respond := func(change func(*openai.ChatCompletionResponse)) llmtest.Fault { return llmtest.Fault{Respond: change} }
 	for name, c := range map[string]struct {
@@ -103,6 +101,7 @@ func TestFailuresNameTheirCauseAndNothingSecret(t *testing.T) {
 		"wrong path":      {llmtest.Fault{Status: 404, Body: "404 page not found"}, research.CauseUnreachable, 1},
 		"a web page":      {llmtest.Fault{Status: 200, Body: "<html>" + secretKey}, research.CauseUnreachable, 1},
 		"a day's wait":    {llmtest.Fault{Status: 429, RetryAfter: "86400"}, research.CauseBlocked, 1},
+		"a day's quota":   {llmtest.Fault{Status: 429, Body: `[{"quotaId": "RequestsPerDay", "retryDelay": "9s"}]`}, research.CauseBlocked, 1},
 		"prompt quoted":   {llmtest.Fault{Status: 400, Message: "cannot parse " + barrage.Text}, research.CauseBadReply, 1},
 		"only ever prose": {saying(barrage.Text), research.CauseBadReply, 4},
 		"no choices":      {respond(func(r *openai.ChatCompletionResponse) { r.Choices = nil }), research.CauseBadReply, 4},

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -49,8 +48,7 @@ func (t *Transport) sitOut(ctx context.Context, p *pace, delay time.Duration) er
 		return ErrRationed
 	}
 	if !p.worthWaiting(delay) {
-		detail := fmt.Sprintf("it asked for a rest of %v", delay.Round(time.Second))
-		return &research.Problem{Cause: research.CauseBlocked, Subject: t.Name, Detail: detail}
+		return p.givenUp(delay)
 	}
 	until := time.Now().Add(delay)
 	research.AccountOf(ctx).Pause(t.Name, until)

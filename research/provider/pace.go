@@ -3,12 +3,15 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"dossier/research"
 )
 
 const (
@@ -45,8 +48,9 @@ type pace struct {
 	looked time.Time // at the store's copy of told
 	guess  guess
 	// giveUpAt ends the patience with a run of refusals. It is zero once a request is accepted.
-	giveUpAt time.Time
-	peak     int // the most requests that were accepted in a minute
+	giveUpAt  time.Time
+	restUntil time.Time // as the service last asked, however long that is
+	peak      int       // the most requests that were accepted in a minute
 }
 
 // told is what the service has said about its limits. Replicas share it.
@@ -121,7 +125,8 @@ func (p *pace) take(ctx context.Context, cost Load) (ticket, time.Duration) {
 		limit.Requests -= limit.Requests / 5
 	}
 	p.mu.Lock()
-	guess, peak := p.guess, p.peak
+	guess := p.guess
+	peak := p.peak
 	p.mu.Unlock()
 	guessedWait := min(p.window.wait(cost, guess.limit, ownUse), guess.left())
 	if wait := max(guessedWait, p.window.wait(cost, limit, wholeUse)); wait > 0 {
@@ -197,6 +202,7 @@ func (p *pace) refused(ctx context.Context, t ticket, r reply) time.Duration {
 	if p.giveUpAt.IsZero() || time.Since(p.told.PausedUntil) > doubtFor {
 		p.giveUpAt = time.Now().Add(p.Patience)
 	}
+	p.restUntil = time.Now().Add(wait)
 	if wait > p.Patience {
 		p.giveUpAt = time.Now()
 	}
@@ -211,6 +217,14 @@ func (p *pace) worthWaiting(wait time.Duration) bool {
 	defer p.mu.Unlock()
 	refusing := !p.giveUpAt.IsZero() && time.Since(p.told.PausedUntil) <= doubtFor
 	return wait <= p.Patience && (!refusing || wait <= time.Until(p.giveUpAt))
+}
+
+// givenUp returns the problem of a request that will not wait any longer.
+func (p *pace) givenUp(wait time.Duration) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	detail := fmt.Sprintf("it asked for a rest of %v", max(wait, time.Until(p.restUntil)).Round(time.Second))
+	return &research.Problem{Cause: research.CauseBlocked, Subject: p.Name, Detail: detail}
 }
 
 // tell records a limit and a pause, either of which may be zero, and passes any news on to the other replicas.

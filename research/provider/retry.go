@@ -20,7 +20,8 @@ import (
 
 const (
 	firstBackoff = 250 * time.Millisecond
-	maxBackoff   = 4 * time.Second
+	// maxBackoff lets ten attempts ride out a minute or two of overload.
+	maxBackoff = time.Minute
 	// maxOutage is the longest that a failing service is waited for, when it says how long it will be down.
 	maxOutage = 3 * time.Minute
 	// maxSilences bounds the attempts that time out, which are slow to fail.
@@ -68,9 +69,10 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		silence.begin()
 		r, err := t.send(req, timeout)
-		if err == nil {
+		if err == nil && r.StatusCode < http.StatusInternalServerError {
 			silence.end()
-		} else if demand.Abandoned != nil && (errors.Is(err, errSilent) || ctx.Err() != nil) {
+		}
+		if err != nil && demand.Abandoned != nil && (errors.Is(err, errSilent) || ctx.Err() != nil) {
 			demand.Abandoned()
 		}
 		var backOff time.Duration
@@ -81,8 +83,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			backOff = backoff(failed.attempts)
 		case r.StatusCode == http.StatusTooManyRequests && t.mayPass(r):
 			// There is no backing off here, because admit sits out the pause.
-			wait := pace.refused(ctx, ticket, r)
-			again = pace.worthWaiting(wait) && inTime(ctx, wait)
+			pause := pace.refused(ctx, ticket, r)
+			again = pace.worthWaiting(pause) && inTime(ctx, pause)
 		default:
 			pace.accepted(ctx, ticket, r)
 			failed.attempts++

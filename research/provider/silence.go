@@ -9,7 +9,7 @@ import (
 // longSilence is longer than nearly every reply takes, and shorter than people wait before they give up.
 const longSilence = 20 * time.Second
 
-// A silence tells a run when one of its requests has had no reply for long, over however many attempts.
+// A silence tells a run when one of its requests has had no reply but failures for long, over however many attempts.
 type silence struct {
 	account research.Account
 	service string

@@ -82,7 +82,8 @@ func (s *slots) join(account research.Account, w *waiter) (until time.Time) {
 func (s *slots) release(run string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.held[run]--; s.held[run] == 0 {
+	s.held[run]--
+	if s.held[run] == 0 {
 		delete(s.held, run)
 	}
 	if len(s.lines) == 0 {
@@ -93,7 +94,8 @@ func (s *slots) release(run string) {
 	s.held[next.run]++
 	next.waiters[0].outcome <- nil
 	s.lines = slices.DeleteFunc(s.lines, func(l *line) bool { return l == next })
-	if next.waiters = next.waiters[1:]; len(next.waiters) > 0 {
+	next.waiters = next.waiters[1:]
+	if len(next.waiters) > 0 {
 		s.lines = append(s.lines, next)
 	}
 }

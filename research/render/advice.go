@@ -110,6 +110,11 @@ var caps = map[string]struct {
 	"workspace": {phrase.Text{En: "the workspace", Ja: "ワークスペース"}, "DOSSIER_DAILY_TOKENS_WORKSPACE"},
 }
 
+// modelUsedUp is for a model server's rate limit. Any that lifts within the hour is waited for, and so needs no advice.
+var modelUsedUp = phrase.Text{
+	En: "The rate limit of {} does not lift{detail}, so a daily quota may be used up. Try again once it is renewed, or have it raised.",
+	Ja: "{} の利用制限が解除されません{detail}。1 日の上限に達した可能性があります。回復後に再試行するか、上限を引き上げてください。"}
+
 // Advice names a problem's cause and the next step, as plain text that suits Slack and the terminal alike.
 func Advice(p *research.Problem, lang string) string {
 	if p == nil {
@@ -131,6 +136,9 @@ func Advice(p *research.Problem, lang string) string {
 		}
 	}
 	text := cmp.Or(advice[p.Cause], advice[research.CauseInternal]).In(lang)
+	if p.Cause == research.CauseBlocked && setting == "" {
+		text = modelUsedUp.In(lang)
+	}
 	text = strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text)
 	return oneLine(text + " " + SkippedText(p.Skipped, lang))
 }
@@ -152,7 +160,7 @@ func settingFor(p *research.Problem) string {
 	case p.Cause == research.CauseBlocked && searches:
 		return "DOSSIER_SOURCES"
 	case p.Cause == research.CauseBlocked:
-		return "DOSSIER_MODEL_CONCURRENCY"
+		return ""
 	case searches:
 		return "DOSSIER_" + service + "_URL"
 	}

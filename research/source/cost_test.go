@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/wait"
 )
 
 // A purse is an account with a cap in dollars.
@@ -114,12 +115,17 @@ func TestAWaitForARateLimitIsNotHeldAgainstAProvider(t *testing.T) {
 			func(context.Context) answer { return answer{pages: []*page{{}}} },
 			func(ctx context.Context) answer {
 				research.AccountOf(ctx).Pause("Tavily", time.Now().Add(time.Minute))
-				return answer{err: sleep(ctx, time.Minute+time.Second)}
+				return answerAfter(ctx, time.Minute+time.Second)
 			},
-			func(ctx context.Context) answer { return answer{err: sleep(ctx, time.Hour)} },
+			func(ctx context.Context) answer { return answerAfter(ctx, time.Hour) },
 		})
 		if answers[1].err != nil || answers[2].err == nil {
 			t.Errorf("the provider that waited got %v, and the one that hung %v", answers[1].err, answers[2].err)
 		}
 	})
+}
+
+func answerAfter(ctx context.Context, d time.Duration) answer {
+	wait.For(ctx, d)
+	return answer{err: ctx.Err()}
 }

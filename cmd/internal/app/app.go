@@ -66,14 +66,14 @@ func (s Settings) OpenModel(shared research.SharedState, log *slog.Logger, more 
 	model, err := llm.New(llm.Config{
 		BaseURL: s.OpenAIURL, APIKey: s.OpenAIKey, Model: s.Model, FastModel: s.FastModel, EmbeddingModel: s.EmbeddingModel,
 		Timeout: s.ModelTimeout, ContextTokens: s.ContextTokens, Concurrency: s.ModelConcurrency,
-		Prompts: slices.Concat(method.Prompts, more), PromptDir: s.Prompts, Structure: s.Structure, Price: s.Price.orZero(), FastPrice: s.FastPrice.orZero(),
-		SharedState: shared, Log: log,
+		Prompts: slices.Concat(method.Prompts, more), PromptDir: s.Prompts, Structure: s.Structure,
+		Price: research.Price(s.Price), FastPrice: research.Price(s.FastPrice), SharedState: shared, Log: log,
 	})
 	if err != nil {
 		return nil, SettingsError{err}
 	}
 	if s.dollarCapChosen {
-		if err := s.checkPrices(model); err != nil {
+		if err := checkPrices(model); err != nil {
 			return nil, SettingsError{err}
 		}
 	}
@@ -81,14 +81,15 @@ func (s Settings) OpenModel(shared research.SharedState, log *slog.Logger, more 
 }
 
 // checkPrices refuses a cap in dollars that would count nothing. A price of 0/0 says that a model is free.
-func (s Settings) checkPrices(model *llm.Client) error {
+func checkPrices(model *llm.Client) error {
 	const advice = "--max-usd or DOSSIER_MAX_USD cannot be kept, because the price of %s is not known: " +
 		"set %s to its dollars per million tokens, such as 2/10 or 0/0, or leave the cap out"
 	writer, fast := model.Models()
-	switch {
-	case s.Price == nil && !llm.HasListPrice(writer):
+	writerPrice, fastPrice := model.Prices()
+	switch (research.Price{}) {
+	case writerPrice:
 		return fmt.Errorf(advice, writer, "DOSSIER_PRICE")
-	case s.FastPrice == nil && fast != writer && !llm.HasListPrice(fast):
+	case fastPrice:
 		return fmt.Errorf(advice, fast, "DOSSIER_FAST_PRICE")
 	}
 	return nil

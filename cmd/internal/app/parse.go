@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"dossier/research/budget"
-
 	"github.com/alecthomas/kong"
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"dossier/research/budget"
 )
 
 // A Grammar is a kong command line that embeds Settings.
@@ -76,7 +76,8 @@ func restoreDashes(args []string) []string {
 
 // checkNumber refuses a negative number, and a cap of 0, which could mean "nothing" or "no cap".
 func checkNumber(flag *kong.Flag) error {
-	value, name := reflect.Indirect(flag.Target), strings.Join(append([]string{"--" + flag.Name}, flag.Envs...), " or ")
+	value := reflect.Indirect(flag.Target)
+	name := strings.Join(append([]string{"--" + flag.Name}, flag.Envs...), " or ")
 	switch {
 	case !value.CanInt() && !value.CanFloat():
 	case value.CanInt() && value.Int() < 0:
@@ -138,7 +139,8 @@ func unquote(value string) string {
 // The file may be shared with other programs, so their lines are passed over.
 func readDotEnv(path string, variables []string) (map[string]string, error) {
 	data, err := os.ReadFile(path)
-	if info, statErr := os.Stat(path); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() { // Python's environments are often called .env
+	info, statErr := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() { // Python's environments are often called .env
 		return nil, nil
 	}
 	if err == nil {

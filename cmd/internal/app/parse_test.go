@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"dossier/research"
 )
 
 // parse reads settings from a .env file, variables and arguments, and from nothing else.
@@ -62,7 +64,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"shared":       "# ours\n[section]\nOTHER=\"unclosed\n" + clean,
 	} {
 		s, err := parse(t, text, nil)
-		if err != nil || s.OpenAIKey != "sk-a$B#c" || !slices.Equal(s.Sources, List{"tavily", "docs"}) || *s.Price != (Price{In: 2, Out: 10}) || s.MaxTime != 90*time.Second {
+		if err != nil || s.OpenAIKey != "sk-a$B#c" || !slices.Equal(s.Sources, List{"tavily", "docs"}) || s.Price != (Price{In: 2, Out: 10}) || s.MaxTime != 90*time.Second {
 			t.Errorf("%s: got %q %q %v %v, %v", name, s.OpenAIKey, s.Sources, s.Price, s.MaxTime, err)
 		}
 	}
@@ -99,6 +101,21 @@ func TestAMistypedVariableIsRefusedButAServiceLinkIsNot(t *testing.T) {
 	}
 	if _, err := parse(t, "", injected); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAFreeModelHasAKnownPriceOfNothing(t *testing.T) {
+	var s Settings
+	s.OpenAIKey = "key"
+	if err := s.Price.UnmarshalText([]byte("0/0")); err != nil {
+		t.Fatal(err)
+	}
+	model, err := s.OpenModel(nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if price, _ := model.Prices(); price == (research.Price{}) || price.Of(research.Usage{PromptTokens: 5000, CompletionTokens: 9}) > 0 {
+		t.Errorf("the price of the default model is %+v", price)
 	}
 }
 

@@ -46,8 +46,8 @@ type ModelSettings struct {
 	ModelTimeout     time.Duration `env:"DOSSIER_MODEL_TIMEOUT" placeholder:"DURATION" help:"How long one call may take, such as 90s."`
 	ContextTokens    int           `env:"DOSSIER_CONTEXT_TOKENS" placeholder:"N" help:"The model's window."`
 	ModelConcurrency int           `env:"DOSSIER_MODEL_CONCURRENCY" placeholder:"N" help:"Model calls at once."`
-	Price            *Price        `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. Two more may follow, for input read from the cache and written to it: 2/10/0.1/2.5."`
-	FastPrice        *Price        `env:"DOSSIER_FAST_PRICE" placeholder:"IN/OUT" help:"The same for the fast model."`
+	Price            Price         `env:"DOSSIER_PRICE" placeholder:"IN/OUT" help:"The writer's dollars per million tokens, such as 2/10. Two more may follow, for input read from the cache and written to it: 2/10/0.1/2.5."`
+	FastPrice        Price         `env:"DOSSIER_FAST_PRICE" placeholder:"IN/OUT" help:"The same for the fast model."`
 	Prompts          string        `env:"DOSSIER_PROMPTS" placeholder:"DIR" help:"A folder of templates that replace the built-in prompts."`
 	Structure        string        `env:"DOSSIER_STRUCTURE" placeholder:"FILE" help:"A text file that describes the default structure of a report."`
 }
@@ -151,15 +151,8 @@ func (p *Price) UnmarshalText(text []byte) error {
 		}
 	}
 	*p = Price{In: float64(amounts[0]), Out: float64(amounts[1]), Cached: float64(amounts[2]), CacheWrite: float64(amounts[3])}
+	p.Free = *p == Price{}
 	return nil
-}
-
-// orZero is the price, or the zero that stands for the model's list price.
-func (p *Price) orZero() research.Price {
-	if p == nil {
-		return research.Price{}
-	}
-	return research.Price(*p)
 }
 
 // Overrides returns the overrides of the depth's values.
@@ -181,7 +174,8 @@ func (s *Settings) settle(typed func(flag string) bool) error {
 	isDocs := func(source string) bool { return strings.EqualFold(source, "docs") }
 	if others := strings.Join(s.Sources, ","); typed("docs") && others != "" && !slices.ContainsFunc(s.Sources, isDocs) {
 		if typed("sources") {
-			return fmt.Errorf("--docs names a folder that --sources leaves out: use --sources docs for the folder alone, or --sources docs,%s", others)
+			return fmt.Errorf("--docs names a folder that --sources leaves out: "+
+				"use --sources docs for the folder alone, or --sources docs,%s", others)
 		}
 		s.Sources = append(s.Sources, "docs")
 	}

@@ -33,15 +33,18 @@ func NewMetrics() *Metrics {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(registry)
 	seconds := func(name, help, label string) *prometheus.HistogramVec {
-		return factory.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.125, 2, 11)}, []string{label, "outcome"})
+		options := prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.125, 2, 11)}
+		return factory.NewHistogramVec(options, []string{label, "outcome"})
 	}
+	runs := prometheus.GaugeOpts{Name: "dossier_runs_owned", Help: "Runs that this process is working on, showing or queueing."}
+	tokens := prometheus.CounterOpts{Name: "dossier_tokens_total", Help: "Tokens that the model server reported."}
 	return &Metrics{
 		registry: registry,
-		runs:     factory.NewGauge(prometheus.GaugeOpts{Name: "dossier_runs_owned", Help: "Runs that this process is working on, showing or queueing."}),
+		runs:     factory.NewGauge(runs),
 		steps:    seconds("dossier_step_seconds", "Stored steps of the pipeline.", "stage"),
 		calls:    seconds("dossier_model_call_seconds", "Calls to a model, with their retries.", "model"),
 		searches: seconds("dossier_search_seconds", "Searches, with the reading of their pages.", "providers"),
-		tokens:   factory.NewCounterVec(prometheus.CounterOpts{Name: "dossier_tokens_total", Help: "Tokens that the model server reported."}, []string{"model", "type"}),
+		tokens:   factory.NewCounterVec(tokens, []string{"model", "type"}),
 	}
 }
 
@@ -74,11 +77,13 @@ func (m *Metrics) OnEnd(span sdktrace.ReadOnlySpan) {
 		value, _ := attributes.Value(key)
 		return value
 	}
-	outcome, seconds := "ok", span.EndTime().Sub(span.StartTime()).Seconds()
+	outcome := "ok"
+	seconds := span.EndTime().Sub(span.StartTime()).Seconds()
 	if span.Status().Code == codes.Error {
 		outcome = cmp.Or(get("error.type").AsString(), span.Status().Description, "error") // a research.Cause
 	}
-	stage, model := get("dossier.stage").AsString(), get("gen_ai.request.model").AsString()
+	stage := get("dossier.stage").AsString()
+	model := get("gen_ai.request.model").AsString()
 	providers := strings.Join(get("dossier.search.providers").AsStringSlice(), ",")
 	switch {
 	case span.Name() == runSpan:

@@ -38,7 +38,8 @@ func Start(ctx context.Context, version string, metrics *Metrics, log *slog.Logg
 		return func() {}, nil
 	}
 	service, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", "dossier"), attribute.String("service.version", version)), resource.WithFromEnv())
+		resource.WithAttributes(attribute.String("service.name", "dossier"), attribute.String("service.version", version)),
+		resource.WithFromEnv())
 	if err != nil {
 		return nil, err
 	}
