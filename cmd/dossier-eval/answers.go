@@ -13,18 +13,22 @@ import (
 // does. As in HotpotQA, a yes or a no is either right or wrong.
 func grade(answer string, right []string) (f1 float64, exact bool) {
 	for _, one := range right {
-		given, wanted := unitsOf(answer), unitsOf(one)
+		given := unitsOf(answer)
+		wanted := unitsOf(one)
 		if slices.Contains([]string{"yes", "no", "はい", "いいえ"}, strings.Join(wanted, "")) {
-			given, wanted = []string{polarity(answer)}, []string{polarity(one)}
+			given = []string{polarity(answer)}
+			wanted = []string{polarity(one)}
 		}
 		if len(given) == 0 {
 			continue
 		}
 		exact = exact || slices.Equal(given, wanted)
-		total, common := len(given)+len(wanted), 0
+		total := len(given) + len(wanted)
+		common := 0
 		for _, unit := range given {
 			if i := slices.Index(wanted, unit); i >= 0 {
-				common, wanted = common+1, slices.Delete(wanted, i, i+1)
+				common++
+				wanted = slices.Delete(wanted, i, i+1)
 			}
 		}
 		f1 = max(f1, 2*float64(common)/float64(total))

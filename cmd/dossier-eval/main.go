@@ -90,7 +90,8 @@ func (s *session) run(command *kong.Context) (err error) {
 		return err
 	}
 	defer os.RemoveAll(s.scratch)
-	s.RedisURL, s.DataDir = "", s.scratch
+	s.RedisURL = ""
+	s.DataDir = s.scratch
 	// A question checks its findings side by side, so an item may have several calls open.
 	s.ModelConcurrency = cmp.Or(s.ModelConcurrency, 4*int(s.Parallel))
 	s.LogLevel = cmp.Or(s.LogLevel, "error")

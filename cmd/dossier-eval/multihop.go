@@ -21,7 +21,7 @@ import (
 )
 
 type multihopCmd struct {
-	Folders  []string `arg:"" help:"Folders with corpus.jsonl of {id, title, text} and questions.jsonl of {id, lang, question, answers, gold}."`
+	Folders  []string `arg:"" help:"Folders with corpus.jsonl {id, title, text} and questions.jsonl {id, lang, question, answers, gold}."`
 	Withhold bool     `help:"Take one of each question's gold documents out of the corpus, and count how often it says that it cannot answer."`
 }
 
@@ -139,7 +139,9 @@ func (t *trial) run(ctx context.Context, config engine.Config, q question) (atte
 	case run.Answer == nil:
 		return a, errors.New("the run ended as " + string(run.Status))
 	}
-	a.Answered, a.Answer, a.Missing = run.Answer.Answered, run.Answer.Short.Text, run.Answer.Missing
+	a.Answered = run.Answer.Answered
+	a.Answer = run.Answer.Short.Text
+	a.Missing = run.Answer.Missing
 	for _, hop := range run.Answer.Hops {
 		a.Findings = append(a.Findings, hop.Finding.Text)
 	}
@@ -151,7 +153,8 @@ func (t *trial) Search(ctx context.Context, q research.Query) (research.Results,
 	found, err := t.Library.Search(ctx, q)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	found.Passages = slices.DeleteFunc(found.Passages, func(p evidence.Passage) bool { return t.corpus.ids[p.Source.URL] == t.attempt.Withheld })
+	isWithheld := func(p evidence.Passage) bool { return t.corpus.ids[p.Source.URL] == t.attempt.Withheld }
+	found.Passages = slices.DeleteFunc(found.Passages, isWithheld)
 	t.attempt.Queries = append(t.attempt.Queries, q.Text)
 	t.attempt.Found = t.corpus.documentsOf(t.attempt.Found, found.Passages)
 	return found, err

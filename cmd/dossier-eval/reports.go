@@ -26,7 +26,7 @@ type reportsCmd struct {
 	Files  []string       `arg:"" help:"JSON files, each one task: {id, request, items: [{text, kind, vital}], traps}."`
 	Depth  research.Depth `default:"standard" enum:"quick,standard,deep" help:"The depth of the reports."`
 	From   string         `placeholder:"DIR" help:"Grade the reports in this folder, each named ID.md, and write none."`
-	Grader string         `placeholder:"NAME" help:"The model that grades, on the same server. Unset: the writer, which may favour its own work."`
+	Grader string         `placeholder:"NAME" help:"The grader, on the same server. Unset: the writer, which may favour its own work."`
 }
 
 // A task is a request, with what an expert would say to it.

@@ -53,7 +53,8 @@ func load[T record](path string) (records []T, err error) {
 		case r.missing() != "":
 			return nil, usagef("%s, line %d: it needs the field %q", path, n, r.missing())
 		}
-		seen[r.id()], records = true, append(records, r)
+		seen[r.id()] = true
+		records = append(records, r)
 	}
 	if err := lines.Err(); err != nil {
 		return nil, usagef("%s: %w", path, err)
@@ -82,11 +83,14 @@ func sample[T record, R any](s *session, sets []set[T, R]) {
 		return
 	}
 	counts := make([]int, len(sets))
-	for left, grew := s.Sample, true; grew; {
+	left := s.Sample
+	for grew := true; grew; {
 		grew = false
 		for i := range sets {
 			if left > 0 && counts[i] < len(sets[i].items) {
-				counts[i], left, grew = counts[i]+1, left-1, true
+				counts[i]++
+				left--
+				grew = true
 			}
 		}
 	}
@@ -136,7 +140,8 @@ func evaluate[T record, R any](s *session, sets []set[T, R], measures []measure[
 				mu.Lock()
 				defer mu.Unlock()
 				if err != nil {
-					failed, o.Error = failed+1, err.Error()
+					failed++
+					o.Error = err.Error()
 					fmt.Fprintf(s.notes, "%s %q failed: %s\n", o.Set, o.ID, o.Error)
 				}
 				outcomes[i][j] = o

@@ -20,26 +20,30 @@ const (
 const (
 	labelPattern = `(?:(?i:source|passage)s?:? ?)?[SsＳ] ?[0-9０-９]+`
 	labelList    = labelPattern + `(?:\s*(?:[-–,;、，・/&]|and|, and)?\s*(?:` + labelPattern + `|[0-9０-９]+))*`
-	urlPattern   = `(?i:(?:https?|ftp)://|mailto:|\bwww\.)(?:[^\s<>()\[\]"` + "`" + `\p{Co}\p{Han}\p{Hiragana}\p{Katakana}、。（）「」【】]|\([^\s()]*\))*[^\s<>()\[\]"` + "`" + `\p{Co}\p{Han}\p{Hiragana}\p{Katakana}、。（）「」【】.,;:!?'*]`
-	linkTarget   = `\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)`
+	// notInURL are the characters that end an address. The last one may not be punctuation either.
+	notInURL   = `\s<>()\[\]"` + "`" + `\p{Co}\p{Han}\p{Hiragana}\p{Katakana}、。（）「」【】`
+	urlPattern = `(?i:(?:https?|ftp)://|mailto:|\bwww\.)(?:[^` + notInURL + `]|\([^\s()]*\))*[^` + notInURL + `.,;:!?'*]`
+	linkTarget = `\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)`
 )
 
 var (
 	codeSpan  = regexp.MustCompile("``.+?``|`[^`]+`")
 	escaped   = regexp.MustCompile(`\\[!-/:-@\[-` + "`" + `{-~]`)
 	labels    = regexp.MustCompile(`\\?[\[［【〔]{1,2}\^?\s*` + labelList + `\s*(?:†[^】]*)?\\?[\]］】〕]{1,2}(?:\((?:https?:|#)[^\s)]*\))?`)
-	looseCite = regexp.MustCompile(`[(（]` + labelList + `[)）]|[\[［【]\^?[0-9０-９]{1,4}(?:\s*[-–,、]\s*[0-9０-９]{1,4})*[\]］】](?:\(https?:[^\s)]*\))?`)
+	looseCite = regexp.MustCompile(`[(（]` + labelList + `[)）]|` +
+		`[\[［【]\^?[0-9０-９]{1,4}(?:\s*[-–,、]\s*[0-9０-９]{1,4})*[\]］】](?:\(https?:[^\s)]*\))?`)
 	labelPart = regexp.MustCompile(`[0-9]+|[-–]`)
 	link      = regexp.MustCompile(`!?\[([^\[\]]*)\]` + linkTarget)
 	bareURL   = regexp.MustCompile(`\s*[(（<](?:(?i:see|source|from|at):? )?` + urlPattern + `[)）>]| ?` + urlPattern)
 	slackLink = regexp.MustCompile(`<(?:https?://|mailto:)[^\s|>]*\|([^>]*)>`)
 	slackCode = regexp.MustCompile(` ?<(?:!(?:channel|here|everyone|group|subteam\^|date\^)|[@#][A-Z][A-Z0-9]+)[^<>]*>`)
 	htmlCode  = regexp.MustCompile(`(?i)<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->`)
-	htmlTag   = regexp.MustCompile(`(?i)</?(?:a|b|i|u|s|p|em|strong|br|hr|div|span|img|sup|sub|code|pre|ul|ol|li|h[1-6]|table|t[rdh]|cite|mark|small|font|script|style|iframe|svg|details|summary|blockquote)(?:\s+[a-z-]+=[^<>]*)?\s*/?>`)
-	strong    = regexp.MustCompile(`\*\*\*?([^\s*](?:.*?[^\s*])??)\*\*\*?|~~(\S.*?)~~|\b__([^\s_](?:.*?[^\s_])??)__\b`)
-	emphasis  = regexp.MustCompile(`\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|\b_([^\s_](?:[^_]*[^\s_])?)_\b`)
-	keptText  = regexp.MustCompile(keptOpen + `[0-9]+` + keptClose)
-	mark      = regexp.MustCompile(`[ \t]*(?:[(（] ?(?:` + oneMark + `[,;、 ]*)+[)）]|` + oneMark + `(?:[,;、 ]*` + oneMark + `)*)`)
+	htmlTag   = regexp.MustCompile(`(?i)</?(?:a|b|i|u|s|p|em|strong|br|hr|div|span|img|sup|sub|code|pre|ul|ol|li|h[1-6]|table|t[rdh]|` +
+		`cite|mark|small|font|script|style|iframe|svg|details|summary|blockquote)(?:\s+[a-z-]+=[^<>]*)?\s*/?>`)
+	strong   = regexp.MustCompile(`\*\*\*?([^\s*](?:.*?[^\s*])??)\*\*\*?|~~(\S.*?)~~|\b__([^\s_](?:.*?[^\s_])??)__\b`)
+	emphasis = regexp.MustCompile(`\B\*([^\s*](?:[^*]*[^\s*])?)\*\B|\b_([^\s_](?:[^_]*[^\s_])?)_\b`)
+	keptText = regexp.MustCompile(keptOpen + `[0-9]+` + keptClose)
+	mark     = regexp.MustCompile(`[ \t]*(?:[(（] ?(?:` + oneMark + `[,;、 ]*)+[)）]|` + oneMark + `(?:[,;、 ]*` + oneMark + `)*)`)
 )
 
 // oneMark holds passage numbers and, after an equals sign, an index into cleaner.workings.

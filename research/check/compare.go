@@ -70,7 +70,8 @@ func Repeats(a, b Claim) bool {
 // sharesHalf is a quick first look, since a report's claims are compared in pairs.
 func sharesHalf(a, b string) bool {
 	const piece = 4 // bytes
-	a, b = strings.ToLower(a), strings.ToLower(b)
+	a = strings.ToLower(a)
+	b = strings.ToLower(b)
 	balance := 0
 	for i := 0; i+piece <= len(b); i += piece {
 		if strings.Contains(a, b[i:i+piece]) {

@@ -19,7 +19,8 @@ var (
 	itemLine    = regexp.MustCompile(`^(?:[-*+]\s+|[•・●]\s*)(.*)`)
 	stepLine    = regexp.MustCompile(`^[0-9０-９]{1,2}(?:[.)]\s+|[．）]\s*)([^0-9０-９].*|[0-9].*\s.*)`)
 	ruleLine    = regexp.MustCompile(`^(?:[-*_=] ?){3,}$`)
-	sourcesLine = regexp.MustCompile(`(?i)^[#*_(（【\s]*(?:references?|sources?(?: cited| used)?|bibliography|citations|works cited|further reading|footnotes|quellen|fuentes|références|参考(?:文献|資料)?|引用(?:文献|元)?|出典|情報源)[*_】\s]*(?:[:：](.*))?$`)
+	sourcesLine = regexp.MustCompile(`(?i)^[#*_(（【\s]*(?:references?|sources?(?: cited| used)?|bibliography|citations|works cited|` +
+		`further reading|footnotes|quellen|fuentes|références|参考(?:文献|資料)?|引用(?:文献|元)?|出典|情報源)[*_】\s]*(?:[:：](.*))?$`)
 	entryLine   = regexp.MustCompile(`^(?:[-*+] |[0-9]+\. )?\[\^?S?[0-9]+\][:\s]*(.*)`)
 	midSentence = regexp.MustCompile(`(?:\bal|etc|vs|Inc|Ltd|\.[A-Za-z])\.$`)
 )
@@ -191,7 +192,8 @@ func endsSentence(text string) bool {
 
 // continues reports whether a sentence goes on past a full stop, as after "et al.".
 func continues(before string, next rune) bool {
-	return strings.ContainsRune(",;:.)」』）", next) || next >= 'a' && next <= 'z' && (midSentence.MatchString(before) || !strings.HasSuffix(before, "."))
+	isLowerCase := next >= 'a' && next <= 'z'
+	return strings.ContainsRune(",;:.)」』）", next) || isLowerCase && (midSentence.MatchString(before) || !strings.HasSuffix(before, "."))
 }
 
 // withoutBibliography drops a list of sources. "Sources" may also head real text, which stays.

@@ -12,9 +12,16 @@ import (
 // How a sentence depends on the one before it, in English and Japanese.
 var (
 	// A connective can be cut off, and leaves a sentence that stands alone.
-	connective = regexp.MustCompile(`^(?:(?:However|Moreover|Furthermore|Additionally|In addition|Also|Similarly|Likewise|Conversely|(?:In|By) contrast|On the other hand|Nevertheless|Nonetheless|Meanwhile|Still|Instead|Therefore|Thus|Hence|Consequently|Accordingly|As a result|For example|For instance|In particular|Specifically|In other words|That is|Even so|That said), |(?:But|Yet|And|Therefore|Thus|Hence) |(?:しかし(?:ながら)?|ただし|だが|けれども|したがって|そのため|このため|その結果|それでも|さらに|たとえば|例えば|つまり|すなわち|具体的には)[、，]?|(?:また|なお|一方で?|他方|加えて|同様に|逆に|そして)[、，])`)
+	connective = regexp.MustCompile(`^(?:(?:However|Moreover|Furthermore|Additionally|In addition|Also|Similarly|Likewise|Conversely|` +
+		`(?:In|By) contrast|On the other hand|Nevertheless|Nonetheless|Meanwhile|Still|Instead|Therefore|Thus|Hence|Consequently|` +
+		`Accordingly|As a result|For example|For instance|In particular|Specifically|In other words|That is|Even so|That said), |` +
+		`(?:But|Yet|And|Therefore|Thus|Hence) |(?:しかし(?:ながら)?|ただし|だが|けれども|したがって|そのため|このため|その結果|それでも|さらに|たとえば|例えば|つまり|すなわち|具体的には)[、，]?|` +
+		`(?:また|なお|一方で?|他方|加えて|同様に|逆に|そして)[、，])`)
 	// A reference needs the earlier sentence to mean anything.
-	reference = regexp.MustCompile(`^(?:(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|Such|Both|Neither|Another|Otherwise|Then|Doing so|The (?:former|latter|same|other))\b|(?:\w+ ){1,2}(?:this|these|those|them|such|so)[ ,]|(?:[^,]{1,40}, )(?:it|its|they|their|this|these|he|she)\b|これ|それ[はがをにもらで]|この|その|こうした|そうした|そこで|ここで|彼|同[社氏国年市書法]|前者|後者|両者|いずれも)`)
+	reference = regexp.MustCompile(`^(?:(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|Such|Both|Neither|Another|` +
+		`Otherwise|Then|Doing so|The (?:former|latter|same|other))\b|` +
+		`(?:\w+ ){1,2}(?:this|these|those|them|such|so)[ ,]|(?:[^,]{1,40}, )(?:it|its|they|their|this|these|he|she)\b|` +
+		`これ|それ[はがをにもらで]|この|その|こうした|そうした|そこで|ここで|彼|同[社氏国年市書法]|前者|後者|両者|いずれも)`)
 	// These only look like references.
 	selfContained = regexp.MustCompile(`^(?:It (?:is|was|can be|may be) (?:\w+ ){1,2}(?:to|that)\b|Both .+ and |Neither .+ nor |これまで)`)
 	exception     = regexp.MustCompile(`^(?:However|But|Except|Unless|ただし|しかし)`)
@@ -40,7 +47,8 @@ func withoutConnective(sentence string) string {
 		return sentence
 	}
 	// A name such as pg_dump or iOS keeps its case.
-	if word, _, _ := strings.Cut(rest, " "); strings.ContainsFunc(strings.TrimRight(word, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) {
+	word, _, _ := strings.Cut(rest, " ")
+	if strings.ContainsFunc(strings.TrimRight(word, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) {
 		return rest
 	}
 	first, size := utf8.DecodeRuneInString(rest)

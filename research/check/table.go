@@ -13,7 +13,9 @@ import (
 var (
 	dividerLine = regexp.MustCompile(`^\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?$`)
 	cellPart    = regexp.MustCompile("\\\\\\||`[^`]*`|\\|")
-	unknownCell = regexp.MustCompile(`(?i)^[(（]?(?:unknown|unclear|n/?a|tbd|no (?:data|information|evidence)|not (?:known|stated|specified|found|given|mentioned|reported|documented)(?: in (?:the )?(?:sources?|passages?))?|不明|不詳|(?:記載|情報|データ)(?:なし|無し)|[-–—―ー−－?？]*)[)）]?[.。]?$`)
+	unknownCell = regexp.MustCompile(`(?i)^[(（]?(?:unknown|unclear|n/?a|tbd|no (?:data|information|evidence)|` +
+		`not (?:known|stated|specified|found|given|mentioned|reported|documented)(?: in (?:the )?(?:sources?|passages?))?|` +
+		`不明|不詳|(?:記載|情報|データ)(?:なし|無し)|[-–—―ー−－?？]*)[)）]?[.。]?$`)
 )
 
 // tableLength counts the lines of the table that lines begin with, if they do.

@@ -60,7 +60,9 @@ func (a Addition) AppendTo(report research.Report) (research.Report, []check.Cla
 
 // Rewrite returns a section as a person's message would have it, with the tally of its check. Its parts are written side by side, each
 // scale times as long as before. A section that the report lacks is written new. The section is empty if nothing could be said.
-func (c *Composer) Rewrite(ctx context.Context, report research.Report, planned research.PlannedSection, message string, scale float64) (research.Section, check.Tally, error) {
+func (c *Composer) Rewrite(
+	ctx context.Context, report research.Report, planned research.PlannedSection, message string, scale float64,
+) (research.Section, check.Tally, error) {
 	// The report as it stands is the storyline, so that the new text agrees with it and does not repeat it.
 	story := Storyline{Answer: check.Join(report.Summary.Claims()).Text}
 	var tasks []writing

@@ -74,7 +74,8 @@ func score(query string, sources []*sourceIndex) []match {
 	places := make(map[term]int, len(wanted))
 	var maybe [1 << 12]bool // spares nearly every term the map
 	for i, t := range slices.Backward(wanted) {
-		places[t], maybe[t>>20] = i, true
+		places[t] = i
+		maybe[t>>20] = true
 	}
 
 	type count struct{ match, place, times int32 }
@@ -85,7 +86,8 @@ func score(query string, sources []*sourceIndex) []match {
 	times := make([]int32, len(wanted))
 	for _, s := range sources {
 		for _, e := range s.entries {
-			entries, terms = entries+1, terms+float64(len(e.terms))
+			entries++
+			terms += float64(len(e.terms))
 			best := len(wanted)
 			for _, t := range e.terms {
 				if maybe[t>>20] {
@@ -121,7 +123,8 @@ func score(query string, sources []*sourceIndex) []match {
 		}
 	}
 	for _, c := range counts {
-		m, times := &matches[c.match], float64(c.times)
+		m := &matches[c.match]
+		times := float64(c.times)
 		length := 1 - lengthNorm + lengthNorm*float64(len(m.terms))*entries/terms
 		m.score += weights[c.place] * times * (saturation + 1) / (times + saturation*length)
 	}

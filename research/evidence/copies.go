@@ -19,7 +19,8 @@ func (s *sourceIndex) copies(original *sourceIndex) bool {
 	if s.phrases < fewestPhrases || s.Private != original.Private || !original.precedes(s) {
 		return false
 	}
-	sample, known := s.sketch().sample, original.sketch()
+	sample := s.sketch().sample
+	known := original.sketch()
 	spare := int((1 - copiedShare) * float64(len(sample)))
 	for _, phrase := range sample {
 		if !known.has(phrase) {

@@ -82,7 +82,8 @@ func newEntries(passages []Passage, known map[string]*entry) (entries []*entry) 
 		}
 		// A first heading that repeats the title counts once.
 		if next := slices.Compact(slices.Concat([]string{p.Source.Title}, p.Headings, []string{p.Columns})); !slices.Equal(next, labels) {
-			labels, labelTerms = next, labelTerms[:0]
+			labels = next
+			labelTerms = labelTerms[:0]
 			for _, label := range labels {
 				labelTerms = appendTerms(appendTerms(labelTerms, label, scan), label, scanKanji)
 			}

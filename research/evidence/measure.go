@@ -7,7 +7,9 @@ import (
 
 // Words returns the length of a text. Two Japanese or Chinese characters count as one word.
 func Words(text string) int {
-	words, characters, counted := 0, 0, false
+	words := 0
+	characters := 0
+	counted := false
 	for _, r := range text {
 		switch scriptOf(r) {
 		case kanji, hiragana, katakana:
@@ -65,7 +67,9 @@ var chineseOnly = wordSet(`这 们 么 吗 为 说 对 时 发 经 济 历 计 �
 // Latin letters give "en", which is never sure.
 func GuessLanguage(text string) (code string, sure bool) {
 	counts := make([]int, len(scriptLanguages))
-	latin, han, chinese := 0, 0, false
+	latin := 0
+	han := 0
+	chinese := false
 	for _, r := range text {
 		switch {
 		case !unicode.IsLetter(r):
@@ -88,10 +92,13 @@ func GuessLanguage(text string) (code string, sure bool) {
 	if kana := counts[0] + counts[1]; kana > 0 && 20*counts[0]+3*(counts[1]+han) >= latin {
 		return "ja", true
 	}
-	code, most := "en", latin
+	code = "en"
+	most := latin
 	for i, l := range scriptLanguages {
 		if weight := 2 * counts[i]; weight > most {
-			code, sure, most = l.code, l.sure, weight
+			code = l.code
+			sure = l.sure
+			most = weight
 		}
 	}
 	switch {

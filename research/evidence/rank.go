@@ -18,7 +18,8 @@ func Fuse(rankings ...[]Hit) []Hit {
 		for rank, h := range ranking {
 			place, seen := places[h.ID]
 			if !seen {
-				place, places[h.ID] = len(fused), len(fused)
+				place = len(fused)
+				places[h.ID] = len(fused)
 				fused = append(fused, Hit{Passage: h.Passage})
 			}
 			fused[place].Score += 1 / float64(damping+rank+1)
@@ -45,7 +46,8 @@ func Spread(hits []Hit, limit int) []Passage {
 	for _, h := range hits {
 		newest = max(newest, h.Source.year())
 	}
-	order, costs := make([]int, len(hits)), make([]float64, len(hits))
+	order := make([]int, len(hits))
+	costs := make([]float64, len(hits))
 	taken := map[sourceKey]float64{}
 	for i, h := range hits {
 		cost := (lead + float64(i)) * math.Pow(crowding, taken[h.Source.key()]*shortList/float64(max(limit, shortList)))
@@ -56,7 +58,8 @@ func Spread(hits []Hit, limit int) []Passage {
 		if year := h.Source.year(); year > 0 && newest-year > 2 {
 			cost /= favour
 		}
-		if order[i] = i; i > 0 {
+		order[i] = i
+		if i > 0 {
 			costs[i] = cost
 		}
 	}
@@ -91,7 +94,8 @@ func (s Source) primary() bool {
 	if len(labels) < 2 {
 		return false
 	}
-	top, second := labels[len(labels)-1], labels[len(labels)-2]
+	top := labels[len(labels)-1]
+	second := labels[len(labels)-2]
 	return slices.Contains([]string{"gov", "edu", "int", "mil"}, top) ||
 		len(top) == 2 && slices.Contains([]string{"gov", "go", "gouv", "lg", "ac", "edu", "europa"}, second) ||
 		top == "org" && (second == "arxiv" || second == "doi") ||

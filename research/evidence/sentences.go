@@ -118,7 +118,8 @@ func endsSentence(before, stop, after string) bool {
 		return !unicode.IsLower(next) && scriptOf(next) != hiragana && !strings.HasSuffix(before, " ")
 	}
 	start := strings.LastIndexAny(before, " \t(\"-") + 1
-	word, following := before[start:], firstWord(rest)
+	word := before[start:]
+	following := firstWord(rest)
 	lower := strings.ToLower(word)
 	switch {
 	case neverLast()[lower], beforeNumber()[lower] && unicode.IsDigit(next):

@@ -80,7 +80,8 @@ func scan(text string, emit func(token string)) {
 // scanWord emits the word that text starts with, and returns its length.
 // It keeps 3.5, 1,200 and C++ whole, and gives pg_dump both whole and in parts.
 func scanWord(text string, emit func(string)) int {
-	end, part := 0, 0
+	end := 0
+	part := 0
 	for end < len(text) {
 		c := text[end]
 		if isAlnum(c) {
@@ -140,7 +141,8 @@ func emitWord(word string, emit func(string)) {
 // edge of a word, so no pair spans one.
 func scanPairs(text string, emit func(string)) int {
 	first, end := utf8.DecodeRuneInString(text)
-	kind, previous := scriptOf(first), 0
+	kind := scriptOf(first)
+	previous := 0
 	for end < len(text) {
 		r, size := utf8.DecodeRuneInString(text[end:])
 		if scriptOf(r) != kind {
@@ -149,7 +151,8 @@ func scanPairs(text string, emit func(string)) int {
 		if pair := text[previous : end+size]; kind != hiragana || !grammar()[pair] {
 			emit(pair)
 		}
-		previous, end = end, end+size
+		previous = end
+		end += size
 	}
 	if previous == 0 && kind != hiragana {
 		emit(text[:end])

@@ -61,7 +61,9 @@ func (s *scanner) findDates() {
 		case len(f.dates) > 0 && f.soft:
 			s.namedMonth(i)
 		case s.upTo(i, 12) > 0 && strings.HasPrefix(s.text[f.end:], "月"):
-			f.dates, f.readings, f.digits = []date{{month: s.upTo(i, 12)}}, nil, ""
+			f.dates = []date{{month: s.upTo(i, 12)}}
+			f.readings = nil
+			f.digits = ""
 			s.namedMonth(i)
 			f.soft = false
 		default:
@@ -71,7 +73,8 @@ func (s *scanner) findDates() {
 }
 
 func (s *scanner) readYear(i int) {
-	f, n := &s.figures[i], s.upTo(i, 2100)
+	f := &s.figures[i]
+	n := s.upTo(i, 2100)
 	if n == 0 {
 		return
 	}
@@ -79,15 +82,19 @@ func (s *scanner) readYear(i int) {
 	for _, era := range eras {
 		// "Meiji 5" is a year, but "the Meiji one" is not.
 		if n < 100 && (s.follows(f.start, era.kanji, era.kanji+" ") || !f.spelled && s.follows(f.start, era.latin+" ")) {
-			f.readings, f.digits, f.soft = []amount{whole(era.before + float64(n))}, "", false
+			f.readings = []amount{whole(era.before + float64(n))}
+			f.digits = ""
+			f.soft = false
 			return
 		}
 	}
 	switch {
 	case n < 100 && s.follows(f.start, "fy", "fy ", " '", " ’") && !decadeWord.MatchString(rest):
-		f.readings, f.inName = append(f.readings, whole(float64(2000+n)), whole(float64(1900+n))), false
+		f.readings = append(f.readings, whole(float64(2000+n)), whole(float64(1900+n)))
+		f.inName = false
 	case n < 30 && centuryWord.MatchString(rest) && !strings.HasPrefix(rest, " centuries"):
-		f.readings, f.years = []amount{whole(float64(n-1) * 100), whole(float64(n))}, 100
+		f.readings = []amount{whole(float64(n-1) * 100), whole(float64(n))}
+		f.years = 100
 	case n%10 == 0 && f.isYear() && decadeWord.MatchString(rest):
 		f.years = 10
 		if n%100 == 0 && n < 2000 {
@@ -105,12 +112,15 @@ func (s *scanner) readYear(i int) {
 // namedMonth gathers the day and year around the month at i.
 func (s *scanner) namedMonth(i int) {
 	f := &s.figures[i]
-	d, last := &f.dates[0], i
+	d := &f.dates[0]
+	last := i
+	dayFollows := s.upTo(i+1, 31) > 0 && monthToDay.MatchString(s.gap(i))
 	switch {
-	case s.upTo(i-1, 31) > 0 && dayToMonth.MatchString(s.gap(i-1)) && (s.upTo(i+1, 31) == 0 || !monthToDay.MatchString(s.gap(i))):
+	case s.upTo(i-1, 31) > 0 && dayToMonth.MatchString(s.gap(i-1)) && !dayFollows:
 		d.day = s.takeDay(i - 1)
-	case s.upTo(i+1, 31) > 0 && monthToDay.MatchString(s.gap(i)) && (!strings.HasPrefix(s.gap(i), "月") || strings.HasPrefix(s.text[s.figures[i+1].end:], "日")):
-		d.day, last = s.takeDay(i+1), i+1
+	case dayFollows && (!strings.HasPrefix(s.gap(i), "月") || strings.HasPrefix(s.text[s.figures[i+1].end:], "日")):
+		d.day = s.takeDay(i + 1)
+		last = i + 1
 	}
 	if beforeYear.MatchString(s.gap(last)) {
 		d.year = s.yearAt(last + 1)
@@ -118,7 +128,9 @@ func (s *scanner) namedMonth(i int) {
 		d.year = s.yearAt(i - 1)
 	}
 	// By itself, April or May may be somebody's name.
-	f.soft = d.day == 0 && d.year == 0 && (s.cased[f.start] == s.text[f.start] || !s.follows(f.start, "in ", "since ", "until ", "last ", "early ", "late "))
+	isCapitalised := s.cased[f.start] != s.text[f.start]
+	isTime := isCapitalised && s.follows(f.start, "in ", "since ", "until ", "last ", "early ", "late ")
+	f.soft = d.day == 0 && d.year == 0 && !isTime
 }
 
 // takeDay makes figure i part of a date: it needs no support of its own.
@@ -130,7 +142,8 @@ func (s *scanner) takeDay(i int) int {
 // numericDate reads 2024-03-05, 5.3.2024 and 3/5/2024, the last in both orders.
 func (s *scanner) numericDate(i int) {
 	var n [3]int
-	f, gap := &s.figures[i], s.gap(i)
+	f := &s.figures[i]
+	gap := s.gap(i)
 	dotted := dottedDate.FindStringSubmatch(f.digits)
 	switch {
 	case dotted != nil:
@@ -149,14 +162,22 @@ func (s *scanner) numericDate(i int) {
 		return
 	}
 	// The first part stands for the date, the second for its year, and the third for its day.
-	parts := []figure{{dates: dates}, {readings: []amount{whole(float64(dates[0].year))}}, {readings: []amount{whole(float64(dates[0].day))}, soft: true}}
+	parts := []figure{
+		{dates: dates},
+		{readings: []amount{whole(float64(dates[0].year))}},
+		{readings: []amount{whole(float64(dates[0].day))}, soft: true},
+	}
 	if dotted != nil { // which follows the hint that a version gets
-		f.dates, s.figures[i-1].readings, s.figures[i-1].soft = dates, parts[1].readings, false
+		f.dates = dates
+		s.figures[i-1].readings = parts[1].readings
+		s.figures[i-1].soft = false
 		return
 	}
 	for j, part := range parts {
 		old := s.figures[i+j]
-		part.start, part.end, part.tail = old.start, old.end, old.tail
+		part.start = old.start
+		part.end = old.end
+		part.tail = old.tail
 		s.figures[i+j] = part
 	}
 }

@@ -13,10 +13,14 @@ import (
 
 // Any few numbers can be combined into many others, so a claim has to name its operation.
 var (
-	saysSum        = regexp.MustCompile(`(?i)\b(?:total\w*|combined|together|altogether|in all|sum|overall|insgesamt|zusammen|ensemble)\b|合計|合わせ|あわせ|総[数額計]|計[0-9０-９]|全部で`)
-	saysDifference = regexp.MustCompile(`(?i)\b(?:more|less|fewer|\w+er than|higher|lower|longer|shorter|cheaper|faster|slower|larger|smaller|difference|gap|margin|by|increase|decrease|rise|drop|fall|gain|growth|reduction|up|down|rose|fell|grew|added|saves?|saving|remaining|mehr|weniger|um)\b|増|減|差|上昇|低下|下落|上回|下回|伸び|多[いく]|少な|高[いく]|低[いく]|安[いく]|長[いく]|短|残り`)
-	saysShare      = regexp.MustCompile(`(?i)\b(?:of|share|rate|proportion)\b|占め|割合|うち|率`)
-	saysAge        = regexp.MustCompile(`(?i)\b(?:aged?|age of|at) $`)
+	saysSum = regexp.MustCompile(`(?i)\b(?:total\w*|combined|together|altogether|in all|sum|overall|insgesamt|zusammen|ensemble)\b|` +
+		`合計|合わせ|あわせ|総[数額計]|計[0-9０-９]|全部で`)
+	saysDifference = regexp.MustCompile(`(?i)\b(?:more|less|fewer|\w+er than|higher|lower|longer|shorter|` +
+		`cheaper|faster|slower|larger|smaller|difference|gap|margin|by|` +
+		`increase|decrease|rise|drop|fall|gain|growth|reduction|up|down|rose|fell|grew|added|saves?|saving|remaining|mehr|weniger|um)\b|` +
+		`増|減|差|上昇|低下|下落|上回|下回|伸び|多[いく]|少な|高[いく]|低[いく]|安[いく]|長[いく]|短|残り`)
+	saysShare = regexp.MustCompile(`(?i)\b(?:of|share|rate|proportion)\b|占め|割合|うち|率`)
+	saysAge   = regexp.MustCompile(`(?i)\b(?:aged?|age of|at) $`)
 )
 
 // fewOperands is the most figures of one kind that are tried in pairs. With more, too many results come by chance.
@@ -89,13 +93,15 @@ func kinds(figures []figure) map[measure][]amount {
 
 // computes tries the operations that the claim names on operands of one kind.
 func (d derivation) computes(f figure, result amount, operands []amount) bool {
-	kind, wanted := operands[0].unit, result.unit.measure
+	kind := operands[0].unit
+	wanted := result.unit.measure
 	if wanted == kind.measure {
 		kind = result.unit
 	}
 	span := kind.measure == calendar && (result.unit.size == year || wanted == "" && saysAge.MatchString(d.claim[:min(f.start, len(d.claim))]))
 	additive := wanted == kind.measure
-	sum, difference := additive && saysSum.MatchString(d.claim), span || additive && saysDifference.MatchString(d.claim)
+	sum := additive && saysSum.MatchString(d.claim)
+	difference := span || additive && saysDifference.MatchString(d.claim)
 	divisible := kind.measure != calendar && kind.measure != temperature
 
 	var results, quotients []float64

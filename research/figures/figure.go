@@ -117,7 +117,8 @@ func (s *scanner) scan(at int) int {
 		written := text[:len(text)-len(rest)]
 		// Kanji numerals are also in names and idioms (千葉, 一方, 十分), and 数百 is no figure.
 		counts := units != nil || s.follows(at, "分の") || counter.MatchString(rest) || len(written) > 2*size && !startsWithKanji(rest)
-		soft := !counts || written == "一" || written == "十" && strings.HasPrefix(rest, "分") || kanjiScales[r] >= 1e4 || s.follows(at, "数", "何", "幾")
+		isIdiom := written == "一" || written == "十" && strings.HasPrefix(rest, "分")
+		soft := !counts || isIdiom || kanjiScales[r] >= 1e4 || s.follows(at, "数", "何", "幾")
 		return s.add(figure{readings: []amount{a}, soft: soft, spelled: true, start: at}, rest)
 	case r == '元' && strings.HasPrefix(text, "元年"):
 		return s.add(figure{readings: []amount{whole(1)}, soft: true, start: at}, text[size:])
@@ -178,7 +179,9 @@ func (s *scanner) scanDigits(at int) int {
 		return next
 	}
 	if f.scale > 0 {
-		f.readings, f.digits, rest = scaled(readings, f.scale), "", strings.TrimLeft(rest, " -")[len(word):]
+		f.readings = scaled(readings, f.scale)
+		f.digits = ""
+		rest = strings.TrimLeft(rest, " -")[len(word):]
 	}
 	// Neither the number of a list's entry nor the minutes of 9:00 is a figure.
 	f.soft = len(f.digits) <= 2 && opensLine(s.text[:at]) && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) ||
@@ -196,9 +199,11 @@ func (s *scanner) scanWord(at int) int {
 	if value, rest := readWords(text, s.language); rest != text {
 		f := figure{readings: []amount{whole(value)}, spelled: true, start: at}
 		// These are mostly grammar: "one of", "the two", "a second look", "third party".
-		f.soft = value <= 1 || value <= 3 && len(word) > 4 && word != "three" && !strings.HasSuffix(word, "ed") || value == 2 && s.follows(at, "the ", "these ", "those ")
+		isOrdinal := value <= 3 && len(word) > 4 && word != "three" && !strings.HasSuffix(word, "ed")
+		f.soft = value <= 1 || isOrdinal || value == 2 && s.follows(at, "the ", "these ", "those ")
 		if strings.HasSuffix(word, "fold") || strings.HasSuffix(word, "led") {
-			f.readings[0].unit, f.hedge = unit{multiple, 1, 0}, about
+			f.readings[0].unit = unit{multiple, 1, 0}
+			f.hedge = about
 		}
 		return s.addFraction(f, rest)
 	}
@@ -229,11 +234,14 @@ func (s *scanner) addFraction(f figure, rest string) int {
 	case m == nil || s.follows(len(s.text)-len(rest), "st", "nd", "rd", "th"): // "the third quarter"
 		return s.add(f, rest)
 	case m[2] != "":
-		f.readings, f.soft = []amount{{count + 0.5, 0.1, unit{}}}, false
+		f.readings = []amount{{count + 0.5, 0.1, unit{}}}
+		f.soft = false
 	default:
 		name := strings.TrimSuffix(m[1], "s")
 		parts := max(lexicon().numbers[name], map[string]float64{"half": 2, "quarter": 4}[name])
-		f.readings, f.hedge, f.soft = []amount{share(count, parts)}, about, !f.spelled
+		f.readings = []amount{share(count, parts)}
+		f.hedge = about
+		f.soft = !f.spelled
 		if name == "quarter" { // which may be of a year
 			f.readings = append(f.readings, whole(count))
 		} else if f.soft { // "a third" may be the third of a series
@@ -255,11 +263,13 @@ func (s *scanner) add(f figure, rest string) int {
 	f.end = len(s.text) - len(rest)
 	units, after := readUnit(rest)
 	if wordAt(rest) == "s" && len(f.digits) == 4 || fractionJa.MatchString(rest) { // the 1990s, 3分の1
-		units, after = nil, rest
+		units = nil
+		after = rest
 	}
 	before := s.behind(f.start)
 	if sign := strings.TrimSpace(moneyBefore.FindString(before)); sign != "" {
-		units, after = lexicon().units[sign], rest
+		units = lexicon().units[sign]
+		after = rest
 	}
 	if units != nil {
 		numbers := f.readings

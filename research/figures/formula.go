@@ -80,7 +80,10 @@ func (f Formula) DependsOn(operand float64) bool {
 }
 
 // conversions are the factors between units, which a formula may use without a source.
-var conversions = []float64{24, 30, 31, 52, 60, 100, 168, 360, 365, 365.25, 366, 720, 730, 1e3, 1024, 1440, 3600, 1e4, 86400, 1e6, 1 << 20, 1e8, 1e9, 1 << 30}
+var conversions = []float64{
+	24, 30, 31, 52, 60, 168, 360, 365, 365.25, 366, 720, 730, 1440, 3600, 86400, // of time
+	100, 1e3, 1e4, 1e6, 1e8, 1e9, 1 << 10, 1 << 20, 1 << 30,
+}
 
 // IsCommon reports whether an operand needs no source: it converts a unit, or is a small count.
 func IsCommon(operand float64) bool {

@@ -71,7 +71,8 @@ var unitNames = []struct {
 	{unit{"power", 1e6, 0}, "mw megawatt メガワット"}, {unit{"power", 1e9, 0}, "gw gigawatt ギガワット"},
 	{unit{"energy", 1, 0}, "kwh kilowatt_hour kilowatt-hour キロワット時"}, {unit{"energy", 1e3, 0}, "mwh megawatt_hour megawatt-hour メガワット時"},
 	{unit{"energy", 1e6, 0}, "gwh gigawatt_hour gigawatt-hour ギガワット時"}, {unit{"energy", 1e9, 0}, "twh terawatt_hour terawatt-hour テラワット時"},
-	{unit{"frequency", 1, 0}, "hz"}, {unit{"frequency", 1e3, 0}, "khz"}, {unit{"frequency", 1e6, 0}, "mhz"}, {unit{"frequency", 1e9, 0}, "ghz"},
+	{unit{"frequency", 1, 0}, "hz"}, {unit{"frequency", 1e3, 0}, "khz"},
+	{unit{"frequency", 1e6, 0}, "mhz"}, {unit{"frequency", 1e9, 0}, "ghz"},
 	{unit{temperature, 1, 0}, "°c °_c degrees_celsius degrees_c"}, {unit{temperature, 5.0 / 9, 32}, "°f °_f degrees_fahrenheit degrees_f"},
 	{unit{"$", 1, 0}, "$ usd dollar us_dollar ドル 米ドル"}, {unit{"$", 0.01, 0}, "cent セント"},
 	{unit{"€", 1, 0}, "€ eur euro ユーロ"}, {unit{"€", 0.01, 0}, "cent セント"},
@@ -84,9 +85,11 @@ var numberNames = []struct {
 	first, step float64
 	names       string
 }{
-	{"", 0, 1, "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"},
+	{"", 0, 1, "zero one two three four five six seven eight nine ten " +
+		"eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"},
 	{"", 20, 10, "twenty thirty forty fifty sixty seventy eighty ninety"},
-	{"", 1, 1, "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"},
+	{"", 1, 1, "first second third fourth fifth sixth seventh eighth ninth tenth " +
+		"eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"},
 	{"", 20, 10, "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth"},
 	{"", 2, 1, "twofold threefold fourfold fivefold sixfold sevenfold eightfold ninefold tenfold"},
 	{"", 2, 1, "doubled tripled quadrupled"},
@@ -118,7 +121,8 @@ var scaleNames = map[float64]string{
 }
 
 var monthNames = []string{
-	"january jan januar janvier enero gennaio janeiro januari января", "february feb februar février febrero febbraio fevereiro februari февраля",
+	"january jan januar janvier enero gennaio janeiro januari января",
+	"february feb februar février febrero febbraio fevereiro februari февраля",
 	"march mar märz mars marzo março maart марта", "april apr avril abril aprile апреля",
 	"may mai mayo maggio maio mei мая", "june jun juni juin junio giugno junho июня",
 	"july jul juli juillet julio luglio julho июля", "august aug août agosto augustus августа",

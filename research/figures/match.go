@@ -68,7 +68,8 @@ func (a amount) in(u unit) float64 {
 
 // gives reports whether a, a reading of f, is a fair way to write the true value.
 func (f figure) gives(a amount, truth float64, computed bool) bool {
-	off, size := truth-a.value, math.Abs(truth)
+	off := truth - a.value
+	size := math.Abs(truth)
 	rounds := math.Abs(off) <= a.step/2*(1+1e-9)
 	switch {
 	case equal(a.value, truth):

@@ -22,7 +22,8 @@ func (s *scanner) gap(i int) string {
 // joinFractions lets 1/4, "one in four" and 4分の1 also be read as 25%.
 func (s *scanner) joinFractions() {
 	for i := range len(s.figures) - 1 {
-		count, parts := &s.figures[i], &s.figures[i+1]
+		count := &s.figures[i]
+		parts := &s.figures[i+1]
 		switch s.gap(i) {
 		case "分の", "人に":
 			count, parts = parts, count
@@ -32,7 +33,8 @@ func (s *scanner) joinFractions() {
 		}
 		if len(count.readings) > 0 && len(parts.readings) > 0 && count.value() < parts.value() && parts.value() <= 20 {
 			a := share(count.value(), parts.value())
-			count.readings, parts.readings = append(count.readings, a), append(parts.readings, a, whole(parts.value()))
+			count.readings = append(count.readings, a)
+			parts.readings = append(parts.readings, a, whole(parts.value()))
 		}
 	}
 }
@@ -40,15 +42,18 @@ func (s *scanner) joinFractions() {
 // shareUnits gives the 3 of "3 to 5 million tonnes" its scale and unit, and a table's numbers those of its header.
 func (s *scanner) shareUnits() {
 	for i := len(s.figures) - 2; i >= 0; i-- {
-		f, next := &s.figures[i], s.figures[i+1]
+		f := &s.figures[i]
+		next := s.figures[i+1]
 		if len(f.readings) == 0 || len(next.readings) == 0 || f.scale > 0 || f.tail > f.end || f.isYear() || !rangeWord.MatchString(s.gap(i)) {
 			continue
 		}
 		a := f.readings[0]
 		if next.scale > 0 {
-			a, f.scale = scaled([]amount{a}, next.scale)[0], next.scale
+			a = scaled([]amount{a}, next.scale)[0]
+			f.scale = next.scale
 		}
-		if a.unit = next.readings[0].unit; a.unit.measure != "" || next.scale > 0 {
+		a.unit = next.readings[0].unit
+		if a.unit.measure != "" || next.scale > 0 {
 			f.readings = slices.Insert(f.readings, 0, a)
 		}
 	}

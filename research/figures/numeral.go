@@ -57,7 +57,8 @@ func normal(text string) string {
 func readDigits(text string, commaIsDecimal bool) (readings []amount, rest string) {
 	written := grouped.FindString(text)
 	// A word boundary is missing from "1,200km".
-	if letters := strings.IndexFunc(text, func(r rune) bool { return !strings.ContainsRune("0123456789,.", r) }); written == "" && letters > 0 {
+	letters := strings.IndexFunc(text, func(r rune) bool { return !strings.ContainsRune("0123456789,.", r) })
+	if written == "" && letters > 0 {
 		written = grouped.FindString(text[:letters])
 	}
 	if written == "" {
@@ -72,7 +73,8 @@ func readDigits(text string, commaIsDecimal bool) (readings []amount, rest strin
 	}
 	if len(other) >= len(written) {
 		if len(other) > len(written) {
-			readings, written = nil, other
+			readings = nil
+			written = other
 		}
 		a, _ := parseAmount(strings.NewReplacer(".", "", ",", ".").Replace(other))
 		readings = append(readings, a)
@@ -136,16 +138,21 @@ func readKanji(text string) (a amount, rest string) {
 			if len(readings) == 0 || readings[0].value >= largest {
 				return whole(total + group), rest
 			}
-			digits, size = readings[0].value, len(rest)-len(after)
+			digits = readings[0].value
+			size = len(rest) - len(after)
 		case i >= 0:
 			digits = digits*10 + float64(i/size)
 		case scale >= 1e4 && scale < largest:
 			if group+digits == 0 {
 				digits = 1
 			}
-			total, group, digits, largest = total+math.Round((group+digits)*scale), 0, 0, scale
+			total += math.Round((group + digits) * scale)
+			group = 0
+			digits = 0
+			largest = scale
 		case scale > 0 && scale < 1e4:
-			group, digits = group+max(digits, 1)*scale, 0
+			group += max(digits, 1) * scale
+			digits = 0
 		default:
 			return whole(total + group + digits), rest
 		}
@@ -168,21 +175,27 @@ func readWords(text, language string) (value float64, rest string) {
 		scale := cmp.Or(lexicon().scales[word], lexicon().scales[strings.TrimSuffix(word, "s")]) // "two millions"
 		switch {
 		case isNumber && n < room && (word != "second" || rest == text):
-			group, room = group+n, 0
+			group += n
+			room = 0
 			if n >= 20 {
 				room = 10
 			}
 		case scale > 0 && scale < 1e3 && rest != text:
-			group, room = max(group, 1)*scale, scale
+			group = max(group, 1) * scale
+			room = scale
 		case scale > 0 && rest != text && group > 0:
-			total, group, room = total+group*scale, 0, scale
+			total += group * scale
+			group = 0
+			room = scale
 		case word == "a" && next == text && lexicon().scales[wordAt(strings.TrimPrefix(next, "a "))] > 0:
-			group, room = 1, 0
+			group = 1
+			room = 0
 		default:
 			return total + group, rest
 		}
 		rest = next[len(word):]
-		if next = strings.TrimLeft(rest, " -"); room >= 100 {
+		next = strings.TrimLeft(rest, " -")
+		if room >= 100 {
 			next = strings.TrimPrefix(next, "and ")
 		}
 	}
@@ -205,7 +218,8 @@ func readUnit(text string) (units []unit, rest string) {
 	const longest = 30 // bytes
 	name := strings.TrimLeft(text, " -")
 	for n := min(len(name), longest); n > 0 && len(text)-len(name) <= 1; n-- {
-		if units = lexicon().units[name[:n]]; units != nil && (wordAt(name[n:]) == "" || !isWordByte(name[n-1])) {
+		units = lexicon().units[name[:n]]
+		if units != nil && (wordAt(name[n:]) == "" || !isWordByte(name[n-1])) {
 			return units, name[n:]
 		}
 	}

@@ -168,7 +168,9 @@ func (in Investigator) follow(ctx context.Context, q Inquiry, publicOnly bool) (
 }
 
 // lookUp searches for the missing facts alone, or else for the question as it was typed. It also returns its queries.
-func (in Investigator) lookUp(ctx context.Context, q Inquiry, missing []Question, first, publicOnly bool) ([]evidence.Passage, []string, error) {
+func (in Investigator) lookUp(
+	ctx context.Context, q Inquiry, missing []Question, first, publicOnly bool,
+) ([]evidence.Passage, []string, error) {
 	view := in.Sources.Informed()
 	if publicOnly {
 		view = in.Sources.Public()

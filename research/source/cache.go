@@ -95,7 +95,9 @@ func (c *cache[T]) load(ctx context.Context, key string, r request, produce func
 var errAbandoned = errors.New("abandoned")
 
 // sharedResult keeps a public provider's reply in the store, which may be nil or down.
-func sharedResult[T any](ctx context.Context, shared research.SharedState, key string, fresh bool, fetch func() (T, error)) (value T, err error) {
+func sharedResult[T any](
+	ctx context.Context, shared research.SharedState, key string, fresh bool, fetch func() (T, error),
+) (value T, err error) {
 	if shared == nil {
 		return fetch()
 	}

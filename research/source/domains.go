@@ -89,7 +89,8 @@ func canonical(link string) string {
 	if u == nil || u.User != nil {
 		return ""
 	}
-	u.Host, u.Fragment = strings.ToLower(u.Host), ""
+	u.Host = strings.ToLower(u.Host)
+	u.Fragment = ""
 	u.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(parameter string) bool {
 		return strings.HasPrefix(parameter, "utm_")
 	}), "&")

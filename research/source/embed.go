@@ -66,8 +66,10 @@ func (v *vectors) of(ctx context.Context, texts []string) ([][]float32, error) {
 	var missing []string
 	var places []int
 	for i, text := range texts {
-		if found[i], _ = v.kept.get(evidence.Hash(text)); found[i] == nil {
-			missing, places = append(missing, text), append(places, i)
+		found[i], _ = v.kept.get(evidence.Hash(text))
+		if found[i] == nil {
+			missing = append(missing, text)
+			places = append(places, i)
 		}
 	}
 	if len(missing) == 0 {
@@ -101,7 +103,9 @@ func overBudget(err error) bool {
 func cosine(a, b []float32) float64 {
 	var dot, aa, bb float32
 	for i := range min(len(a), len(b)) {
-		dot, aa, bb = dot+a[i]*b[i], aa+a[i]*a[i], bb+b[i]*b[i]
+		dot += a[i]*b[i]
+		aa += a[i]*a[i]
+		bb += b[i]*b[i]
 	}
 	if dot == 0 {
 		return 0

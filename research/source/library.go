@@ -319,7 +319,8 @@ func (l *Library) Probe(ctx context.Context, name string) error {
 // UserAgent returns the header that names this installation, in the form that Wikimedia asks for.
 func UserAgent(version, contact string) string {
 	agent := "Dossier/" + cmp.Or(strings.Trim(version, "()"), "devel")
-	if contact = strings.Join(strings.Fields(contact), " "); contact != "" {
+	contact = oneLine(contact)
+	if contact != "" {
 		agent += " (" + contact + ")"
 	}
 	return agent

@@ -90,7 +90,9 @@ func (s *pageCache) remember(p *page) *page {
 }
 
 // cut returns the page for text that a provider sent. It calls parse only for text that is new.
-func (s *pageCache) cut(ctx context.Context, source evidence.Source, text string, parse func(evidence.Source, string) evidence.Document) *page {
+func (s *pageCache) cut(
+	ctx context.Context, source evidence.Source, text string, parse func(evidence.Source, string) evidence.Document,
+) *page {
 	key := evidence.Hash(source.URL, source.Provider, source.Title, source.Date, text)
 	p, _ := s.pages.load(ctx, key, request{}, func() (*page, error) { return s.remember(newPage(parse(source, text))), nil })
 	return p // nil too if ctx has ended
@@ -107,7 +109,8 @@ func (s *pageCache) fetch(ctx context.Context, source evidence.Source, fresh boo
 		p, _ := s.pages.load(ctx, source.URL, request{Query: research.Query{Fresh: fresh}}, func() (*page, error) {
 			d, _ := s.reader.Page(ctx, source.URL, fresh) // a failure is kept, as a page with no text
 			d.Source.URL = cmp.Or(canonical(d.Source.URL), source.URL)
-			d.Source.Title, d.Source.Date = cmp.Or(d.Source.Title, source.Title), cmp.Or(d.Source.Date, source.Date)
+			d.Source.Title = cmp.Or(d.Source.Title, source.Title)
+			d.Source.Date = cmp.Or(d.Source.Date, source.Date)
 			d.Source.Provider = source.Provider
 			return s.remember(newPage(d)), nil
 		})
@@ -125,7 +128,8 @@ func (s *pageCache) fetch(ctx context.Context, source evidence.Source, fresh boo
 // reread fetches a page past every cache. It stays the same source, even if it has moved.
 func (s *pageCache) reread(ctx context.Context, source evidence.Source) (evidence.Document, error) {
 	d, err := s.reader.Page(ctx, source.URL, true)
-	d.Source.URL, d.Source.Provider = source.URL, source.Provider
+	d.Source.URL = source.URL
+	d.Source.Provider = source.Provider
 	d.Source.Title = cmp.Or(d.Source.Title, source.Title)
 	return d, err
 }

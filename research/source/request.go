@@ -49,7 +49,8 @@ func languageOf(q research.Query) string {
 
 // key names the request as a provider sees it.
 func (r request) key(provider string) string {
-	return evidence.Hash(provider, r.Text, r.Language, r.Since, strconv.Itoa(r.hits), strings.Join(r.sites.allow, " "), strconv.FormatBool(r.probe))
+	sites := strings.Join(r.sites.allow, " ")
+	return evidence.Hash(provider, r.Text, r.Language, r.Since, strconv.Itoa(r.hits), sites, strconv.FormatBool(r.probe))
 }
 
 // wanted is the text that passages are ranked by.
@@ -67,7 +68,9 @@ func (r request) permitURL(link string) bool {
 
 // permitted returns the pages that have text and are recent enough, on sites that may be used.
 func (r request) permitted(pages []*page) []*page {
-	return slices.DeleteFunc(slices.Clone(pages), func(p *page) bool { return p == nil || !r.permitURL(p.source.URL) || !r.isRecent(p.source) })
+	return slices.DeleteFunc(slices.Clone(pages), func(p *page) bool {
+		return p == nil || !r.permitURL(p.source.URL) || !r.isRecent(p.source)
+	})
 }
 
 // within returns the domains to confine a web search to, if any.

@@ -138,7 +138,8 @@ func (l *Library) askNow(ctx context.Context, s source, r request) answer {
 	if errors.Is(a.err, provider.ErrRationed) {
 		a.reused = true
 		if pages, ok := l.runPages.of(ctx, s.name); ok {
-			a.pages, a.err = r.permitted(pages), nil
+			a.pages = r.permitted(pages)
+			a.err = nil
 		}
 	}
 	return a
@@ -162,7 +163,9 @@ func askPrivate(ctx context.Context, s privateSource, r request) answer {
 }
 
 // telling orders the causes of failure by how much they say about what to mend.
-var telling = []research.Cause{research.CauseKey, research.CauseQuota, research.CauseInput, research.CauseBlocked, research.CauseUnreachable}
+var telling = []research.Cause{
+	research.CauseKey, research.CauseQuota, research.CauseInput, research.CauseBlocked, research.CauseUnreachable,
+}
 
 // gaps names the providers that failed. If all did, it returns the most telling problem instead.
 func (l *Library) gaps(answers []answer) (gaps []research.Gap, err error) {

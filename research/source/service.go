@@ -137,7 +137,8 @@ func (w web) find(ctx context.Context, r request) ([]*page, error) {
 		}
 		var hits []hit
 		for _, h := range found {
-			if h.url = canonical(h.url); len(hits) < r.hits && r.permitURL(h.url) {
+			h.url = canonical(h.url)
+			if len(hits) < r.hits && r.permitURL(h.url) {
 				hits = append(hits, h)
 			}
 		}

@@ -125,11 +125,13 @@ func (w wikipedia) deepen(ctx context.Context, r request, pages []*page) []*page
 	}
 	pages = slices.Clone(pages)
 	each(len(pages), func(i int) {
-		r, title := r, pages[i].source.Title
+		r := r
+		title := pages[i].source.Title
 		key := w.articleKey(r.Language, title)
 		var whole *page
 		if i < best {
-			r.impatient, r.Optional = true, r.Optional || i > 0
+			r.impatient = true
+			r.Optional = r.Optional || i > 0
 			whole, _ = w.recent.pages.load(ctx, key, r, func() (*page, error) { // the introduction will do
 				a, err := w.article(ctx, r, title)
 				return w.recent.cut(ctx, w.source(a), a.Extract, wikiDocument), err
