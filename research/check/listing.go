@@ -67,7 +67,7 @@ func (g *Grounds) groundListing(c Claim) (Claim, Flaw) {
 	own := strings.ToLower(g.said + " " + strings.Join(definedName.FindAllString(c.Text, -1), " "))
 	var unknown []string
 	for _, m := range technicalName.FindAllStringSubmatch(c.Text, -1) {
-		name := strings.ToLower(m[1] + m[2] + m[3])
+		name := g.familyOf(strings.ToLower(m[1] + m[2] + m[3]))
 		hasName := func(p evidence.Passage) bool { return strings.Contains(strings.ToLower(p.Context()+p.Text), name) }
 		if strings.Contains(own, name) || slices.ContainsFunc(cited, hasName) {
 			continue
@@ -92,4 +92,22 @@ func (g *Grounds) groundListing(c Claim) (Claim, Flaw) {
 		return c, figureFlaw(missing)
 	}
 	return c, Flaw{}
+}
+
+// familyOf returns the part of a setting's name that the passages must have. That is all of it, unless they show a family whose first word
+// varies, as default_queue_size_limit and transport_queue_size_limit do. Such settings are made by putting a name of one's own in front.
+func (g *Grounds) familyOf(name string) string {
+	const leastWords, leastMembers = 3, 2
+	_, tail, _ := strings.Cut(name, "_")
+	if strings.Count(tail, "_")+1 < leastWords {
+		return name
+	}
+	member := regexp.MustCompile(`\b[a-z0-9]+_` + regexp.QuoteMeta(tail) + `\b`)
+	members := lo.FlatMap(g.shown, func(p evidence.Passage, _ int) []string {
+		return member.FindAllString(strings.ToLower(p.Context()+"\n"+p.Text), -1)
+	})
+	if slices.Contains(members, name) || len(lo.Uniq(members)) < leastMembers {
+		return name
+	}
+	return "_" + tail
 }

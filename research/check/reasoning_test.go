@@ -178,3 +178,13 @@ func TestAQuotedOperandThatCancelsOutGroundsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAListingMayNameItsOwnMemberOfAFamilyOfSettings(t *testing.T) {
+	shown := passages("Set default_queue_size_limit, or transport_queue_size_limit for one transport.", "Set max_workers_per_gate.")
+	for name, want := range map[string]Fault{"bulk_queue_size_limit": Sound, "min_workers_per_gate": Name, "bulk_queue_size": Name} {
+		listing := Claims(Parse("```\n"+name+" = 4\n```\n[S1]", shown))[0]
+		if _, flaw := NewGrounds(shown, "").Ground(listing, ""); flaw.Fault != want {
+			t.Errorf("%s has the flaw %+v, want %q", name, flaw, want)
+		}
+	}
+}

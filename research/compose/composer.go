@@ -25,14 +25,18 @@ type Material struct {
 	Shape    research.Shape
 	Sections []research.PlannedSection
 	Words    int // of the whole report
+	// Cramped is true if the window holds so few passages that the guide to style must give way to more of them.
+	Cramped bool
 }
 
 // HasOverview reports whether a table under the summary would help. A short report is its own overview, and so is a grid.
-func (m Material) HasOverview() bool { return m.Words >= 10*overviewWords && m.Table == "" }
+func (m Material) HasOverview() bool { return m.Words >= 10*overviewWords && m.Table == "" && !m.Cramped }
 
 // best returns the material cut down for a small window.
 func (m Material) best(n int) Material {
+	const fewPassages = 20
 	if n < len(m.Rank) {
+		m.Cramped = n < fewPassages
 		m.Excerpts = m.Best(n)
 		m.Findings = lo.Take(m.Findings, n/8)
 	}
