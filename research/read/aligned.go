@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"unicode"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
 )
@@ -15,82 +18,96 @@ type placedCell struct {
 	text string
 }
 
-// alignedTable reads rows whose cells are only lined up. It returns nil if they do not line up as a table's do.
-func alignedTable(bands []band) []evidence.Block {
-	bands = append(splitHeader(bands[0]), bands[1:]...)
-	rows := make([][]placedCell, len(bands))
-	full := 0
-	for i, b := range bands {
-		for _, c := range b.cells() {
-			rows[i] = append(rows[i], placedCell{c.bounds(), plain(c.text())})
-		}
-		if len(rows[i]) > 1 {
-			full++
-		}
-	}
-	if full < 2 || !linesUp(rows) {
+type placedRow []placedCell
+
+func (r placedRow) hasFigure() bool {
+	return slices.ContainsFunc(r, func(c placedCell) bool { return isFigure(c.text) })
+}
+
+func (r placedRow) uses(column box) bool {
+	return slices.ContainsFunc(r, func(c placedCell) bool { return c.sharesColumn(column) })
+}
+
+// height returns the top and bottom of the row's highest cell, which leaves out any that hangs into the next row.
+func (r placedRow) height() box {
+	return slices.MinFunc(r, func(a, b placedCell) int { return cmp.Compare(a.top, b.top) }).box
+}
+
+// alignedTable reads rows whose cells are only lined up, and perhaps have lines between them.
+// It returns nil if they do not line up as a table's do.
+func alignedTable(bands []band, across []box) []evidence.Block {
+	rows := placedRows(bands)
+	if lo.CountBy(rows, func(row placedRow) bool { return len(row) > 1 }) < 2 || !linesUp(rows) {
 		return nil
 	}
 	// The labels of groups of columns stand anywhere above them, so they cannot show where the columns are.
 	groups := 0
-	if len(rows) > 2 && len(rows[0]) < len(rows[1]) && !hasFigure(rows[0]) && !hasFigure(rows[1]) {
+	if hasGroups(rows) {
 		groups = 1
 	}
-	spans := columnSpans(rows[groups:])
+	spans := columnSpans(rows[groups:], rows[:groups])
 	if len(spans) < 2 || len(spans) > maxSpan || !fitsColumns(rows[groups:], spans) {
 		return nil
 	}
-	var table [][]cell
+	table := make([][]cell, len(rows))
+	for i := groups; i < len(rows); i++ {
+		table[i] = placeRow(rows[i], spans, i == groups || len(rows[i]) == 1 && rows[i][0].left < spans[0].right)
+	}
 	if groups > 0 {
-		table = append(table, groupRow(rows[0], spans))
+		table[0] = groupRow(rows[0], table[1], spans)
 	}
-	for i, row := range rows[groups:] {
-		cells := placeRow(row, spans, i == 0 || len(row) == 1 && row[0].left < spans[0].right)
-		if i > 0 && continuesRow(cells, row[0].top-bands[groups+i-1].bounds().bottom, bands[groups+i][0].size) {
-			for column, c := range cells {
-				above := &table[len(table)-1][column]
-				*above = cell{text: squeeze(above.text + "\n" + c.text), fromLeft: above.fromLeft && c.text == ""}
-			}
-			continue
-		}
-		table = append(table, cells)
-	}
-	return tableBlocks(table, 2*groups)
+	markTallCells(table, rows, spans, across)
+	return tableBlocks(joinWrapped(table, rows, groups, bands[0][0].size), 2*groups)
 }
 
-// splitHeader parts the labels of groups of columns from the labels under them, where a cell beside both has made them one band.
-func splitHeader(header band) []band {
-	top := slices.MinFunc(header, func(a, b fragment) int { return cmp.Compare(a.base, b.base) })
-	var upper, rest band
-	for _, f := range header {
-		if f.isLevelWith(top) {
-			upper = append(upper, f)
-		} else {
-			rest = append(rest, f)
+func placedRows(bands []band) (rows []placedRow) {
+	for i, whole := range bands {
+		parts := whole.rows()
+		if i == 0 && len(parts) == 1 {
+			parts = splitHeader(whole)
+		}
+		for _, b := range parts {
+			rows = append(rows, lo.Map(b.cells(), func(c band, _ int) placedCell { return placedCell{c.bounds(), plain(c.text())} }))
 		}
 	}
+	return rows
+}
+
+// splitHeader parts the labels of groups of columns from the labels under them, where the file has them a column at a time.
+func splitHeader(header band) []band {
+	top := slices.MinFunc(header, func(a, b fragment) int { return cmp.Compare(a.base, b.base) })
+	upper, rest := lo.FilterReject(header, func(f fragment, _ int) bool { return f.isLevelWith(top) })
 	// A wrapped label stands above one column only, and is not a year.
-	arePeriods := !slices.ContainsFunc(upper, func(f fragment) bool { return !period().MatchString(f.text) })
+	arePeriods := lo.EveryBy(upper, func(f fragment) bool { return period().MatchString(f.text) })
 	if len(rest) > len(upper) && (arePeriods || len(rest.cells()) > len(header.cells())) {
 		return []band{upper, rest}
 	}
 	return []band{header}
 }
 
-func hasFigure(row []placedCell) bool {
-	return slices.ContainsFunc(row, func(c placedCell) bool { return isFigure(cell{text: c.text}) })
+// hasGroups is true if the first row names groups of the columns that the second row names.
+func hasGroups(rows []placedRow) bool {
+	if len(rows) < 3 || rows[0].hasFigure() || rows[1].hasFigure() || len(rows[1]) < 2 {
+		return false
+	}
+	spans := columnSpans(rows[1:], nil)
+	labels := len(rows[0])
+	if !rows[0].uses(spans[0]) { // an empty corner
+		labels++
+	}
+	return labels < len(spans) && (len(rows[0]) < len(rows[1]) || !rows[1].uses(spans[0]))
 }
 
 // linesUp is true if most cells after the first of their row share an edge or a centre with one in a row nearby.
 // The wide spaces of justified prose do not.
-func linesUp(rows [][]placedCell) bool {
+func linesUp(rows []placedRow) bool {
 	const nearby, tolerance = 6, 1.0 // rows, and points
 	all := 0
 	aligned := 0
 	for i, row := range rows {
 		for k, c := range row[1:] {
 			all++
-			if isFigure(cell{text: c.text}) && c.left-row[k].right > 2*c.height() {
+			if isFigure(c.text) && c.left-row[k].right > 2*c.height() {
 				aligned++ // A figure so far from its neighbour is in a column, however it is set.
 				continue
 			}
@@ -108,122 +125,153 @@ func linesUp(rows [][]placedCell) bool {
 	return aligned*2 >= all
 }
 
-// overlapped returns the range of the columns that a cell overlaps. If there is none, both are where it would go.
-func overlapped(spans []box, c box) (first, end int) {
-	for first < len(spans) && spans[first].right <= c.left {
-		first++
-	}
-	end = first
-	for end < len(spans) && spans[end].left < c.right {
-		end++
-	}
-	return first, end
-}
-
-// columnSpans returns the columns from left to right. The fullest rows decide first, since a cell of another may span columns.
-func columnSpans(rows [][]placedCell) (spans []box) {
-	for _, row := range slices.SortedStableFunc(slices.Values(rows), func(a, b []placedCell) int { return cmp.Compare(len(b), len(a)) }) {
-		for _, c := range row {
-			first, end := overlapped(spans, c.box)
-			if first == end && len(spans) <= maxSpan {
-				spans = slices.Insert(spans, first, c.box)
-			} else if first+1 == end && len(row) > 1 {
-				spans[first] = spans[first].union(c.box)
-			}
-		}
-	}
-	// A label that is set to the left of its figures, which are set to the right, has made a column of its own.
-	uses := func(rows [][]placedCell, span box) bool {
-		return slices.ContainsFunc(rows, func(row []placedCell) bool {
-			return slices.ContainsFunc(row, func(c placedCell) bool { return c.left < span.right && span.left < c.right })
-		})
-	}
-	for i := len(spans) - 1; i > 0; i-- {
-		if uses(rows[:1], spans[i-1]) && !uses(rows[1:], spans[i-1]) && !uses(rows[:1], spans[i]) {
-			spans = slices.Replace(spans, i-1, i+1, spans[i-1].union(spans[i]))
-		}
-	}
-	return spans
-}
-
-// fitsColumns is false if many cells lie across two columns, as the parts of a formula or a figure do.
-func fitsColumns(rows [][]placedCell, spans []box) bool {
-	all := 0
-	across := 0
-	for _, row := range rows {
-		for _, c := range row {
-			first, end := overlapped(spans, c.box)
-			all++
-			if end-first > 1 && len(row) > 1 {
-				across++
-			}
-		}
-	}
-	return across*6 <= all
-}
-
-// placeRow puts each cell in its column. Only a label is taken to span columns: a value that overlaps two may just be long.
-func placeRow(row []placedCell, spans []box, areLabels bool) []cell {
+// placeRow puts each cell in its column. A value spans columns only if it is centred on them, since one that overlaps two may just be long.
+func placeRow(row placedRow, spans []box, areLabels bool) []cell {
 	cells := make([]cell, len(spans))
 	for _, c := range row {
 		first, end := overlapped(spans, c.box)
+		isMerged := areLabels
+		if isCentred(c, row, spans) {
+			first, end = reached(spans, c.box)
+			isMerged = true
+		}
 		first = min(first, len(spans)-1)
 		cells[first] = cell{text: squeeze(cells[first].text + " " + c.text)}
-		for i := first + 1; i < end && areLabels; i++ {
+		for i := first + 1; i < end && isMerged; i++ {
 			cells[i].fromLeft = true
 		}
 	}
 	return cells
 }
 
-// groupRow gives each column to the nearest label above it. The first column names the rows, and is in no group.
-func groupRow(labels []placedCell, spans []box) []cell {
+// groupRow gives each column that has a name to the label above it. A label over a column with no other name covers both rows.
+func groupRow(labels placedRow, names []cell, spans []box) []cell {
 	cells := make([]cell, len(spans))
-	if labels[0].left < spans[0].right {
-		cells[0].text = labels[0].text
-		labels = labels[1:]
+	var groups placedRow
+	for _, label := range labels {
+		first, end := overlapped(spans, label.box)
+		if end == first+1 && (first == 0 || names[first].text == "") {
+			cells[first].text = label.text
+			names[first].fromAbove = names[first].text == ""
+		} else {
+			groups = append(groups, label)
+		}
 	}
 	// Labels that each start where a column does are set to the left, and reach to the next label.
-	flushLeft := !slices.ContainsFunc(labels, func(label placedCell) bool {
-		return !slices.ContainsFunc(spans, func(span box) bool { return math.Abs(span.left-label.left) < 1 })
+	flushLeft := lo.EveryBy(groups, func(label placedCell) bool {
+		return slices.ContainsFunc(spans, func(span box) bool {
+			return math.Abs(span.left-label.left) < 1 && (len(groups) > 1 || math.Abs(span.midX()-label.midX()) > 1)
+		})
 	})
-	last := -1
-	for i := 1; i < len(spans) && len(labels) > 0; i++ {
+	owned := make([][]int, len(groups)) // the columns of each
+	for i := 1; i < len(spans); i++ {
 		owner := -1
-		for j, label := range labels {
-			nearer := owner < 0 || math.Abs(label.midX()-spans[i].midX()) < math.Abs(labels[owner].midX()-spans[i].midX())
+		for j, label := range groups {
+			nearer := owner < 0 || math.Abs(label.midX()-spans[i].midX()) < math.Abs(groups[owner].midX()-spans[i].midX())
 			if flushLeft && label.left < spans[i].right || !flushLeft && nearer {
 				owner = j
 			}
 		}
-		if owner >= 0 && owner == last {
+		if owner >= 0 && cells[i].text == "" {
+			owned[owner] = append(owned[owner], i)
+		}
+	}
+	for j, columns := range owned {
+		if !flushLeft {
+			columns = centredUnder(groups[j].box, columns, spans)
+		} else if j > 0 && j == len(owned)-1 { // No label follows to end it, so it is taken to be no wider than the one before.
+			columns = lo.Take(columns, len(owned[j-1]))
+		}
+		if len(columns) == 0 { // A label is never lost.
+			first, _ := overlapped(spans, groups[j].box)
+			columns = []int{min(first, len(spans)-1)}
+		}
+		cells[columns[0]] = cell{text: squeeze(cells[columns[0]].text + " " + groups[j].text)}
+		for _, i := range columns[1:] {
 			cells[i].fromLeft = true
-		} else if owner >= 0 {
-			cells[i].text = labels[owner].text
 		}
-		last = owner
-	}
-	// No label follows the last group to end it, so it is taken to be no wider than the one before.
-	var starts []int
-	for i := 1; i < len(cells); i++ {
-		if cells[i].text != "" {
-			starts = append(starts, i)
-		}
-	}
-	n := len(starts)
-	if flushLeft && n > 1 {
-		clear(cells[min(len(cells), 2*starts[n-1]-starts[n-2]):])
 	}
 	return cells
 }
 
-// continuesRow is true of a line that holds only the ends of the wrapped cells above it.
-func continuesRow(cells []cell, distance, size float64) bool {
-	if distance > 0.7*size || slices.ContainsFunc(cells, isFigure) {
-		return false
+// centredUnder leaves out the columns at either end that a centred label does not reach, such as a total.
+func centredUnder(label box, columns []int, spans []box) []int {
+	offset := func(columns []int) float64 {
+		return math.Abs(spans[columns[0]].union(spans[columns[len(columns)-1]]).midX() - label.midX())
 	}
-	if cells[0].text == "" {
+	for len(columns) > 2 {
+		switch {
+		case 3*offset(columns[1:]) < offset(columns):
+			columns = columns[1:]
+		case 3*offset(columns[:len(columns)-1]) < offset(columns):
+			columns = columns[:len(columns)-1]
+		default:
+			return columns
+		}
+	}
+	return columns
+}
+
+// markTallCells finds the cells that cover several rows: one that is centred on them, or that the lines between them leave out.
+func markTallCells(table [][]cell, rows []placedRow, spans []box, across []box) {
+	for i, row := range rows {
+		for _, c := range row {
+			column, _ := overlapped(spans, c.box)
+			if column == len(spans) || !strings.ContainsFunc(c.text, isLetterOrDigit) {
+				continue
+			}
+			end := i + 1
+			for next := i + 1; next < len(rows) && table[next][column] == (cell{}); next++ {
+				middle := row.height().union(rows[next].height()).midY()
+				isCentred := c.bottom > row.height().bottom+2 && math.Abs(c.midY()-middle) < 0.35*row.height().height()
+				if isCentred || end == next && isOpenAt(c.midX(), rows[next-1], rows[next], across) {
+					end = next + 1
+				}
+			}
+			for _, covered := range table[i+1 : end] {
+				covered[column].fromAbove = true
+			}
+		}
+	}
+}
+
+// isOpenAt is true if a line parts two rows, but not at x.
+func isOpenAt(x float64, upper, lower placedRow, across []box) bool {
+	isRuled := func(x float64) bool {
+		return lattice{across: across}.underlines(upper.height().midY(), lower.height().midY(), x)
+	}
+	return !isRuled(x) && lo.EveryBy(lower, func(c placedCell) bool { return isRuled(c.midX()) })
+}
+
+// joinWrapped joins the lines that hold only the rest of the cells above them.
+func joinWrapped(table [][]cell, rows []placedRow, groups int, size float64) [][]cell {
+	joined := table[:groups+1]
+	for i := groups + 1; i < len(table); i++ {
+		above := joined[len(joined)-1]
+		bottom := slices.MaxFunc(rows[i-1], func(a, b placedCell) int { return cmp.Compare(a.bottom, b.bottom) }).bottom
+		distance := rows[i].height().top - bottom
+		if distance > 0.7*size || distance < 0 || !continuesRow(above, table[i], distance < 0.45*size) {
+			joined = append(joined, table[i])
+			continue
+		}
+		for column, c := range table[i] {
+			if c.text != "" {
+				above[column] = cell{text: squeeze(above[column].text + "\n" + c.text)}
+			}
+		}
+	}
+	return joined
+}
+
+func continuesRow(above, cells []cell, isTight bool) bool {
+	startsSmall := unicode.IsLower(firstRune(cells[0].text))
+	switch {
+	case isTight && startsSmall && filled(above) == 1 && unicode.IsUpper(firstRune(above[0].text)):
+		return true // The values stand on the last line of their label.
+	case hasFigure(cells) || slices.ContainsFunc(cells, func(c cell) bool { return c.fromAbove }):
+		return false
+	case cells[0].text == "":
 		return filled(cells) == 1 || !slices.ContainsFunc(cells, func(c cell) bool { return unicode.IsUpper(firstRune(c.text)) })
 	}
-	return filled(cells) == 1 && unicode.IsLower(firstRune(cells[0].text))
+	return filled(cells) == 1 && startsSmall
 }

@@ -23,7 +23,6 @@ var (
 	teaserWords = []string{
 		"related", "recommended", "teaser", "trending", "popular", "promo", "subscribe", "share", "sharing", "social", "tags", "comments",
 	}
-	nameWord = lazyRegexp(`[A-Z]?[a-z]+|[A-Z]+`)
 
 	// pictureCredit is a line that only says whose a picture is.
 	pictureCredit = lazyRegexp(`^\(?(©|(Image|Photo|Picture)( [Cc]redit| copyright)?:|Image copyright |(写真|画像)(提供)?[:：＝])`)
@@ -75,32 +74,15 @@ func isAside(n *html.Node) bool {
 	s := shapeOf(n)
 	isParagraphs := n.DataAtom == atom.P || n.DataAtom == atom.Ul || n.DataAtom == atom.Div
 	onlyLinks := isParagraphs && s.linked >= minHeadline && s.linked*10 >= s.text*9
-	words := nameWords(n)
-	named := func(list []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
-	}
 	switch {
 	case s.text == 0:
 		return false
-	case n.DataAtom == atom.Figcaption || named(asideWords):
-		return !captionsExhibit(n, words)
-	case onlyLinks || named(teaserWords) && s.linked*4 >= s.text:
+	case n.DataAtom == atom.Figcaption || isNamed(n, asideWords...):
+		return !captionsExhibit(n)
+	case onlyLinks || isNamed(n, teaserWords...) && s.linked*4 >= s.text:
 		return true
 	}
 	return s.text < maxCredit && pictureCredit().MatchString(squeeze(rawText(n)))
-}
-
-// nameWords returns the words of an element's classes and microdata, such as "image" and "caption" for imageCaption.
-func nameWords(n *html.Node) (words []string) {
-	for name := range strings.FieldsSeq(attr(n, "class") + " " + attr(n, "itemprop")) {
-		if strings.HasPrefix(name, "tag-") || strings.HasPrefix(name, "category-") { // a blog post's subjects
-			continue
-		}
-		for _, word := range nameWord().FindAllString(name, -1) {
-			words = append(words, strings.ToLower(word))
-		}
-	}
-	return words
 }
 
 // isExhibit is true of tables, listings and quotations, which are kept whole.
@@ -118,27 +100,16 @@ func holdsExhibit(n *html.Node) bool {
 }
 
 // captionsExhibit is true of a caption beside a table, a listing or a quotation, which may give its unit or its speaker.
-func captionsExhibit(n *html.Node, words []string) bool {
-	if n.DataAtom != atom.Figcaption && !slices.Contains(words, "caption") {
+func captionsExhibit(n *html.Node) bool {
+	if n.DataAtom != atom.Figcaption && !isNamed(n, "caption") {
 		return false
 	}
-	for _, neighbour := range []*html.Node{nearestElement(n, previousSibling), nearestElement(n, nextSibling)} {
+	for _, neighbour := range []*html.Node{previousElement(n), nextElement(n)} {
 		if neighbour != nil && neighbour.DataAtom != atom.P && (isExhibit(neighbour) || holdsExhibit(neighbour)) {
 			return true
 		}
 	}
 	return false
-}
-
-func previousSibling(n *html.Node) *html.Node { return n.PrevSibling }
-func nextSibling(n *html.Node) *html.Node     { return n.NextSibling }
-
-func nearestElement(n *html.Node, step func(*html.Node) *html.Node) *html.Node {
-	n = step(n)
-	for n != nil && n.Type != html.ElementNode {
-		n = step(n)
-	}
-	return n
 }
 
 // isInSentence is true of an element with bare text beside it. Removing it would change what the sentence says.
@@ -148,17 +119,16 @@ func isInSentence(n *html.Node) bool {
 			return true
 		}
 	}
-	onlyChild := nearestElement(n, previousSibling) == nil && nearestElement(n, nextSibling) == nil
+	onlyChild := previousElement(n) == nil && nextElement(n) == nil
 	return onlyChild && n.Parent.Parent != nil && isInSentence(n.Parent)
 }
 
 // unnameSentenceParts takes the names off elements inside a sentence. Readability removes whatever is named
 // like a byline or a sidebar, and would leave "It was built by in 1966."
 func unnameSentenceParts(root *html.Node) {
-	isName := func(a html.Attribute) bool { return slices.Contains([]string{"class", "id", "rel", "itemprop"}, a.Key) }
 	for n := range root.Descendants() {
 		if (n.DataAtom == atom.Span || n.DataAtom == atom.A) && isInSentence(n) && endsSentence(textAfter(n)) {
-			n.Attr = slices.DeleteFunc(n.Attr, isName)
+			removeAttrs(n, "class", "id", "rel", "itemprop")
 		}
 	}
 }

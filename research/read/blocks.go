@@ -42,19 +42,28 @@ func blocksOf(n *html.Node) []evidence.Block {
 	f.walk(n)
 	f.flush()
 	f.dropContents()
-	return withoutLoneMarks(f.blocks)
+	return withoutLoneBoxes(withoutLoneIcons(f.blocks))
 }
 
-// withoutLoneMarks drops the icons of tables that only lay out a page, and gives a check box that stands alone to the label after it.
-func withoutLoneMarks(blocks []evidence.Block) []evidence.Block {
-	const maxLabel = 150 // bytes
+// withoutLoneIcons drops the icons that turned out to be in no table of data.
+func withoutLoneIcons(blocks []evidence.Block) []evidence.Block {
 	kept := blocks[:0]
-	for i, b := range blocks {
+	for _, b := range blocks {
 		if b.Kind != evidence.Row && b.Kind != evidence.Code && strings.Contains(b.Text, unknownIcon) {
 			b.Text = squeeze(strings.ReplaceAll(b.Text, unknownIcon, " "))
 		}
+		kept = add(kept, b)
+	}
+	return kept
+}
+
+// withoutLoneBoxes gives a check box that stands alone to the label after it.
+func withoutLoneBoxes(blocks []evidence.Block) []evidence.Block {
+	const maxLabel = 150 // bytes
+	kept := blocks[:0]
+	for i, b := range blocks {
 		if b.Text != "[x]" && b.Text != "[ ]" {
-			kept = add(kept, b)
+			kept = append(kept, b)
 		} else if i+1 < len(blocks) && blocks[i+1].Kind == b.Kind && len(blocks[i+1].Text) < maxLabel {
 			blocks[i+1].Text = b.Text + " " + blocks[i+1].Text
 		}
@@ -67,7 +76,7 @@ func inlineText(n *html.Node) string {
 	var f flattener
 	f.children(n)
 	f.flush()
-	return squeeze(evidence.Document{Blocks: f.blocks}.Text())
+	return cellText(f.blocks)
 }
 
 func (f *flattener) children(n *html.Node) {
@@ -127,7 +136,7 @@ func (f *flattener) walk(n *html.Node) {
 		f.flush()
 	case atom.P, atom.Div, atom.Section, atom.Article, atom.Main, atom.Aside, atom.Header, atom.Footer, atom.Blockquote,
 		atom.Ul, atom.Dt, atom.Dd, atom.Figure, atom.Figcaption, atom.Caption, atom.Tr, atom.Td, atom.Th,
-		atom.Address, atom.Center, atom.Details, atom.Summary, atom.Fieldset, atom.Form, atom.Hr:
+		atom.Address, atom.Center, atom.Details, atom.Summary, atom.Fieldset, atom.Legend, atom.Form, atom.Hr:
 		f.flush()
 		isNote := slices.Contains([]string{"note", "tip", "important", "caution", "warning"}, attr(n, "class"))
 		f.place.admonition = outer.admonition || isNote
@@ -170,6 +179,13 @@ func (f *flattener) script(n *html.Node, mark string) {
 	f.line = append(f.line, endScript...)
 }
 
+// listStyles has Word's names for the ways in which HTML and CSS number a list.
+var listStyles = map[string]string{
+	"a": "lowerLetter", "lower-alpha": "lowerLetter", "lower-latin": "lowerLetter", "i": "lowerRoman", "lower-roman": "lowerRoman",
+	"A": "upperLetter", "upper-alpha": "upperLetter", "upper-latin": "upperLetter", "I": "upperRoman", "upper-roman": "upperRoman",
+	"cjk-ideographic": "japaneseCounting", "katakana": "aiueo", "katakana-iroha": "iroha", "none": "none",
+}
+
 // numberedList writes each item with the number that a browser shows, since the text may refer to it.
 func (f *flattener) numberedList(list *html.Node) {
 	number, err := strconv.Atoi(attr(list, "start"))
@@ -183,9 +199,9 @@ func (f *flattener) numberedList(list *html.Node) {
 			number = len(elements(list))
 		}
 	}
-	style := map[string]string{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}[attr(list, "type")]
+	style := listStyles[attr(list, "type")]
 	for n := range list.ChildNodes() {
-		if n.DataAtom == atom.Li {
+		if n.DataAtom == atom.Li && style != "none" {
 			if value, err := strconv.Atoi(attr(n, "value")); err == nil {
 				number = value
 			}
@@ -260,18 +276,6 @@ func (f *flattener) define(name string, content []*html.Node) {
 		return
 	}
 	f.blocks = append(f.blocks[:start-1], entry)
-}
-
-// hasText reports whether n holds at least size bytes of text, and stops looking once it knows.
-func hasText(n *html.Node, size int) bool {
-	for d := range n.Descendants() {
-		if d.Type == html.TextNode {
-			if size -= len(strings.TrimSpace(d.Data)); size <= 0 {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // flush ends the block in progress.

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"mime"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -11,55 +10,32 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const (
-	errEncoding reason = "it is not UTF-8 and does not say which encoding it uses; save it as UTF-8"
-	errGarbled  reason = "its bytes are not text in the encoding that it declares; save it as UTF-8"
-)
+const errEncoding reason = "it is not text in UTF-8, or in the encoding that it declares; save it as UTF-8"
 
-// terminalDebris is the colour codes of saved terminal output.
-var terminalDebris = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
+// A NUL, which pads some exports, would vanish in HTML and Markdown and let two numbers meet.
+var usualControls = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", gap)
 
 // decode returns data as text with Unix line ends. The encoding is the one that
 // a byte-order mark, the Content-Type or a meta tag declares, or else UTF-8.
 // It is never guessed, because a wrong guess would be quoted as evidence.
 func decode(data []byte, contentType string, isHTML bool) (string, error) {
-	var declared encoding.Encoding
-	if isHTML {
-		declared, _, _ = charset.DetermineEncoding(data, contentType)
-	} else if _, params, err := mime.ParseMediaType(contentType); err == nil {
-		declared, _ = charset.Lookup(params["charset"])
-	}
-	decoder := encoding.UTF8Validator
-	// These two values, unlike the same encodings looked up by name, are DetermineEncoding's guesses.
-	if declared != nil && declared != charmap.Windows1252 && declared != encoding.Nop {
-		decoder = declared.NewDecoder()
-	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(decoder), data)
-	if err != nil {
-		return "", errEncoding
-	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(declaredDecoder(data, contentType, isHTML)), data)
 	text := string(decoded)
 	// A stray bad byte is common on the web. One in a hundred means a false declaration, or no text at all.
-	if strings.Count(text, "\x00")*100 > len(text) {
+	if err != nil || 100*(strings.Count(text, "\x00")+strings.Count(text, "\uFFFD")) > len(text) {
 		return "", errEncoding
 	}
-	if strings.Count(text, "\uFFFD")*100 > len(text) {
-		return "", errGarbled
-	}
-	if strings.ContainsAny(text, "\x00\x1b") {
-		text = terminalDebris().ReplaceAllString(withoutNULs(text), "")
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
+	return usualControls.Replace(text), nil
 }
 
-// withoutNULs drops the padding of fixed-width exports, but keeps apart the numbers that it stood between.
-func withoutNULs(text string) string {
-	var out strings.Builder
-	for part := range strings.SplitSeq(text, "\x00") {
-		if joinsNumber(out.String(), part) {
-			out.WriteByte(' ')
-		}
-		out.WriteString(part)
+func declaredDecoder(data []byte, contentType string, isHTML bool) transform.Transformer {
+	if !isHTML {
+		data = nil // Only HTML has meta tags.
 	}
-	return out.String()
+	declared, _, _ := charset.DetermineEncoding(data, contentType)
+	// These two values, unlike the same encodings looked up by name, are the library's guesses.
+	if declared == charmap.Windows1252 || declared == encoding.Nop {
+		return encoding.UTF8Validator
+	}
+	return declared.NewDecoder()
 }

@@ -66,6 +66,7 @@ type wordReader struct {
 // part reads a part one paragraph or table row at a time, so that a long document is never a whole tree.
 func (w *wordReader) part(name string) (blocks []evidence.Block) {
 	var table *grid
+	isPrompt := false // The next content control shows its prompt, which is not an answer.
 	w.file.stream(name, func(d *xml.Decoder, token xml.Token) error {
 		switch t := token.(type) {
 		case xml.EndElement:
@@ -79,6 +80,13 @@ func (w *wordReader) part(name string) (blocks []evidence.Block) {
 				table = &grid{blocks: blocks}
 			case "del", "moveFrom", "Fallback":
 				return d.Skip()
+			case "showingPlcHdr":
+				isPrompt = isOn(xmlElement(t))
+			case "sdtContent":
+				if isPrompt {
+					isPrompt = false
+					return d.Skip()
+				}
 			case "p", "tr":
 				n, err := treeFrom(d, t)
 				if err != nil {
@@ -118,7 +126,9 @@ func (w *wordReader) content(parent *html.Node) (blocks []evidence.Block) {
 			}
 			blocks = append(blocks, table.end()...)
 		case "sdt", "sdtContent", "customXml", "ins":
-			blocks = append(blocks, w.content(n)...)
+			if !showsPrompt(n) {
+				blocks = append(blocks, w.content(n)...)
+			}
 		}
 	}
 	return blocks
@@ -157,18 +167,6 @@ func (w *wordReader) addRow(table *grid, row *html.Node) {
 	}
 	w.size += len(cells)
 	table.add(cells)
-}
-
-// cellText puts the blocks within a cell on one line. The rows of an inner table are parted by semicolons.
-func cellText(blocks []evidence.Block) string {
-	var text strings.Builder
-	for i, b := range blocks {
-		if i > 0 && b.Kind == evidence.Row {
-			text.WriteByte(';')
-		}
-		text.WriteString(" " + b.Text)
-	}
-	return squeeze(text.String())
 }
 
 // property returns a paragraph's or a run's own setting at a path, or else the one from the first of the styles that has it.
@@ -225,119 +223,4 @@ func (w *wordReader) paragraph(p *html.Node) evidence.Block {
 		b.Level = min(level, 6)
 	}
 	return b
-}
-
-// inline writes the text within a paragraph.
-func (w *wordReader) inline(text *strings.Builder, parent *html.Node, styleID string) {
-	for n := range parent.ChildNodes() {
-		switch n.Data {
-		case "pPr", "rPr", "rt", "Fallback", "sdtPr": // settings, ruby readings and second copies
-		case "del", "moveFrom", "footnoteReference", "endnoteReference", "softHyphen":
-			text.WriteString(gap)
-		case "t":
-			if !w.inPageNumber {
-				text.WriteString(w.runStyle(parent, styleID).apply(rawText(n)))
-			}
-		case "sym":
-			style := w.runStyle(parent, styleID)
-			style.font = attr(n, "font")
-			code, _ := strconv.ParseUint(attr(n, "char"), 16, 16)
-			symbol := style.apply(string(rune(code)))
-			if code == 0 || strings.ContainsFunc(symbol, isSymbolCode) {
-				symbol = unknownSymbol
-			}
-			text.WriteString(symbol)
-		case "tab", "ptab":
-			text.WriteByte(' ')
-		case "br", "cr":
-			text.WriteByte('\n')
-		case "noBreakHyphen":
-			text.WriteString(w.runStyle(parent, styleID).apply("-"))
-		case "oMath", "oMathPara":
-			text.WriteString(gap + formula(n) + gap)
-		case "fldChar":
-			w.inPageNumber = w.inPageNumber && attr(n, "fldCharType") != "end"
-			text.WriteString(formValue(child(n, "ffData")))
-		case "instrText":
-			w.inPageNumber = w.inPageNumber || isPageField(rawText(n))
-		case "fldSimple":
-			if !isPageField(attr(n, "instr")) {
-				w.inline(text, n, styleID)
-			}
-		case "sdt":
-			if child(n, "sdtPr", "checkbox") != nil {
-				text.WriteString(checkBox(isOn(child(n, "sdtPr", "checkbox", "checked"))))
-			} else if !isOn(child(n, "sdtPr", "showingPlcHdr")) { // A prompt is not an answer.
-				w.inline(text, n, styleID)
-			}
-		case "txbxContent":
-			text.WriteString(gap)
-			boxed := w.content(n)
-			w.floating = append(w.floating, boxed...)
-		case "chart":
-			w.floating = append(w.floating, w.file.chartBlocks(w.links[attr(n, "r:id")].target)...)
-		case "textpath": // a watermark
-			w.floating = add(w.floating, evidence.Block{Text: squeeze(attr(n, "string"))})
-		case "OLEObject":
-			if strings.HasPrefix(attr(n, "ProgID"), "Equation") {
-				text.WriteString(unknownFormula)
-			}
-		case "drawing", "pict", "object":
-			text.WriteString(gap)
-			w.inline(text, n, styleID)
-		case "docPr": // A picture that is all of a paragraph in a cell is an icon.
-			if isIcon(n) {
-				text.WriteString(cmp.Or(clip(attr(n, "descr")), attr(n, "title"), unknownIcon))
-			}
-		default:
-			w.inline(text, n, styleID)
-		}
-	}
-}
-
-// isIcon is true of the description of a picture that stands in a cell with no words.
-func isIcon(description *html.Node) bool {
-	for n := range description.Ancestors() {
-		if n.Data == "tc" {
-			return len(findAll(description.Parent, "pic")) > 0 && len(findAll(n, "t")) == 0
-		}
-	}
-	return false
-}
-
-func isPageField(instruction string) bool {
-	name, _, _ := strings.Cut(strings.TrimSpace(instruction), " ")
-	return name == "PAGE" || name == "NUMPAGES"
-}
-
-// formValue returns what a check box or a drop-down list of an older form shows. field may be nil.
-func formValue(field *html.Node) string {
-	box := child(field, "checkBox")
-	if box != nil {
-		return checkBox(isOn(cmp.Or(child(box, "checked"), child(box, "default"))))
-	}
-	list := child(field, "ddList")
-	entries := findAll(list, "listEntry")
-	chosen, _ := strconv.Atoi(cmp.Or(attrAt(list, "val", "result"), attrAt(list, "val", "default")))
-	if chosen < 0 || chosen >= len(entries) {
-		return ""
-	}
-	return gap + attr(entries[chosen], "val") + gap
-}
-
-func (w *wordReader) runStyle(run *html.Node, paragraphStyle string) runStyle {
-	styles := []string{attrAt(run, "val", "rPr", "rStyle"), paragraphStyle}
-	setting := func(name string) *html.Node { return w.property(run, styles, "rPr", name) }
-	style := runStyle{
-		dropped: isOn(setting("vanish")) || isOn(setting("strike")) || isOn(setting("dstrike")),
-		script:  scripts[attrAt(setting("vertAlign"), "val")],
-		font:    attrAt(setting("rFonts"), "ascii"),
-	}
-	// Text may also be raised by hand. The position is in half points.
-	const minRaise = 5
-	position, _ := strconv.Atoi(attrAt(child(run, "rPr", "position"), "val"))
-	if position >= minRaise {
-		style.script = raise
-	}
-	return style
 }

@@ -94,6 +94,7 @@ func parseText(f format, data []byte, contentType string) (evidence.Document, er
 	if err != nil {
 		return evidence.Document{}, err
 	}
+	text = withoutColours(text)
 	// Each line may become a block. Markup has limits of its own, and a listing is one block.
 	hasLineLimit := f == formatText || f == formatAsciiDoc
 	if hasLineLimit && strings.Count(text, "\n") > maxRows {

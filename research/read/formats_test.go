@@ -1,10 +1,13 @@
 package read
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 )
 
 func TestAWorkbookIsReadAsItIsDisplayed(t *testing.T) {
@@ -97,4 +100,32 @@ func TestMarkdownReadsTheSameAtAnySize(t *testing.T) {
 	if doc.Text()+"\n" != strings.Repeat("It is 650, see the list.\none\n\ntwo\n", times) {
 		t.Errorf("got %.200q", doc.Text())
 	}
+}
+
+func TestASlideIsReadByWhereItsShapesStand(t *testing.T) {
+	shape := func(x, y int, text string) string {
+		const place = `<sp><spPr><xfrm><off x="%d00000" y="%d00000"/><ext cx="900000" cy="400000"/></xfrm></spPr><txBody><p><r><t>%s</t></r></p></txBody></sp>`
+		return fmt.Sprintf(place, x, y, text)
+	}
+	shapes := shape(20, 20, "$12") + shape(10, 20, "$5") + shape(10, 10, "Basic") + shape(20, 10, "Team") + shape(10, 1, "A month")
+	wantBlocks(t, mustRead(t, "a.pptx", string(deck(t, shapes))), "A month", "row1: Basic | Team", "row: $5 | $12",
+		"heading7: Speaker notes", "Say so.")
+}
+
+func TestASheetKeepsWhatIsShownOfItsHiddenCellsColoursAndHeader(t *testing.T) {
+	book := excelize.NewFile()
+	defer book.Close()
+	const sheet = "Sheet1"
+	red := `#,##0;[Red]#,##0`
+	style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &red})
+	err = errors.Join(err,
+		book.SetSheetRow(sheet, "A1", &[]any{"Zone", "Profit"}), book.SetSheetRow(sheet, "A2", &[]any{"Coast", 1}),
+		book.SetCellValue(sheet, "B3", -1200), book.SetCellStyle(sheet, "B3", "B3", style),
+		book.MergeCell(sheet, "A2", "A3"), book.SetRowVisible(sheet, 2, false),
+		book.SetHeaderFooter(sheet, &excelize.HeaderFooterOptions{OddHeader: "&CSuperseded"}))
+	var file strings.Builder
+	if err := errors.Join(err, book.Write(&file)); err != nil {
+		t.Fatal(err)
+	}
+	wantBlocks(t, mustRead(t, "a.xlsx", file.String()), "heading1: Sheet: Sheet1 (Superseded)", "row1: Zone | Profit", "row: Coast | -1,200")
 }

@@ -187,33 +187,37 @@ func isBanner(row []cell) bool {
 }
 
 var (
-	amount = lazyRegexp(`^[-−+(▲△~≈<>≤≥]? ?\p{Sc}? ?[-−]?\p{Nd}[\p{Nd}.,，' ]*(\^\S+)?\)? ?([%％]|\p{Sc}|\pL{1,3})?$`)
+	amount = lazyRegexp(`^[-−+(▲△~≈<>≤≥]? ?\p{Sc}? ?[-−]?\p{Nd}[\p{Nd}.,，' ]*(\[?\^\S+|[*†‡]+)?\)? ?([%％]|\p{Sc}|\pL{1,3})?$`)
 	period = lazyRegexp(`^(19|20)\d\d ?(年度?|[A-Z])?$|^\p{Nd}{1,2}(月|期|Q|H)$`)
 )
 
-// isFigure is true of a cell that holds an amount. A year or a month is a label.
-func isFigure(c cell) bool {
-	return len(c.text) < 40 && amount().MatchString(c.text) && !period().MatchString(c.text)
+// isFigure is true of a text that is an amount. A year or a month is a label.
+func isFigure(text string) bool {
+	return len(text) < 40 && amount().MatchString(text) && !period().MatchString(text)
 }
+
+func (c cell) isFigure() bool { return isFigure(c.text) }
+
+func hasFigure(row []cell) bool { return slices.ContainsFunc(row, cell.isFigure) }
 
 // looksLikeHeader is true of a row of labels, unless the table is a plain list of names and values.
 func looksLikeHeader(row []cell, below [][]cell) bool {
-	if slices.ContainsFunc(row, isFigure) {
+	if hasFigure(row) {
 		return row[0].text == "" // A table with an empty corner has labels along both edges.
 	}
-	overFigures := !slices.ContainsFunc(below, func(r []cell) bool { return !slices.ContainsFunc(r, isFigure) })
+	overFigures := !slices.ContainsFunc(below, func(r []cell) bool { return !hasFigure(r) })
 	return len(row) > 2 || overFigures
 }
 
 // continuesHeader is true if a row names the columns that the header row above it groups, or gives their units.
 func continuesHeader(upper, row []cell, below [][]cell) bool {
-	if filled(row) == 0 || isBanner(row) || slices.ContainsFunc(row, isFigure) {
+	if filled(row) == 0 || isBanner(row) || hasFigure(row) {
 		return false
 	}
-	hasFigures := slices.ContainsFunc(below, func(r []cell) bool { return slices.ContainsFunc(r, isFigure) })
+	hasFigures := slices.ContainsFunc(below, hasFigure)
 	hasCorner := row[0].text == ""
 	labelsFigures := func(i int) bool {
-		return slices.ContainsFunc(below, func(r []cell) bool { return i < len(r) && isFigure(r[i]) })
+		return slices.ContainsFunc(below, func(r []cell) bool { return i < len(r) && r[i].isFigure() })
 	}
 	for i, c := range row {
 		if labelsFigures(i) && (isMissingValue(c.text) || c.text == "" && !c.fromAbove && !hasCorner) {
@@ -295,4 +299,16 @@ func (g *spanGrid) endRow() {
 	}
 	g.add(g.row)
 	g.row = nil
+}
+
+// cellText puts the blocks within a cell on one line. Semicolons part the rows of an inner table, and numbers that would meet.
+func cellText(blocks []evidence.Block) string {
+	var text strings.Builder
+	for i, b := range blocks {
+		if i > 0 && (b.Kind == evidence.Row || unicode.IsDigit(lastRune(text.String())) && unicode.IsDigit(firstRune(b.Text))) {
+			text.WriteByte(';')
+		}
+		text.WriteString("\n" + b.Text)
+	}
+	return squeeze(text.String())
 }

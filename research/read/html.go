@@ -3,6 +3,7 @@ package read
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	readability "codeberg.org/readeck/go-readability/v2"
@@ -13,8 +14,9 @@ import (
 )
 
 var (
-	manualGenerator = lazyRegexp(`(?i)docbook|sphinx|docutils|mkdocs|docusaurus|asciidoc|pandoc|texinfo|makeinfo|doxygen|javadoc|rustdoc|vitepress|microsoft word|libreoffice`)
-	linkedDate      = lazyRegexp(`"datePublished"\s*:\s*"([^"]+)"`)
+	manualGenerator = lazyRegexp(`(?i)docbook|sphinx|docutils|mkdocs|docusaurus|asciidoc|pandoc|texinfo|` +
+		`makeinfo|doxygen|javadoc|rustdoc|vitepress|microsoft word|libreoffice`)
+	linkedDate = lazyRegexp(`"datePublished"\s*:\s*"([^"]+)"`)
 	// XHTML may write <script/> or <title/>, which in HTML would swallow the rest of the page.
 	selfClosedRawText = lazyRegexp(`<(script|title|iframe|textarea|style)\b[^<>]*/>`)
 )
@@ -30,8 +32,18 @@ func readHTML(text string) (evidence.Document, error) {
 	page := survey(root)
 	spellOut(root)
 	prune(root, isClutter)
-	doc := evidence.Document{Source: evidence.Source{Title: page.title(), Date: page.date()}}
-	if body := page.wholeText(root); body != nil {
+	notices := bannersOf(root)
+	doc, err := page.mainText(root)
+	if len(doc.Blocks) > 0 {
+		doc.Blocks = slices.Insert(doc.Blocks, 0, notices...)
+	}
+	return doc, err
+}
+
+func (p *page) mainText(root *html.Node) (evidence.Document, error) {
+	doc := evidence.Document{Source: evidence.Source{Title: p.title(), Date: p.date()}}
+	body := p.wholeText(root)
+	if body != nil {
 		doc.Blocks = blocksOf(body)
 		return doc, nil
 	}
@@ -47,7 +59,7 @@ func readHTML(text string) (evidence.Document, error) {
 	doc.Blocks = blocksOf(article.Node)
 	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date) // before the line that gives it is removed
 	// On a product's page, what looks like a caption or a teaser may be the price.
-	if page.meta["og:type"] == "article" || doc.Source.Date != "" || article.Byline() != "" {
+	if p.meta["og:type"] == "article" || doc.Source.Date != "" || article.Byline() != "" {
 		doc.Blocks = articleBlocks(article.Node)
 	}
 	return doc, nil

@@ -21,9 +21,6 @@ func latticesOf(across, down []box) (lattices []lattice) {
 	if len(down) == 0 {
 		return nil
 	}
-	meets := func(a, b box) bool {
-		return a.left-touch <= b.right && b.left-touch <= a.right && a.top-touch <= b.bottom && b.top-touch <= a.bottom
-	}
 	for _, rule := range slices.Concat(down, across) {
 		joined := lattice{box: rule}
 		if rule.width() > rule.height() {
@@ -32,8 +29,8 @@ func latticesOf(across, down []box) (lattices []lattice) {
 			joined.down = []box{rule}
 		}
 		lattices = slices.DeleteFunc(lattices, func(l lattice) bool {
-			touches := func(other box) bool { return meets(rule, other) }
-			if !meets(l.box, rule) || !slices.ContainsFunc(l.down, touches) && !slices.ContainsFunc(l.across, touches) {
+			touches := func(other box) bool { return rule.touches(other, touch) }
+			if !touches(l.box) || !slices.ContainsFunc(l.down, touches) && !slices.ContainsFunc(l.across, touches) {
 				return false
 			}
 			joined = lattice{joined.union(l.box), append(l.across, joined.across...), append(l.down, joined.down...)}

@@ -2,7 +2,6 @@ package read
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,157 +9,11 @@ import (
 	"dossier/research/evidence"
 )
 
-// A fragment is text on one line with no wide space in it: a whole line of prose, or a line of one cell.
-type fragment struct {
-	text        string // with the marks that plain resolves
-	left, right float64
-	base, size  float64
-}
-
-func (f fragment) isLevelWith(other fragment) bool {
-	return math.Abs(f.base-other.base) < 0.45*max(f.size, other.size)
-}
-
-// A band is fragments in the file's order that share a stretch of the page's height:
-// a line, a table's row with its wrapped cells, or columns of text side by side.
-type band []fragment
-
-func (b band) bounds() box {
-	all := box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}
-	for _, f := range b {
-		all = all.union(box{f.left, f.base - 0.7*f.size, f.right, f.base + 0.1*f.size})
-	}
-	return all
-}
-
-// lines groups the fragments that follow each other on one baseline.
-func (b band) lines() (lines []band) {
-	start := 0
-	for i := range b {
-		if i+1 == len(b) || !b[i+1].isLevelWith(b[i]) {
-			lines = append(lines, b[start:i+1:i+1])
-			start = i + 1
-		}
-	}
-	return lines
-}
-
-// text joins the fragments, with a line break between lines.
-func (b band) text() string {
-	var text strings.Builder
-	for i, f := range b {
-		switch {
-		case i == 0:
-		case f.isLevelWith(b[i-1]):
-			text.WriteByte(' ')
-		case !strings.HasSuffix(b[i-1].text, softHyphen):
-			text.WriteByte('\n')
-		case !unicode.IsLower(firstRune(f.text)):
-			text.WriteByte('-')
-		}
-		text.WriteString(f.text)
-	}
-	return text.String()
-}
-
-// cells groups the fragments that stand above each other, from left to right. An item's bullet or number stays with its text.
-func (b band) cells() (cells []band) {
-	if len(b) == 1 || len(b) == 2 && b[1].left-b[0].right < 1.5*b[0].size && numberedHeading(b.text()) > 0 {
-		return []band{b}
-	}
-	right := math.Inf(-1)
-	for _, f := range slices.SortedStableFunc(slices.Values(b), func(a, b fragment) int { return cmp.Compare(a.left, b.left) }) {
-		afterMarker := len(cells) == 1 && len(cells[0]) == 1 && isMarker(cells[0][0].text) && f.left-right < 3*f.size
-		if f.left > right && !afterMarker {
-			cells = append(cells, nil)
-		}
-		cells[len(cells)-1] = append(cells[len(cells)-1], f)
-		right = max(right, f.right)
-	}
-	for _, c := range cells {
-		c.sortByLine()
-	}
-	return cells
-}
-
-// sortByLine puts the fragments in order from the top down, and from left to right on each line.
-func (b band) sortByLine() {
-	slices.SortStableFunc(b, func(a, b fragment) int { return cmp.Compare(a.base, b.base) })
-	for _, line := range b.lines() {
-		slices.SortStableFunc(line, func(a, b fragment) int { return cmp.Compare(a.left, b.left) })
-	}
-}
-
-var listMarker = lazyRegexp(`^([^\pL\pN\p{Sc}]|\[[ x]\]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.` +
-	`|第.{1,5}[条章節項]|[(（].{1,2}[)）]|[①-⑳])$`)
-
-func isMarker(text string) bool { return len(text) < 24 && listMarker().MatchString(text) }
-
-// isFigureColumn is true of several lines that are nearly all amounts.
-func (b band) isFigureColumn() bool {
-	figures := 0
-	for _, f := range b {
-		if isFigure(cell{text: f.text}) {
-			figures++
-		}
-	}
-	return figures > 1 && figures*3 >= len(b)*2 && len(b.lines()) > 1
-}
-
-// isJumbledTable is true of several rows of a table that the file does not hold in order, such as a column at a time.
-func (b band) isJumbledTable() bool {
-	if len(b) < 4 {
-		return false
-	}
-	cells := b.cells()
-	return len(cells) > 1 && len(cells[0].lines()) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) &&
-		!slices.ContainsFunc(cells, band.flows)
-}
-
-// flows is true of a column of long lines whose sentences run on from one to the next.
-func (b band) flows() bool {
-	const minLine = 22 // characters
-	lines := b.lines()
-	width := b.bounds().width()
-	running := 0
-	for i := 1; i < len(lines); i++ {
-		text := lines[i-1].text()
-		next := firstRune(lines[i][0].text)
-		isFull := columns(text) >= minLine && lines[i-1].bounds().width() > 0.7*width
-		if isFull && (unicode.IsLower(next) && !unicode.IsUpper(firstRune(text)) || unicode.IsLower(next) && i == 1 || unspaced(next)) {
-			running++
-		}
-	}
-	return running > 0 && running*5 >= (len(lines)-1)*2
-}
-
-// bandsOf groups fragments. One that is not below the bands before it joins them.
-func bandsOf(fragments []fragment) (bands []band) {
-	var starts []int
-	var bottoms []float64
-	for i, f := range fragments {
-		start := i
-		bottom := f.base + 0.1*f.size
-		for len(starts) > 0 && f.base-0.6*f.size < bottoms[len(bottoms)-1] {
-			start = starts[len(starts)-1]
-			bottom = max(bottom, bottoms[len(bottoms)-1])
-			starts = starts[:len(starts)-1]
-			bottoms = bottoms[:len(bottoms)-1]
-		}
-		starts = append(starts, start)
-		bottoms = append(bottoms, bottom)
-	}
-	starts = append(starts, len(fragments))
-	for i := range bottoms {
-		bands = append(bands, fragments[starts[i]:starts[i+1]:starts[i+1]])
-	}
-	return bands
-}
-
 // A layout puts a page's text in reading order. It trusts the file's order, which is
 // right for most programs, and uses positions to find tables and columns within it.
 type layout struct {
 	headings map[string]int
+	across   []box
 	blocks   []evidence.Block
 	lines    []band // of the prose since the last table
 }
@@ -168,6 +21,7 @@ type layout struct {
 // page returns the blocks of a page.
 func (l *layout) page(page pdfPage) []evidence.Block {
 	l.blocks = nil
+	l.across = page.across
 	rest := page.fragments
 	tables := map[int][]evidence.Block{} // by the index of their first fragment
 	taken := make([]bool, len(rest))
@@ -229,13 +83,13 @@ func (l *layout) arrange(fragments []fragment, depth int) {
 		// Some programs write columns of text a line of each at a time.
 		sides := slices.Concat(run...).cells()
 		byLine := !slices.ContainsFunc(run, func(b band) bool { return len(b.lines()) > 1 })
-		if byLine && len(sides) > 1 && !slices.ContainsFunc(sides, func(side band) bool { return !side.flows() }) {
+		if byLine && isColumnsOfText(sides) {
 			for _, side := range sides {
 				l.lines = append(l.lines, side.lines()...)
 			}
 			continue
 		}
-		table := alignedTable(run)
+		table := alignedTable(run, l.across)
 		if table != nil {
 			l.addTable(table)
 			continue
@@ -269,38 +123,49 @@ func (l *layout) arrangeBand(b band, depth int) {
 func tableLength(bands []band) (count int) {
 	const maxRowLines, maxLoneLines = 12, 2
 	var edge float64 // where the second cell of the last row starts
+	table := bands[0].bounds()
 	for i, b := range bands {
 		bounds := b.bounds()
-		if bounds.height() > maxRowLines*1.2*b[0].size || i > 0 && bounds.top-bands[i-1].bounds().bottom > 2.5*b[0].size {
+		size := b[0].size
+		distance := bounds.top - bands[max(i-1, 0)].bounds().bottom
+		if bounds.height() > maxRowLines*1.2*size || distance > 2.5*size {
 			break
 		}
 		cells := b.cells()
 		if len(cells) > 1 {
-			if i > 1 && startsAnotherTable(bands[i-2], bands[i-1], b) {
+			if count > 1 && startsAnotherTable(bands[count-2:i+1]) || i > 0 && isColumnsOfText(cells) {
 				break
 			}
 			count = i + 1
 			edge = cells[1].bounds().left
+			table = table.union(bounds)
 			continue
 		}
-		// A lone cell is a group's label or the rest of a wrapped one, unless it runs across the columns as prose does.
-		if i == 0 || i-count >= maxLoneLines || bounds.left < edge-b[0].size && bounds.right > edge {
+		// A lone cell is a group's label or part of a wrapped one, unless it runs across the columns as prose does, or is a caption.
+		isProse := bounds.left < edge-size && bounds.right > edge
+		isOutside := bounds.left > table.right || count > 1 && bounds.right < table.left-size
+		if i == 0 || i-count >= maxLoneLines || isProse || isOutside || tableCaption().MatchString(b[0].text) {
 			break
 		}
-		if i == count && bounds.left >= edge-b[0].size && bounds.top-bands[i-1].bounds().bottom < b[0].size*0.7 {
+		if i == count && bounds.left >= edge-size && distance < size*0.7 {
 			count++
 		}
 	}
 	return count
 }
 
-// startsAnotherTable is true of a row of labels that an empty line parts from rows of figures.
-func startsAnotherTable(older, last, row band) bool {
-	hasFigure := func(b band) bool {
-		return slices.ContainsFunc(b, func(f fragment) bool { return isFigure(cell{text: f.text}) })
-	}
-	extra := (row.bounds().top - last.bounds().bottom) - (last.bounds().top - older.bounds().bottom)
-	return extra > 0.9*row[0].size && hasFigure(last) && !hasFigure(row)
+var tableCaption = lazyRegexp(`^(Table|Figure|表|図) ?[\d０-９]|^[(（]単位`)
+
+func isColumnsOfText(sides []band) bool {
+	return len(sides) > 1 && !slices.ContainsFunc(sides, func(side band) bool { return !side.flows() })
+}
+
+// startsAnotherTable takes the last two rows of a table and what follows them.
+// It is true if that ends in a row of labels, which an empty line parts from rows of figures.
+func startsAnotherTable(bands []band) bool {
+	space := func(i int) float64 { return bands[i+1].bounds().top - bands[i].bounds().bottom }
+	row := bands[len(bands)-1]
+	return space(1)-space(0) > 0.9*row[0].size && bands[1].hasFigure() && !row.hasFigure()
 }
 
 func (l *layout) addTable(table []evidence.Block) {
@@ -308,7 +173,7 @@ func (l *layout) addTable(table []evidence.Block) {
 	l.blocks = append(l.blocks, table...)
 }
 
-// endProse joins the lines gathered so far into paragraphs. Extra space or another size of type parts two paragraphs.
+// endProse joins the lines gathered so far into paragraphs.
 func (l *layout) endProse() {
 	var steps []float64
 	for i := 1; i < len(l.lines); i++ {
@@ -327,10 +192,9 @@ func (l *layout) endProse() {
 		text := line.text()
 		if i > 0 {
 			above := l.lines[i-1][len(l.lines[i-1])-1]
-			first := line[len(line)-1]
 			if strings.HasSuffix(above.text, softHyphen) && len(texts) > 0 {
 				text = rejoinWord(&texts[len(texts)-1], text)
-			} else if first.base-above.base > 1.3*usual*first.size || min(first.size, above.size) < 0.8*max(first.size, above.size) {
+			} else if startsParagraph(above, line, usual) {
 				texts = append(texts, "")
 			}
 		}
@@ -341,6 +205,13 @@ func (l *layout) endProse() {
 	}
 	l.blocks = append(l.blocks, unwrap(texts, l.headings)...)
 	l.lines = nil
+}
+
+// startsParagraph is true of a line with extra space above it, in another size of type, or far to the right of the line above.
+func startsParagraph(above fragment, line band, usualStep float64) bool {
+	f := line[len(line)-1]
+	isAside := f.base > above.base+f.size/2 && line[0].left > above.right+4*f.size
+	return f.base-above.base > 1.3*usualStep*f.size || min(f.size, above.size) < 0.8*max(f.size, above.size) || isAside
 }
 
 // rejoinWord moves the end of a hyphenated word up to the line above, and returns the rest of its line.

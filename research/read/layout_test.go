@@ -43,6 +43,33 @@ func testPDFLayout(t *testing.T, r *Reader) {
 			at(50, 700, 10, "We ran 45") + at(96, 704, 6, "3") + at(103, 700, 10, "vans on 10") + at(152, 704, 6, "3") + at(159, 700, 10, "routes.") +
 				at(50, 90, 8, "3 Some were leased."),
 		}, []string{"We ran 45 vans on 10^3 routes.", "3 Some were leased."}},
+		"a mark without a note is not called an exponent": {"", []string{
+			at(50, 700, 10, "We ran 45") + at(96, 704, 6, "3") + at(103, 700, 10, "vans of H") + at(145.3, 698, 6, "2") + at(148.7, 700, 10, "O."),
+		}, []string{"We ran 45[^3] vans of H2O."}},
+		"a superscript that the font draws": {"", []string{"BT /F 10 Tf 50 700 Td (It is 10) Tj /R 10 Tf (2) Tj /F 10 Tf ( miles.) Tj ET"},
+			[]string{"It is 10^2 miles."}},
+		"a symbol that is given as its letter": {"", []string{"BT /F 10 Tf 50 700 Td (Take 50 ) Tj /S 10 Tf (m) Tj /F 10 Tf (g.) Tj ET"},
+			[]string{"Take 50 μg."}},
+		"a fraction within a fraction": {"", []string{
+			at(50, 700, 10, "It is") + at(80, 706, 10, "8") + "72 702.5 21 0.4 re f\n" + at(72, 690, 10, "1+") +
+				at(87, 694.5, 7, "3") + "86.5 692.5 5 0.4 re f\n" + at(87, 686, 7, "4") + at(97, 700, 10, "miles."),
+		}, []string{"It is 8/(1+ 3/4) miles."}},
+		"ruby": {"", []string{
+			japaneseAt("H", 50, 700, "倉庫は三棟ある。") + strings.Replace(japaneseAt("H", 52, 712, "そうこ"), " 12 ", " 6 ", 1),
+		}, []string{"倉庫は三棟ある。"}},
+		"a list shows its label": {"<</Subtype/Widget/FT/Ch/Ff 131072/T(c)/V(BR)/Opt[[(BR)(Brazil)]]/Rect[100 697 200 710]>>",
+			[]string{at(50, 700, 10, "Stored in:")}, []string{"Stored in: Brazil"}},
+		"merged cells without borders": {"", []string{
+			at(50, 693, 10, "Zone") + at(200, 700, 10, "Days") + rowAt(686, "", "Fast", "Slow") +
+				at(50, 665, 10, "Coast") + rowAt(672, "", "2.5", "9.5") + at(205, 658, 10, "14") + rowAt(644, "Hills", "3.5", "8.5"),
+		}, []string{"row1: Zone | Days | Days", "row1: Zone | Fast | Slow", "row: Coast | 2.5 | 9.5", "row: Coast | 14 | 14", "row: Hills | 3.5 | 8.5"}},
+		"a merged cell that the lines leave out, and a caption between two tables": {"", []string{
+			rowAt(700, "Zone", "Vans") + rowAt(686, "Coast", "14") + "140 682 m 200 682 l S\n" + rowAt(672, "", "9") +
+				at(20, 656, 10, "Table 2. Staff") + rowAt(640, "Site", "Men") + rowAt(626, "Hull", "3"),
+		}, []string{"row1: Zone | Vans", "row: Coast | 14", "row: Coast | 9", "Table 2. Staff", "row1: Site | Men", "row: Hull | 3"}},
+		"an icon in a cell, under an empty corner": {"", []string{
+			rowAt(700, "", "Free", "Team") + rowAt(686, "Audit", "", "No") + "150 685 8 8 re f\n" + rowAt(672, "Chat", "Yes", "Yes"),
+		}, []string{"row1: | Free | Team", "row: Audit | [icon] | No", "row: Chat | Yes | Yes"}},
 		"a stacked fraction": {"", []string{
 			at(50, 700, 10, "It is 2") + at(77, 705, 7, "1") + "76.5 702.5 5 0.4 re f\n" + at(77, 696, 7, "4") + at(85, 700, 10, "miles."),
 		}, []string{"It is 2 1/4 miles."}},

@@ -32,8 +32,10 @@ var (
 		return render.New(render.WithUnsafe(), render.WithExtensions(extension.NewTableHTMLRenderer(),
 			extension.NewStrikethroughHTMLRenderer(), extension.NewFootnoteHTMLRenderer(extension.WithBacklinkHTML(" "))))
 	})
-	frontMatter    = lazyRegexp(`\A\s*(?:---|\+\+\+)[ \t]*\n([\w-]+ ?[:=](?s:.*?))\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\z)`)
-	frontField     = lazyRegexp(`(?im)^(title|date) *[:=](.*)$`)
+	frontMatter = lazyRegexp(`\A\s*(?:---|\+\+\+)[ \t]*\n([\w-]+ ?[:=](?s:.*?))\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\z)`)
+	frontField  = lazyRegexp(`(?im)^(title|date) *[:=](.*)$`)
+	// drawnTable matches a table in a frame, which is kept as a listing so that its lines are not run together.
+	drawnTable     = lazyRegexp(`\n\n(\+-[-+:]*\+\n(?:[+|].*\n)+)`)
 	linkDefinition = lazyRegexp(`^\[[^\]^]+\]: *\S+`)
 )
 
@@ -105,7 +107,11 @@ func readMarkdown(text string) (doc evidence.Document, err error) {
 
 func markdownBlocks(text string) ([]evidence.Block, error) {
 	// Japanese keyboards put a full-width space after # and -, where Markdown wants a plain one.
-	source := []byte(strings.NewReplacer("\u3000", " ", "\u00A0", " ").Replace(text))
+	text = strings.NewReplacer("\u3000", " ", "\u00A0", " ").Replace(text)
+	if strings.Contains(text, "\n+-") {
+		text = drawnTable().ReplaceAllString(text, "\n\n~~~~\n$1~~~~\n")
+	}
+	source := []byte(text)
 	var page bytes.Buffer
 	if err := markdownRenderer().Render(&page, source, markdownParser().Parse(source)); err != nil {
 		return nil, errDamaged

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,7 +15,8 @@ const (
 	gap       = "\x01"
 	raise     = "\x02"
 	lower     = "\x03"
-	endScript = "\x04" // ends raised or lowered text
+	shrink    = "\x0E" // smaller type on the same line
+	endScript = "\x04" // ends raised, lowered or smaller text
 )
 
 // What is written in place of a thing that cannot be read, so that the text around it is not taken for whole.
@@ -42,7 +42,7 @@ func plain(text string) string {
 	}
 	var out []byte
 	for {
-		at := strings.IndexAny(text, raise+lower)
+		at := strings.IndexAny(text, raise+lower+shrink)
 		if at < 0 {
 			return squeeze(string(out) + text)
 		}
@@ -55,16 +55,11 @@ func plain(text string) string {
 			more, rest, _ = strings.Cut(rest[1:], endScript)
 			script += more
 		}
-		before := string(out[max(0, len(out)-40):])
-		if mark == raise {
-			out = append(out, raised(before, squeeze(script), rest)...)
-		} else {
-			out = append(out, lowered(before, squeeze(script))...)
-		}
+		out = append(out, scriptText(mark, strings.TrimRight(tail(out), gap), squeeze(script), rest)...)
 		if unicode.IsSpace(lastRune(script)) {
 			out = append(out, ' ')
 		}
-		if !isCurrency(lastRune(string(bytes.TrimSpace(out[max(0, len(out)-4):])))) {
+		if !isCurrency(lastRune(strings.TrimSpace(tail(out)))) {
 			out = append(out, gap...)
 		}
 		text = rest
@@ -72,15 +67,14 @@ func plain(text string) string {
 }
 
 var (
-	wholePrice     = lazyRegexp(`[$€£] ?\d[\d,]*\.?$`)
-	priceUnit      = lazyRegexp(`^[\s\x{A0}]*[€£]([^\d]|$)`)
-	footnoteNumber = lazyRegexp(`^[\[(]?\d{1,3}([,–-] ?\d{1,3})*[\])]?$`)
-	oneTerm        = lazyRegexp(`^[-−+]?[\pL\d.]+$|^\([^()]*\)$`)
+	wholePrice  = lazyRegexp(`[$€£] ?\d[\d,]*\.?$`)
+	priceUnit   = lazyRegexp(`^[\s\x{A0}]*[€£]([^\d]|$)`)
+	oneTerm     = lazyRegexp(`^[-−+]?[\pL\d.]+$|^\([^()]*\)$`)
+	denominator = lazyRegexp(`^[/⁄][\x03₀-₉]`)
 )
 
-// raised writes a superscript. It is an exponent unless its surroundings show it to be something else.
-func raised(before, script, after string) string {
-	before = strings.TrimRight(before, gap)
+// scriptText writes text that is raised, lowered or smaller, given what stands around it.
+func scriptText(mark, before, script, after string) string {
 	last := lastRune(before)
 	cents := strings.TrimLeft(script, ".,")
 	isCents := len(cents) == 2 && isNumeral(cents)
@@ -93,26 +87,30 @@ func raised(before, script, after string) string {
 		return script
 	case isCents && unicode.IsDigit(last) && (wholePrice().MatchString(before) || priceUnit().MatchString(after)):
 		return "." + cents
-	case isNumeral(script) && strings.ContainsRune("/⁄", firstRune(after)) && strings.HasPrefix(strings.TrimLeft(after, "/⁄"), lower):
-		return gap + script // a fraction's numerator
-	case before == "", !strings.ContainsFunc(script, isLetterOrDigit):
-		return gap + script
-	case slices.Contains([]string{"st", "nd", "rd", "th", "TM", "er", "re", "º", "ª"}, script):
-		return script
-	case strings.ContainsRune(".,;:!?”\"。、」", last) && footnoteNumber().MatchString(script):
-		return ""
-	case strings.HasPrefix(script, "["):
-		return script
-	}
-	return "^" + bracketed(script)
-}
-
-// lowered writes a subscript, which needs a mark only after a digit: H2O, but 101_2.
-func lowered(before, script string) string {
-	if script != "" && unicode.IsDigit(lastRune(strings.TrimRight(before, gap))) {
+	case mark == raise:
+		return raised(before, script, after)
+	case mark == lower && unicode.IsDigit(last): // A subscript needs a sign only after a digit: H2O, but 101_2.
 		return "_" + bracketed(script)
+	case joinsNumber(before, script):
+		return " " + script
 	}
 	return script
+}
+
+// raised writes a superscript. It is an exponent unless its surroundings show it to be something else.
+func raised(before, script, after string) string {
+	isNumerator := denominator().MatchString(after) || strings.HasSuffix(before, " ") && strings.ContainsRune("/⁄", firstRune(after))
+	switch {
+	case isNumeral(script) && isNumerator && unicode.IsDigit(lastRune(before)):
+		return " " + script
+	case isNumeral(script) && isNumerator, before == "", !strings.ContainsFunc(script, isLetterOrDigit):
+		return script
+	case slices.Contains([]string{"st", "nd", "rd", "th", "TM", "er", "re", "º", "ª"}, script):
+		return script
+	case mayBeFootnote(before, script, after):
+		return footnoteMark(before, script)
+	}
+	return "^" + bracketed(script)
 }
 
 // bracketed encloses an operand that has more than one term.
@@ -124,12 +122,12 @@ func bracketed(operand string) string {
 }
 
 // fraction writes a stacked fraction on one line.
-func fraction(numerator, denominator string) string {
-	denominator = bracketed(denominator)
-	if unicode.IsDigit(firstRune(denominator)) && strings.ContainsFunc(denominator, unicode.IsLetter) {
-		denominator = "(" + denominator + ")" // 1/2a would be read as half of a.
+func fraction(above, below string) string {
+	below = bracketed(below)
+	if unicode.IsDigit(firstRune(below)) && strings.ContainsFunc(below, unicode.IsLetter) {
+		below = "(" + below + ")" // 1/2a would be read as half of a.
 	}
-	return gap + bracketed(numerator) + "/" + denominator + gap
+	return gap + bracketed(above) + "/" + below + gap
 }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -83,13 +83,17 @@ func TestTwoNumbersAreNeverJoined(t *testing.T) {
 
 func TestNotationInHTMLAndMarkdown(t *testing.T) {
 	for markup, want := range map[string]string{
-		`$19<sup>99</sup>, <sup>$</sup>5<span class="cents">50</span> or 7<sup>95</sup> €`:                          "$19.99, $5.50 or 7.95 €",
-		"1<sup>1</sup>/<sub>2</sub> cups of H<sub>2</sub>O, or 1½":                                                  "1 1/2 cups of H2O, or 1 ½",
-		"10<sup>−3</sup> m<sup>2</sup>, 2<sup>n+1</sup> and 10⁻⁶":                                                   "10^−3 m^2, 2^(n+1) and 10^−6",
-		"It rose in 2011.<sup>3</sup> So did ⻑野.":                                                                   "It rose in 2011. So did 長野.",
-		`Take 50 <font face="Symbol">m</font>g`:                                                                     "Take 50 μg",
-		"Is <math><msqrt><mi>x</mi><mo>+</mo><mn>1</mn></msqrt><mo>=</mo><msup><mn>2</mn><mn>8</mn></msup></math>?": "Is √(x+1)=2^8?",
-		"In 3~5 or 7~10 days, 2*3*4 times, or 3~~5 and 7~~9":                                                        "In 3~5 or 7~10 days, 2*3*4 times, or 3~~5 and 7~~9",
+		`$19<sup>99</sup>, <sup>$</sup>5<span class="cents">50</span> or 7<sup>95</sup> €`:                                               "$19.99, $5.50 or 7.95 €",
+		"1<sup>1</sup>/<sub>2</sub> cups of H<sub>2</sub>O, or 1½":                                                                       "1 1/2 cups of H2O, or 1 ½",
+		"10<sup>−3</sup> m<sup>2</sup>, 2<sup>n+1</sup> and 10⁻⁶":                                                                        "10^−3 m^2, 2^(n+1) and 10^−6",
+		"It rose in 2011.<sup>3</sup> So did ⻑野.":                                                                                        "It rose in 2011. So did 長野.",
+		"45<sup>1</sup> vans, 12<sup>※2</sup> cars, 26<sup>4</sup> keys, 3<sup>4</sup> ways and 45² bikes":                               "45 vans, 12 cars, 26[^4] keys, 3^4 ways and 45[^2] bikes",
+		`$7<small>50</small>, <span class=a>1</span><span class=a>20</span>, 5<img alt=µ src=a.gif>g, <span aria-hidden=true>−</span>18`: "$7.50, 120, 5µg, −18",
+		`3<span class=sr-only>+</span><span class=n>1</span><span class=sr-only>/</span><span class=d>8</span> in`:                       "3 1/8 in",
+		`So <span style="display:none"><math><mfrac><mn>1</mn><mn>4</mn></mfrac></math></span> of it`:                                    "So 1/4 of it",
+		`Take 50 <font face="Symbol">m</font>g`:                                                                                          "Take 50 μg",
+		"Is <math><msqrt><mi>x</mi><mo>+</mo><mn>1</mn></msqrt><mo>=</mo><msup><mn>2</mn><mn>8</mn></msup></math>?":                      "Is √(x+1)=2^8?",
+		"In 3~5 or 7~10 days, 2*3*4 times, or 3~~5 and 7~~9":                                                                             "In 3~5 or 7~10 days, 2*3*4 times, or 3~~5 and 7~~9",
 	} {
 		wantBlocks(t, mustRead(t, "a.html", "<p>"+markup), want)
 		wantBlocks(t, mustRead(t, "a.md", markup), want)
@@ -113,7 +117,24 @@ func TestAPageKeepsItsStatesAndLabels(t *testing.T) {
 		`<div class="tabbed-set"><input type=radio checked name=__tabbed_1><div class="tabbed-labels"><label>Linux</label><label>Mac</label></div>
 			<div class="tabbed-block">4 GB</div><div class="tabbed-block">8 GB</div></div>`: {"item: Linux: 4 GB", "item: Mac: 8 GB"},
 		`<ul><li><svg aria-label="Not included"></svg> Export<li><img alt=Cloud src=a.png> Backups</ul>`: {"item: Not included Export", "item: Backups"},
-		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`:                           {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
+		`<p>We ran 45<sup>2</sup> vans.<p><sup>2</sup> Some were leased.`:                                {"We ran 45 vans.", "2 Some were leased."},
+		`<style>.neg::before { content: "\2212" } .off { display: none } @media print { .on { display: none } }</style>
+			<p>Up <b class=neg>4</b> to <b class=off>$9</b><b class=on>$5</b>`: {"Up −4 to $5"},
+		`<div class=tabs><button>EU</button><button>US</button></div><div class=pane>3 days</div><div class=pane hidden>9 days</div>
+			<button class=accordion>Abroad</button><div>$20</div><button aria-expanded=false aria-controls=z>Firms</button><p id=z hidden>$90`: {
+			"item: EU: 3 days", "item: US: 9 days", "item: Abroad: $20", "item: Firms: $90",
+		},
+		`<ul class=inline-task-list><li class=checked>Keys<li>Logs</ul><ol style="list-style: lower-roman"><li>Cash</ol>`: {
+			"item: [x] Keys", "item: [ ] Logs", "item: i. Cash",
+		},
+		`<div role=alert>This page is archived.</div><div role=alert>Your session has expired.</div>`: {
+			"notice: This page is archived.", "Your session has expired.",
+		},
+		`<div role=table><p role=row><b role=columnheader>Plan</b><b role=columnheader>Old</b><b role=columnheader>SSO</b>
+			<p role=row><b role=cell>Team</b><b role=cell style="visibility: hidden">5</b><b role=cell><i class=material-icons>close</i></b></div>`: {
+			"row1: Plan | Old | SSO", "row: Team |  | ✗",
+		},
+		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`: {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
 		`<table><tr><th>Plan<th>A<th>B<th>C<th>D<th>E<tr><td>SSO<td><i class="fa fa-check"></i><td><img alt=No src=a.png>
 			<td><svg></svg><span class=sr-only>Soon</span><td><svg></svg><td class=line-through>4</table>`: {
 			"row1: Plan | A | B | C | D | E", "row: SSO | ✓ | No | Soon | [icon]",
@@ -158,4 +179,27 @@ func TestAWordFileKeepsItsNotationAndStates(t *testing.T) {
 			t.Errorf("%q is under %q, want the page header", p.Text, p.Headings)
 		}
 	}
+}
+
+func TestAWordFileKeepsItsFieldsAndDropsItsPrompts(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.docx", wordFile(t, `<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent><p><r><t>Such as 500</t></r></p></sdtContent></sdt>
+		<p><r><t>Pay $24</t></r><r><rPr><sz val="12"/></rPr><t>95</t></r><r><t> for </t><instrText>EQ \f(1,2)</instrText></r></p>`)),
+		"Pay $24.95 for 1/2")
+}
+
+func TestTablesThatAreDrawnInText(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.rst", `+-------+-----+-----+
+| Zone  | Van | Car |
++=======+=====+=====+
+| Coast | 1   | 2   |
+|       +-----+-----+
+|       | closed    |
++-------+-----------+
+
+======== ==== ===
+Service  Days Fee
+======== ==== ===
+Next day      9
+======== ==== ===
+`), "row1: Zone | Van | Car", "row: Coast | 1 | 2", "row: Coast | closed | closed", "row1: Service | Days | Fee", "row: Next day |  | 9")
 }

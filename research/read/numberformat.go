@@ -45,6 +45,10 @@ func (f *numberFormats) show(value string, format numberFormat) string {
 	if err != nil {
 		return general
 	}
+	// Some formats show that a number is negative by its colour alone.
+	if number < 0 && strings.Contains(strings.ToLower(format.code), "[red]") && !strings.ContainsAny(shown, "-−(▲△▼↓") {
+		return "-" + shown
+	}
 	return shown
 }
 
@@ -62,7 +66,8 @@ func (f *numberFormats) cellFor(sheet string, format numberFormat) string {
 	}
 	style := excelize.Style{NumFmt: format.builtIn}
 	if format.code != "" {
-		style = excelize.Style{CustomNumFmt: &format.code}
+		code := strings.ReplaceAll(format.code, "!.", `"."`) // Japanese Excel's way of showing tens of thousands
+		style = excelize.Style{CustomNumFmt: &code}
 	}
 	cell = "A" + strconv.Itoa(len(f.cells)+1)
 	id, err := f.book.NewStyle(&style)

@@ -9,8 +9,11 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/samber/lo"
 	"golang.org/x/net/html"
 
 	"dossier/research/evidence"
@@ -59,6 +62,10 @@ func (o *officeFile) document(blocks []evidence.Block) (evidence.Document, error
 		return evidence.Document{}, why
 	}
 	source := evidence.Source{Title: squeeze(textAt(core, "title")), Date: dateIn(textAt(core, "modified"))}
+	// These two libraries leave the date of their empty template in every file that they make.
+	if strings.HasPrefix(source.Date, "2013") && strings.Contains(textAt(core, "description"), "python-") {
+		source.Date = ""
+	}
 	return evidence.Document{Source: source, Blocks: blocks}, nil
 }
 
@@ -96,11 +103,11 @@ func (o *officeFile) stream(name string, visit func(*xml.Decoder, xml.Token) err
 	}
 }
 
-// each calls visit with the tree of every outermost element of a part whose name is wanted, one at a time.
-func (o *officeFile) each(name string, wanted func(string) bool, visit func(*html.Node) error) {
+// each calls visit with the tree of every outermost element of a part that has one of some names, or with the root if none is given.
+func (o *officeFile) each(name string, visit func(*html.Node) error, wanted ...string) {
 	o.stream(name, func(d *xml.Decoder, token xml.Token) error {
 		start, isStart := token.(xml.StartElement)
-		if !isStart || !wanted(start.Name.Local) {
+		if !isStart || wanted != nil && !slices.Contains(wanted, start.Name.Local) {
 			return nil
 		}
 		n, err := treeFrom(d, start)
@@ -113,7 +120,7 @@ func (o *officeFile) each(name string, wanted func(string) bool, visit func(*htm
 
 // tree returns the root of a small part, or nil.
 func (o *officeFile) tree(name string) (root *html.Node) {
-	o.each(name, func(string) bool { return true }, func(n *html.Node) error {
+	o.each(name, func(n *html.Node) error {
 		root = n
 		return nil
 	})
@@ -186,59 +193,31 @@ func isTrue(value string) bool { return value == "1" || value == "true" || value
 // A runStyle is how a run of text is set, as far as that changes what it says.
 type runStyle struct {
 	dropped bool   // hidden or struck out
-	script  string // raise, lower or ""
+	script  string // raise, lower, shrink or ""
 	font    string
 }
 
 // apply returns the text with the marks that plain resolves.
 func (s runStyle) apply(text string) string {
+	// A symbol's code that is left has no known font, and so no known meaning.
+	text = strings.Map(func(r rune) rune { return lo.Ternary(isSymbolCode(r), unicode.ReplacementChar, r) }, inFont(s.font, text))
 	switch {
 	case s.dropped:
 		return gap
 	case s.script != "" && text != "":
-		return s.script + inFont(s.font, text) + endScript
+		return s.script + text + endScript
 	}
-	return inFont(s.font, text)
+	return text
 }
 
 // scripts has the marks for the values of vertAlign, in Word and in Excel.
 var scripts = map[string]string{"superscript": raise, "subscript": lower}
 
-// chartBlocks returns a chart's title, and the values that it was drawn from as a table.
-func (o *officeFile) chartBlocks(name string) []evidence.Block {
-	chart := child(o.tree(name), "chart")
-	var blocks []evidence.Block
-	for _, title := range findAll(chart, "title") {
-		var words strings.Builder
-		for _, t := range findAll(title, "t") {
-			words.WriteString(rawText(t))
-		}
-		blocks = add(blocks, evidence.Block{Text: squeeze(words.String())})
+// pictureLabel returns what stands for a picture in a cell, given its properties. Some programs describe one by its file's name.
+func pictureLabel(properties *html.Node) string {
+	label := squeeze(cmp.Or(attrAt(properties, "descr"), attrAt(properties, "title")))
+	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg"}, path.Ext(label)) {
+		label = strings.TrimSpace(markNamed(label))
 	}
-	var formats numberFormats
-	defer formats.close()
-	points := func(n *html.Node) map[string]string {
-		values := map[string]string{}
-		code := ""
-		for _, format := range findAll(n, "formatCode") {
-			code = rawText(format)
-		}
-		for _, point := range findAll(n, "pt") {
-			index := attr(point, "idx")
-			values[index] = squeeze(values[index] + " " + formats.show(textAt(point, "v"), numberFormat{code: code}))
-		}
-		return values
-	}
-	for _, series := range findAll(chart, "ser") {
-		labels := points(cmp.Or(child(series, "cat"), child(series, "xVal")))
-		numbers := cmp.Or(child(series, "val"), child(series, "yVal"))
-		values := points(numbers)
-		rows := [][]cell{{{}, {text: points(child(series, "tx"))["0"]}}}
-		for _, point := range findAll(numbers, "pt") {
-			index := attr(point, "idx")
-			rows = append(rows, cellsOf([]string{labels[index], values[index]}))
-		}
-		blocks = append(blocks, tableBlocks(rows, 1)...)
-	}
-	return blocks
+	return cmp.Or(clip(label), unknownIcon)
 }

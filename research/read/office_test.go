@@ -64,12 +64,15 @@ func pdf(pages ...string) []byte {
 }
 
 // drawnPDF writes a file with the given drawing on each page, and annotations on all. Its fonts are
-// F, which is Helvetica, and H and V for Japanese across and down, which are not embedded.
+// F, which is Helvetica; S for symbols; R, whose 2 is drawn raised; and H and V for Japanese across and down.
 func drawnPDF(annotations string, streams ...string) []byte {
 	const japanese = "<</Type/Font/Subtype/Type0/BaseFont/Mincho/Encoding/UniJIS-UCS2-%s/DescendantFonts[<</Type/Font/Subtype/CIDFontType0" +
 		"/BaseFont/Mincho/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>>>]>>"
-	fonts := fmt.Sprintf("/F 3 0 R/H"+japanese+"/V"+japanese, "H", "V")
+	fonts := fmt.Sprintf("/F 3 0 R/H"+japanese+"/V"+japanese, "H", "V") + "/S<</Type/Font/Subtype/Type1/BaseFont/OpenSymbol/Encoding/WinAnsiEncoding>>" +
+		"/R<</Type/Font/Subtype/Type3/FontBBox[0 -200 1000 900]/FontMatrix[.001 0 0 .001 0 0]/CharProcs<</two 5 0 R>>" +
+		"/Encoding<</Differences[50/two]>>/FirstChar 50/LastChar 50/Widths[350]>>"
 	var objects, kids strings.Builder
+	objects.WriteString("5 0 obj <</Length 43>> stream\n350 0 0 400 300 800 d1 0 400 300 400 re f  \nendstream endobj\n")
 	for i, stream := range streams {
 		id := 10 + 2*i
 		fmt.Fprintf(&kids, "%d 0 R ", id)

@@ -1,11 +1,9 @@
 package read
 
 import (
+	"cmp"
 	"math"
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 )
 
 const (
@@ -17,50 +15,14 @@ const (
 	thinRule = 3.0
 )
 
-// A box is a rectangle on a page, in points. Unlike in a PDF, y grows downwards.
-type box struct{ left, top, right, bottom float64 }
-
-func (b box) width() float64  { return b.right - b.left }
-func (b box) height() float64 { return b.bottom - b.top }
-func (b box) midX() float64   { return (b.left + b.right) / 2 }
-func (b box) midY() float64   { return (b.top + b.bottom) / 2 }
-
-func (b box) holds(x, y float64) bool {
-	return b.left <= x && x <= b.right && b.top <= y && y <= b.bottom
-}
-
-func (b box) union(o box) box {
-	return box{min(b.left, o.left), min(b.top, o.top), max(b.right, o.right), max(b.bottom, o.bottom)}
-}
-
-// between returns the box with two opposite corners, given in a PDF's coordinates.
-func between(x0, y0, x1, y1 float64) box {
-	return box{min(x0, x1), -max(y0, y1), max(x0, x1), -min(y0, y1)}
-}
-
-// A matrix is a PDF's transformation of coordinates.
-type matrix [6]float64
-
-func (m matrix) apply(x, y float64) (float64, float64) {
-	return m[0]*x + m[2]*y + m[4], m[1]*x + m[3]*y + m[5]
-}
-
-// then returns the transformation that applies m and then outer.
-func (m matrix) then(outer matrix) matrix {
-	x, y := outer.apply(m[4], m[5])
-	return matrix{
-		m[0]*outer[0] + m[1]*outer[2], m[0]*outer[1] + m[1]*outer[3],
-		m[2]*outer[0] + m[3]*outer[2], m[2]*outer[1] + m[3]*outer[3], x, y,
-	}
-}
-
 // A drawing is what PDFium finds on a page.
 type drawing struct {
-	glyphs  []glyph
-	rules   []box // straight lines, across or down
-	strikes []box // what a reviewer has struck out
-	small   []smallShape
-	fields  []glyph // the values of a form
+	glyphs   []glyph
+	rules    []box // straight lines, across or down
+	strikes  []box // what a reviewer has struck out
+	small    []smallShape
+	pictures []box
+	fields   []glyph // the values of a form
 }
 
 // A smallShape may be a check box, or the tick in one.
@@ -74,7 +36,8 @@ type smallShape struct {
 type pageReader struct {
 	*sandbox
 	drawing
-	shapes int // how many have been looked at
+	shapes   int               // how many have been looked at
+	families map[string]string // what symbolFont found, by the font's name
 }
 
 // readPage returns what is drawn on a page. form is the document's form, or 0.
@@ -88,7 +51,7 @@ func readPage(s *sandbox, document, form uint64, index int) (drawing, error) {
 		s.call("FORM_OnAfterLoadPage", page, form)
 		defer s.call("FORM_OnBeforeClosePage", page, form)
 	}
-	r := pageReader{sandbox: s}
+	r := pageReader{sandbox: s, families: map[string]string{}}
 	r.objects(page, "FPDFPage_CountObjects", "FPDFPage_GetObject", matrix{1, 0, 0, 1, 0, 0})
 	r.annotations(page, form)
 	text := s.handle("FPDFText_LoadPage", page)
@@ -106,7 +69,7 @@ func readPage(s *sandbox, document, form uint64, index int) (drawing, error) {
 
 // objects looks through the objects of a page or of a group, with the functions that count and get them.
 func (r *pageReader) objects(parent uint64, count, get string, placement matrix) {
-	const textObject, pathObject, groupObject = 1, 2, 5
+	const textObject, pathObject, imageObject, groupObject = 1, 2, 3, 5
 	for i := range r.integer(count, parent) {
 		object := r.handle(get, parent, uint64(i))
 		switch r.integer("FPDFPageObj_GetType", object) {
@@ -117,6 +80,8 @@ func (r *pageReader) objects(parent uint64, count, get string, placement matrix)
 			if r.shapes < maxPageShapes {
 				r.path(object, placement)
 			}
+		case imageObject:
+			r.pictures = append(r.pictures, r.bounds(object, placement))
 		case groupObject:
 			r.objects(object, "FPDFFormObj_CountObjects", "FPDFFormObj_GetObject", r.matrixOf(object).then(placement))
 		}
@@ -233,124 +198,18 @@ func (r *pageReader) field(form, note uint64) {
 	if kind == checkField || kind == radioField {
 		value = checkBox(r.integer("FPDFAnnot_IsChecked", form, note) != 0)
 	} else if firstValueField <= kind && kind <= lastValueField {
-		value = r.text("FPDFAnnot_GetFormFieldValue", form, note)
+		value = cmp.Or(r.chosenLabels(form, note), r.text("FPDFAnnot_GetFormFieldValue", form, note))
 	}
 	r.fields = append(r.fields, glyph{box: r.rectOf(note), text: squeeze(value)})
 }
 
-// characters returns a page's characters, by their index.
-func (r *pageReader) characters(text uint64, count int) []rune {
-	address := r.allocate(2*count + 2)
-	defer r.call("free", address)
-	written := r.integer("FPDFText_GetText", text, 0, uint64(count), address) - 1
-	characters := make([]rune, count)
-	if written == count {
-		for i, unit := range r.utf16(address, count) {
-			characters[i] = rune(unit)
+// chosenLabels returns what a list shows, since its value may be only a code.
+func (r *pageReader) chosenLabels(form, note uint64) string {
+	var labels []string
+	for i := range min(r.integer("FPDFAnnot_GetOptionCount", form, note), maxPageShapes) {
+		if r.integer("FPDFAnnot_IsOptionSelected", form, note, uint64(i)) != 0 {
+			labels = append(labels, r.text("FPDFAnnot_GetOptionLabel", form, note, uint64(i)))
 		}
-		return characters
 	}
-	// The quick way skips characters that have no meaning, and so loses count.
-	for i := range characters {
-		characters[i] = rune(r.integer("FPDFText_GetUnicode", text, uint64(i)))
-	}
-	return characters
-}
-
-func (r *pageReader) readGlyphs(text uint64, count int) {
-	characters := r.characters(text, count)
-	r.glyphs = make([]glyph, 0, count)
-	var last glyph
-	before := noSpace
-	const maxWord = 40
-	isSmall := func(i int) bool { return i < count && 'a' <= characters[i] && characters[i] <= 'z' }
-	for i, c := range characters {
-		// Asking where each letter is would take most of the time, so the inside of a word goes with its first letter.
-		inWord := before == noSpace && last.turns == 0 && unicode.IsLetter(firstRune(last.text))
-		if inWord && isSmall(i) && isSmall(i+1) && len(r.glyphs[len(r.glyphs)-1].text) < maxWord {
-			r.glyphs[len(r.glyphs)-1].text += string(c)
-			continue
-		}
-		if unicode.IsSpace(c) {
-			if c == '\r' || c == '\n' || r.integer("FPDFText_IsGenerated", text, uint64(i)) == 1 {
-				before = max(before, impliedSpace)
-			} else {
-				before = typedSpace
-			}
-			continue
-		}
-		g := glyph{text: r.glyphText(text, characters, i), before: before}
-		if g.text == "" {
-			continue
-		}
-		r.call("FPDFText_GetLooseCharBox", text, uint64(i), r.buffer)
-		p := r.floats()
-		g.box = between(p[0], p[1], p[2], p[3])
-		// Most glyphs are set like the one before, which saves asking.
-		if (g.top == last.top || g.bottom == last.bottom) && g.height() > 0.9*last.height() && last.height() > 0.9*g.height() &&
-			last.turns == 0 && last.size > 0 {
-			g.size = last.size
-			g.base = last.base
-		} else {
-			r.measure(&g, text, uint64(i))
-			// TeX's symbol font has no digits, but PDFium gives its codes for the signs that it cannot name.
-			if '0' <= c && c <= '9' && strings.Contains(r.fontName(text, uint64(i)), "cmsy") {
-				g.text = string([]rune("′∞∈∋△▽/↦∀∃")[c-'0'])
-			}
-		}
-		if inWord && len(r.glyphs[len(r.glyphs)-1].text) > len(last.text) {
-			r.glyphs[len(r.glyphs)-1].right = max(last.right, g.left)
-		}
-		r.glyphs = append(r.glyphs, g)
-		last = g
-		before = noSpace
-	}
-}
-
-// glyphText returns the text of character i, or "" for the second half of a pair.
-func (r *pageReader) glyphText(text uint64, characters []rune, i int) string {
-	c := characters[i]
-	switch {
-	case c == 2 || c == 0xFFFE: // PDFium's mark for a hyphen at the end of a line
-		return softHyphen
-	case utf16.IsSurrogate(c) && i > 0 && utf16.DecodeRune(characters[i-1], c) != unicode.ReplacementChar:
-		return ""
-	case utf16.IsSurrogate(c) && i+1 < len(characters):
-		return string(utf16.DecodeRune(c, characters[i+1]))
-	case isSymbolCode(c):
-		font := r.fontName(text, uint64(i))
-		families := []string{"wingdings2", "wingdings3", "wingdings", "webdings", "symbol"}
-		at := slices.IndexFunc(families, func(family string) bool { return strings.Contains(font, family) })
-		if at >= 0 {
-			return inFont(families[at], string(c))
-		}
-	case unicode.IsControl(c):
-		return unknownSymbol
-	}
-	return string(c)
-}
-
-func (r *pageReader) fontName(text, i uint64) string {
-	size := r.integer("FPDFText_GetFontInfo", text, i, r.buffer+4, bufferSize-4, r.buffer)
-	return strings.ToLower(string(r.bytes(r.buffer+4, min(max(size, 0), bufferSize-4))))
-}
-
-// measure asks for a glyph's size, direction and baseline.
-func (r *pageReader) measure(g *glyph, text, i uint64) {
-	r.call("FPDFText_GetMatrix", text, i, r.buffer)
-	m := r.floats()
-	g.size = math.Abs(math.Float64frombits(r.call("FPDFText_GetFontSize", text, i))) * math.Hypot(m[2], m[3])
-	// A font that is drawn with shapes has its own scale, and a damaged one has none.
-	if extent := max(g.width(), g.height()); !(g.size > extent/5) {
-		g.size = max(extent, 1)
-	}
-	quarters := math.Atan2(-m[1], m[0]) / (math.Pi / 2)
-	g.turns = (int(math.Round(quarters)) + 4) % 4
-	if math.Abs(quarters-math.Round(quarters)) > 0.15 {
-		g.turns = slanted
-	}
-	r.call("FPDFText_GetCharOrigin", text, i, r.buffer, r.buffer+8)
-	x := r.double(0)
-	y := r.double(1)
-	g.base = between(x, y, x, y).turned(g.turns).top
+	return strings.Join(labels, ", ")
 }

@@ -12,11 +12,6 @@ import (
 var (
 	pdfDay       = lazyRegexp(`^(?:D:)?(\d{4})(\d\d)(\d\d)`)
 	contentsLine = lazyRegexp(`(?:[.・·] ?){5,} ?\d+$`)
-	// A footnote starts with its mark, which may be raised.
-	footnoteStart = lazyRegexp(`^(\d{1,3}|[*†‡])(?:[\x01 ).]|$)`)
-	raisedRun     = lazyRegexp(`(?:\x02[^\x04]*\x04)+`)
-	// What takes an exponent in ordinary writing: ten, two, a variable, a bracket or a unit of length.
-	exponentBase = lazyRegexp(`(?:^|[^\pL\d.,])(?:10|2|[a-zA-Z]|[kcm]m|ft|in)$|\d(?:[kcm]?m|ft|in)$`)
 )
 
 func pdfDate(stamp string) string {
@@ -46,8 +41,7 @@ func pageBlocks(ctx context.Context, pages []pdfPage, headings map[string]int) (
 			return nil, ctx.Err()
 		}
 		source.fragments = withoutContents(source.fragments)
-		dropFootnoteMarks(source.fragments)
-		page := arranger.page(source)
+		page := withoutLoneIcons(arranger.page(source))
 		for j := range page {
 			page[j].Page = i + 1
 			for _, r := range page[j].Text {
@@ -93,7 +87,7 @@ func takeFootnotes(blocks *[]evidence.Block) []evidence.Block {
 	const maxNotes = 10
 	all := *blocks
 	end := len(all)
-	for end > max(0, len(all)-maxNotes) && all[end-1].Kind == evidence.Prose && footnoteStart().MatchString(all[end-1].Text) {
+	for end > max(0, len(all)-maxNotes) && all[end-1].Kind == evidence.Prose && noteStart().MatchString(all[end-1].Text) {
 		end--
 	}
 	*blocks = all[:end]
@@ -115,7 +109,7 @@ func continueTable(header, page []evidence.Block) []evidence.Block {
 	}
 	// A row of words above figures is a new table's header. Any other row was only taken for one.
 	hasFigures := func(b evidence.Block) bool {
-		return slices.ContainsFunc(cellsOf(strings.Split(b.Text, " | ")), isFigure)
+		return slices.ContainsFunc(cellsOf(strings.Split(b.Text, " | ")), cell.isFigure)
 	}
 	isNew := len(page) > 1 && !hasFigures(page[0]) && hasFigures(page[1])
 	if !isNew && strings.Count(page[0].Text, "|") == strings.Count(header[len(header)-1].Text, "|") {
@@ -134,34 +128,6 @@ func withoutContents(fragments band) (kept []fragment) {
 		}
 	}
 	return kept
-}
-
-// dropFootnoteMarks removes the raised marks that a note further down the page starts with. One that may be an exponent stays.
-func dropFootnoteMarks(fragments band) {
-	unmarked := strings.NewReplacer(raise, "", endScript, "")
-	for i, f := range fragments {
-		if !strings.Contains(f.text, raise) {
-			continue
-		}
-		text := ""
-		done := 0
-		for _, at := range raisedRun().FindAllStringIndex(f.text, -1) {
-			mark := unmarked.Replace(f.text[at[0]:at[1]])
-			hasNote := slices.ContainsFunc(fragments, func(note fragment) bool {
-				if note.base <= f.base || !strings.HasPrefix(note.text, mark) {
-					return false
-				}
-				start := footnoteStart().FindStringSubmatch(note.text)
-				isRaised := strings.HasPrefix(note.text, mark+gap)
-				return start != nil && start[1] == mark && (note.size < 0.95*f.size || isRaised)
-			})
-			if hasNote && !exponentBase().MatchString(f.text[:at[0]]) {
-				text += f.text[done:at[0]] + gap
-				done = at[1]
-			}
-		}
-		fragments[i].text = text + f.text[done:]
-	}
 }
 
 // finishSentence moves the end of a sentence that a page break cut to the block where it began.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/net/html"
 
 	"dossier/research/evidence"
@@ -24,11 +25,12 @@ func readPPTX(data []byte) (evidence.Document, error) {
 	}
 	links := file.links(main)
 	var blocks []evidence.Block
+	page := box{right: length(child(root, "sldSz"), "cx"), bottom: length(child(root, "sldSz"), "cy")}
 	var footers []string
 	size := 0
 	for i, n := range elements(child(root, "sldIdLst")) {
 		part := links[attr(n, "r:id")].target
-		s := slide{file: file, links: file.links(part)}
+		s := slide{file: file, links: file.links(part), page: page}
 		for j, b := range s.read(part) {
 			b.Page = i + 1
 			if j == 0 {
@@ -49,6 +51,7 @@ func readPPTX(data []byte) (evidence.Document, error) {
 type slide struct {
 	file    *officeFile
 	links   map[string]link
+	page    box
 	title   string
 	footers []string
 }
@@ -64,8 +67,8 @@ func (s *slide) read(part string) []evidence.Block {
 		if l.kind != "notesSlide" {
 			continue
 		}
-		page := slide{file: s.file}
-		notes := page.shapes(child(s.file.tree(l.target), "cSld", "spTree"))
+		reader := slide{file: s.file}
+		notes := reader.shapes(child(s.file.tree(l.target), "cSld", "spTree"))
 		if len(notes) > 0 {
 			blocks = append(blocks, evidence.Block{Kind: evidence.Heading, Level: termLevel, Text: "Speaker notes"})
 		}
@@ -74,35 +77,48 @@ func (s *slide) read(part string) []evidence.Block {
 	return blocks
 }
 
-// shapes reads the shapes of a slide or a group, in the order that the author gave them.
-func (s *slide) shapes(group *html.Node) (blocks []evidence.Block) {
+// shapes reads the shapes of a slide or a group.
+func (s *slide) shapes(group *html.Node) []evidence.Block {
+	var shapes []slideShape
 	for _, n := range elements(group) {
-		if isTrue(attrAt(n, "hidden", "nvSpPr", "cNvPr")) {
+		shape := slideShape{box: placeOf(n)}
+		isParked := group.Data == "spTree" && s.page.width() > 0 && !s.page.touches(shape.box, 0)
+		if isParked || isTrue(attrAt(firstElement(n), "hidden", "cNvPr")) {
 			continue
 		}
 		switch n.Data {
 		case "grpSp", "AlternateContent", "Choice":
-			blocks = append(blocks, s.shapes(n)...)
+			shape.blocks = s.shapes(n)
 		case "graphicFrame":
-			blocks = append(blocks, s.graphic(child(n, "graphic", "graphicData"))...)
+			shape.blocks = s.graphic(n)
 		case "sp":
-			text := slideText(child(n, "txBody"))
-			switch attrAt(n, "type", "nvSpPr", "nvPr", "ph") {
-			case "title", "ctrTitle":
-				s.title = squeeze(s.title + " " + cellText(text))
-			case "ftr", "hdr":
-				s.footers = append(s.footers, cellText(text))
-			case "sldNum", "dt", "sldImg":
-			default:
-				blocks = append(blocks, text...)
-			}
+			shape.blocks = s.text(n)
+		}
+		if len(shape.blocks) > 0 {
+			shapes = append(shapes, shape)
 		}
 	}
-	return blocks
+	return inReadingOrder(shapes)
+}
+
+// text reads a shape. It keeps a title or a footer for the slide.
+func (s *slide) text(shape *html.Node) []evidence.Block {
+	text := slideText(child(shape, "txBody"))
+	switch attrAt(shape, "type", "nvSpPr", "nvPr", "ph") {
+	case "title", "ctrTitle":
+		s.title = squeeze(s.title + " " + cellText(text))
+	case "ftr", "hdr":
+		s.footers = append(s.footers, cellText(text))
+	case "sldNum", "dt", "sldImg":
+	default:
+		return text
+	}
+	return nil
 }
 
 // graphic reads a table, a chart or a diagram.
-func (s *slide) graphic(data *html.Node) (blocks []evidence.Block) {
+func (s *slide) graphic(frame *html.Node) (blocks []evidence.Block) {
+	data := child(frame, "graphic", "graphicData")
 	if child(data, "chart") != nil {
 		return s.file.chartBlocks(s.links[attrAt(data, "r:id", "chart")].target)
 	}
@@ -117,12 +133,17 @@ func (s *slide) graphic(data *html.Node) (blocks []evidence.Block) {
 	if isTrue(attrAt(data, "firstRow", "tbl", "tblPr")) {
 		table.headers = 1
 	}
+	widths := elements(child(data, "tbl", "tblGrid"))
+	place := box{bottom: placeOf(frame).top}
 	for _, row := range within(child(data, "tbl"), "tr") {
 		var cells []cell
-		for _, n := range within(row, "tc") {
+		place = box{top: place.bottom, right: placeOf(frame).left, bottom: place.bottom + length(row, "h")}
+		for i, n := range within(row, "tc") {
+			place.left = place.right
+			place.right += length(lo.NthOrEmpty(widths, i), "w")
 			c := cell{fromLeft: isTrue(attr(n, "hMerge")), fromAbove: isTrue(attr(n, "vMerge"))}
 			if !c.fromLeft && !c.fromAbove {
-				c.text = cellText(slideText(child(n, "txBody")))
+				c.text = cmp.Or(cellText(slideText(child(n, "txBody"))), iconOver(place, frame))
 			}
 			cells = append(cells, c)
 		}

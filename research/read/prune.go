@@ -42,8 +42,7 @@ func isClutter(n *html.Node) bool {
 				return true
 			}
 		case "style":
-			style := strings.ToLower(strings.ReplaceAll(a.Val, " ", ""))
-			if strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") {
+			if hasStyle(n, "display:none") || hasStyle(n, "visibility:hidden") {
 				return true
 			}
 		case "role":
@@ -69,11 +68,12 @@ func isClutterName(name string) bool {
 	switch name {
 	case "navheader", "navfooter", "navbar", "navbox", "nav-panel", "breadcrumb", "breadcrumbs", "sphinxsidebar",
 		"toc", "TOC", "table-of-contents", "toctree-wrapper", "list-of-tables", "list-of-figures", "list-of-examples",
-		"headerlink", "hash-link", "id_link", "mw-editsection", "mw-ref", "sr-only", "screen-reader-text", "visually-hidden",
+		"headerlink", "hash-link", "id_link", "mw-editsection", "mw-ref",
 		"cookie-banner", "cookie-consent", "cookie-notice", "cookie-bar", "cookie-law-info-bar", "onetrust-consent-sdk", "CybotCookiebotDialog":
 		return true
 	}
-	return strings.HasPrefix(name, "cite_ref-") // MediaWiki's footnote marks, which would pass for our citations
+	// MediaWiki's footnote marks would pass for our citations.
+	return strings.HasPrefix(name, "cite_ref-") || slices.Contains(readerOnlyClasses, name)
 }
 
 // isSignpost is true of an article's lines of the forms "Read more: <a headline>" and "Published: <time>".
@@ -92,34 +92,3 @@ func isSignpost(n *html.Node) bool {
 }
 
 func isLinkedData(script *html.Node) bool { return attr(script, "type") == "application/ld+json" }
-
-// headingLevel is 0 for any element but a heading.
-func headingLevel(n *html.Node) int {
-	return 1 + slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
-}
-
-func attr(n *html.Node, key string) string {
-	for _, a := range n.Attr {
-		if a.Key == key {
-			return a.Val
-		}
-	}
-	return ""
-}
-
-func hasAttr(n *html.Node, key string) bool {
-	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
-}
-
-// rawText returns the text within n as it is written.
-func rawText(n *html.Node) string {
-	var text strings.Builder
-	for d := range n.Descendants() {
-		if d.Type == html.TextNode {
-			text.WriteString(d.Data)
-		} else if d.DataAtom == atom.Br {
-			text.WriteByte('\n')
-		}
-	}
-	return text.String()
-}

@@ -181,6 +181,7 @@ func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType s
 	if f != formatXLSX { // A sheet is cited by its heading, which must be the only one.
 		headArticles(doc.Blocks)
 	}
+	dropFootnoteMarks(doc.Blocks)
 	doc.Source.Title = titleOf(doc, f)
 	doc.Source.Date = cmp.Or(dateline(doc.Blocks), doc.Source.Date)
 	return doc, nil

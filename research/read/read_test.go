@@ -124,7 +124,7 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		"sjis.html":     {"<p>" + shiftJIS, errEncoding},
 		"latin.csv":     {encode(t, charmap.Windows1252, "a,b\ncafé,2"), errEncoding},
 		"no-bom.txt":    {encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "Tides turn."), errEncoding},
-		"lying.html":    {"<meta charset=utf-8><p>" + shiftJIS, errGarbled},
+		"lying.html":    {"<meta charset=utf-8><p>" + shiftJIS, errEncoding},
 		"quote.csv":     {"a,b\n1,\"2\n3,4\n5,6\n", "line 2 opens a quotation mark"},
 		"unclosed.html": {unclosedTags(400) + strings.Repeat("<p>a", 20000), errNested},
 		"sheet.xls":     {"PK", errFormat},

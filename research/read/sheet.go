@@ -112,6 +112,9 @@ func (s *sheet) headerFrom(start int) int {
 	return start
 }
 
+// unitLine matches a table's unit, which is often set above its last column.
+var unitLine = lazyRegexp(`^[(（].*[)）]$|単位|(?i)^units?\b|\bin (thousands|millions|billions)\b`)
+
 // isTitle is true of a row that stands above a table's header. most is how many cells the table's fullest row has.
 func isTitle(row []cell, below [][]cell, most int) bool {
 	count := filled(row)
@@ -120,12 +123,11 @@ func isTitle(row []cell, below [][]cell, most int) bool {
 		return true
 	case count == most || len(below) == 0:
 		return false
-	case count == 1 && row[0].text != "":
+	case count == 1 && (row[0].text != "" || unitLine().MatchString(row[len(row)-1].text)):
 		return true
 	case below[0] == nil:
 		return count <= 2 || count*2 <= most
 	}
-	hasFigure := func(row []cell) bool { return slices.ContainsFunc(row, isFigure) }
 	// The row under a header is data, or the names of the columns that the header groups.
 	next := below[0]
 	isData := hasFigure(next) && filled(next) > 2
@@ -147,13 +149,13 @@ func (s *sheet) startsTable(i int) bool {
 		at++
 	}
 	header := s.row(at)
-	if filled(header) < 2 || slices.ContainsFunc(header, isFigure) {
+	if filled(header) < 2 || hasFigure(header) {
 		return false
 	}
 	// A row of data may lack its figures, but then it does not have a word above each of the next row's.
 	figures := 0
 	for column, c := range s.row(at + 1) {
-		if !isFigure(c) {
+		if !c.isFigure() {
 			continue
 		}
 		figures++

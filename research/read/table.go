@@ -50,25 +50,24 @@ func (f *flattener) table(n *html.Node) {
 	}
 }
 
-// rowsOf returns the cells of a table's own rows.
+// rowsOf returns the cells of a table's own rows, with those of its foot last.
 func rowsOf(n *html.Node) (rows [][]*html.Node) {
-	for child := range n.ChildNodes() {
-		switch child.DataAtom {
-		case atom.Thead, atom.Tbody, atom.Tfoot:
-			rows = append(rows, rowsOf(child)...)
+	var foot [][]*html.Node
+	for _, part := range elements(n) {
+		switch part.DataAtom {
+		case atom.Table, atom.Caption:
+		case atom.Tfoot:
+			foot = rowsOf(part)
 		case atom.Tr:
-			var cells []*html.Node
-			for cell := range child.ChildNodes() {
-				if cell.DataAtom == atom.Td || cell.DataAtom == atom.Th {
-					cells = append(cells, cell)
-				}
-			}
-			if cells != nil {
+			cells := slices.DeleteFunc(elements(part), func(c *html.Node) bool { return !isCell(c) })
+			if len(cells) > 0 {
 				rows = append(rows, cells)
 			}
+		default:
+			rows = append(rows, rowsOf(part)...)
 		}
 	}
-	return rows
+	return append(rows, foot...)
 }
 
 func hasHeader(rows [][]*html.Node) bool { return len(rows) > 0 && isHeader(rows[0]) }
@@ -84,24 +83,20 @@ func isHeader(row []*html.Node) bool {
 	return true
 }
 
+// isData tells a table of data from one that lays out a page.
 func isData(rows [][]*html.Node) bool {
-	const layoutCell = 1000 // bytes; with no header, a cell this long is a column of the page
-	columns := 0
+	const layoutCell = 1000 // bytes; a cell this long is a column of the page
 	header := hasHeader(rows)
-	for _, row := range rows {
-		columns = max(columns, len(row))
-		for _, cell := range row {
-			for d := range cell.Descendants() {
-				if d.DataAtom == atom.Table || !header && headingLevel(d) > 0 {
-					return false
-				}
-			}
-			if !header && hasText(cell, layoutCell) {
-				return false
+	isLayout := func(cell *html.Node) bool {
+		for d := range cell.Descendants() {
+			if d.DataAtom == atom.Table && (!header || hasText(d, layoutCell)) || headingLevel(d) > 0 && !header {
+				return true
 			}
 		}
+		return !header && hasText(cell, layoutCell)
 	}
-	return columns > 1
+	hasColumns := slices.ContainsFunc(rows, func(row []*html.Node) bool { return len(row) > 1 })
+	return hasColumns && !slices.ContainsFunc(slices.Concat(rows...), isLayout)
 }
 
 // isEntryList is true of a table with a header and one column, in which each cell
@@ -111,13 +106,4 @@ func isEntryList(rows [][]*html.Node) bool {
 		first := firstElement(row[0])
 		return len(row) > 1 || first == nil || first.DataAtom != atom.P
 	})
-}
-
-func firstElement(parent *html.Node) *html.Node {
-	for n := range parent.ChildNodes() {
-		if n.Type == html.ElementNode {
-			return n
-		}
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ func Text(source evidence.Source, text string) evidence.Document {
 		return evidence.Document{Source: source}
 	}
 	doc.Blocks = dropEmptyHeadings(dropContentsList(dropPagers(doc.Blocks)))
+	dropFootnoteMarks(doc.Blocks)
 	return doc
 }
 

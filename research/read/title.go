@@ -8,7 +8,7 @@ import (
 
 // junkTitle matches what programs put in a title that the author left empty:
 // a placeholder, or the name or address of the file that was printed.
-var junkTitle = lazyRegexp(`(?i)^[(\["]?(untitled|no title|unknown|title|none|null|blank|` +
+var junkTitle = lazyRegexp(`(?i)^[(\["]?(untitled|anonymous|no title|unknown|title|none|null|blank|` +
 	`(untitled |new |word |powerpoint )?(document|presentation|spreadsheet|page)|slide|book|sheet|` +
 	`無題|名称未設定|(無題の|powerpoint )?(文書|ドキュメント|プレゼンテーション)|スライド)[ _-]?\d*[)\]"]?$` +
 	`|^(about:|data:|blob:|(file|https?)://|[a-z]:\\|\W?microsoft (word|powerpoint|excel) - )` +

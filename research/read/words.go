@@ -17,11 +17,14 @@ func squeeze(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	var last rune
-	var space, wrap, exponent bool
+	var space, wrap bool
+	done := 0
 	for i, r := range text {
 		usual := ""
 		if r <= ' ' || r > '~' {
 			switch {
+			case i < done:
+				continue
 			case unicode.IsSpace(r):
 				space = true
 				wrap = wrap || r == '\n'
@@ -31,19 +34,18 @@ func squeeze(text string) string {
 				continue
 			case r >= '\u2E80':
 				usual = usualForm(r)
-			case isSuperscript(r) && !space && (exponent || unicode.IsDigit(last)):
-				if !exponent {
-					out.WriteByte('^')
-				}
-				out.WriteString(norm.NFKC.String(string(r)))
-				exponent = true
+			case isSuperscript(r) && !space && unicode.IsDigit(last):
+				rest := strings.TrimLeftFunc(text[i:], isSuperscript)
+				done = len(text) - len(rest)
+				out.WriteString(scriptText(raise, tail(out.String()), norm.NFKC.String(text[i:done]), rest))
+				space = joinsNumber(out.String(), rest)
 				continue
 			case unicode.Is(unicode.No, r) && !isSuperscript(r) && unicode.IsDigit(last):
 				space = true
 			}
 		}
 		joined := wrap && unspaced(last) && unspaced(r)
-		if space && last != 0 && !joined || exponent && unicode.IsDigit(r) {
+		if space && last != 0 && !joined {
 			out.WriteByte(' ')
 		}
 		if usual != "" {
@@ -54,10 +56,12 @@ func squeeze(text string) string {
 		last = r
 		space = false
 		wrap = false
-		exponent = false
 	}
 	return out.String()
 }
+
+// tail returns as much of the end of a text as decides what a superscript after it means.
+func tail[T string | []byte](text T) string { return string(text[max(0, len(text)-40):]) }
 
 // invisible is true of control characters, soft hyphens, zero-width spaces and direction overrides.
 func invisible(r rune) bool {
@@ -116,4 +120,14 @@ func lastRune(s string) rune {
 
 func endsSentence(s string) bool {
 	return strings.ContainsRune(".!?:。．！？：", lastRune(strings.TrimRight(s, `"')”’」』）`)))
+}
+
+var terminalColour = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
+
+// withoutColours drops the colour codes of saved terminal output.
+func withoutColours(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalColour().ReplaceAllString(text, "")
 }

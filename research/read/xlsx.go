@@ -2,12 +2,9 @@ package read
 
 import (
 	"cmp"
-	"encoding/xml"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html"
 
 	"dossier/research/evidence"
@@ -29,9 +26,10 @@ func readXLSX(data []byte) (evidence.Document, error) {
 	}
 	book := workbook{file: file, styles: cellStyles(file.tree("xl/styles.xml"))}
 	book.formats.from1904 = isTrue(attrAt(root, "date1904", "workbookPr"))
+	book.uncalculated = isTrue(attrAt(root, "fullCalcOnLoad", "calcPr"))
 	defer book.formats.close()
 	size := 0
-	file.each("xl/sharedStrings.xml", func(name string) bool { return name == "si" }, func(n *html.Node) error {
+	file.each("xl/sharedStrings.xml", func(n *html.Node) error {
 		text := richText(n)
 		book.strings = append(book.strings, text)
 		size += len(text) + 1
@@ -39,20 +37,16 @@ func readXLSX(data []byte) (evidence.Document, error) {
 			return errTooMuchText
 		}
 		return nil
-	})
+	}, "si")
 	links := file.links(main)
 	var blocks []evidence.Block
 	for i, n := range elements(child(root, "sheets")) {
 		if cmp.Or(attr(n, "state"), "visible") != "visible" {
 			continue
 		}
-		table := book.sheet(links[attr(n, "r:id")].target)
-		if len(table.rows) == 0 || file.err != nil {
-			continue
-		}
 		start := len(blocks)
 		name := cmp.Or(squeeze(attr(n, "name")), strconv.Itoa(i+1))
-		blocks = table.appendTo(append(blocks, evidence.Block{Kind: evidence.Heading, Level: 1, Text: evidence.SheetPrefix + name}))
+		blocks = book.appendSheet(blocks, name, links[attr(n, "r:id")].target)
 		for j := range blocks[start:] {
 			blocks[start+j].Page = i + 1
 		}
@@ -69,6 +63,8 @@ type workbook struct {
 	styles  []cellStyle
 	formats numberFormats
 	size    int // of the text of the sheets so far
+	// uncalculated is true of a file that asks to be calculated when it is opened. It has 0 for each result.
+	uncalculated bool
 }
 
 type cellStyle struct {
@@ -121,98 +117,6 @@ func richText(n *html.Node) string {
 	return plain(text)
 }
 
-// An area is a range of merged cells, numbered from 1.
-type area struct{ left, top, right, bottom int }
-
-// merges returns a sheet's merged cells, from the top down. The file lists them after its rows.
-func (w *workbook) merges(part string) (areas []area) {
-	w.file.stream(part, func(_ *xml.Decoder, token xml.Token) error {
-		start, isStart := token.(xml.StartElement)
-		if !isStart || start.Name.Local != "mergeCell" {
-			return nil
-		}
-		from, to, _ := strings.Cut(attr(xmlElement(start), "ref"), ":")
-		var a area
-		a.left, a.top, _ = excelize.CellNameToCoordinates(from)
-		a.right, a.bottom, _ = excelize.CellNameToCoordinates(to)
-		if a.left > 0 && a.right >= a.left && len(areas) < maxRows {
-			areas = append(areas, a)
-		}
-		return nil
-	})
-	slices.SortFunc(areas, func(a, b area) int { return a.top - b.top })
-	return areas
-}
-
-// sheet reads the visible cells of a sheet.
-func (w *workbook) sheet(part string) *sheet {
-	unzipped := w.file.unzipped
-	waiting := w.merges(part)
-	w.file.unzipped = unzipped // The part counts once, though it is read twice.
-	table := &sheet{size: w.size}
-	var open []area
-	var hidden [excelize.MaxColumns + 1]bool
-	number := 0
-	w.file.each(part, func(name string) bool { return name == "col" || name == "row" }, func(n *html.Node) error {
-		if n.Data == "col" {
-			first, _ := strconv.Atoi(attr(n, "min"))
-			last, _ := strconv.Atoi(attr(n, "max"))
-			for i := max(first, 0); isTrue(attr(n, "hidden")) && i <= min(last, excelize.MaxColumns); i++ {
-				hidden[i] = true
-			}
-			return nil
-		}
-		stated, _ := strconv.Atoi(attr(n, "r"))
-		if stated > number+1 {
-			_ = table.add(nil) // The next call reports a limit.
-		}
-		number = max(number+1, stated)
-		for len(waiting) > 0 && waiting[0].top <= number && len(open) < excelize.MaxColumns {
-			open = append(open, waiting[0])
-			waiting = waiting[1:]
-		}
-		open = slices.DeleteFunc(open, func(a area) bool { return a.bottom < number })
-		if isTrue(attr(n, "hidden")) {
-			return nil
-		}
-		return table.add(markMerges(w.row(n, hidden[:]), number, open))
-	})
-	w.size = table.size
-	return table
-}
-
-// markMerges marks the places in a row that merged cells cover.
-func markMerges(cells []string, row int, areas []area) []string {
-	for _, a := range areas {
-		for column := a.left; column <= min(a.right, a.left+maxSpan); column++ {
-			cells = append(cells, make([]string, max(0, column-len(cells)))...)
-			if row > a.top {
-				cells[column-1] = mergedAbove
-			} else if column > a.left {
-				cells[column-1] = mergedLeft
-			}
-		}
-	}
-	return cells
-}
-
-func (w *workbook) row(row *html.Node, hidden []bool) (cells []string) {
-	column := 0
-	for _, c := range elements(row) {
-		stated, _, _ := excelize.CellNameToCoordinates(attr(c, "r"))
-		column = max(column+1, stated)
-		if column >= len(hidden) || hidden[column] {
-			continue
-		}
-		text := w.value(c)
-		if text != "" {
-			cells = append(cells, make([]string, column-1-len(cells))...)
-			cells = append(cells, text)
-		}
-	}
-	return cells
-}
-
 func (w *workbook) value(c *html.Node) string {
 	style := itemAt(w.styles, cmp.Or(attr(c, "s"), "0"))
 	text := textAt(c, "v")
@@ -221,7 +125,7 @@ func (w *workbook) value(c *html.Node) string {
 		text = itemAt(w.strings, text)
 	case kind == "inlineStr":
 		text = richText(child(c, "is"))
-	case text == "" && kind != "str" && child(c, "f") != nil:
+	case (text == "" && kind != "str" || text == "0" && w.uncalculated) && child(c, "f") != nil:
 		return unknownValue // The program that wrote the file saved the formula without its result.
 	case kind == "b":
 		text = strings.ToUpper(strconv.FormatBool(isTrue(text)))
