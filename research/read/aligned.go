@@ -34,11 +34,11 @@ func (r placedRow) height() box {
 }
 
 // alignedTable reads rows whose cells are only lined up, and perhaps have lines between them.
-// It returns nil if they do not line up as a table's do.
-func alignedTable(bands []band, across []box) []evidence.Block {
+// It returns the table and its columns, or nil if they do not line up as a table's do.
+func alignedTable(bands []band, across []box) ([]evidence.Block, []box) {
 	rows := placedRows(bands)
 	if lo.CountBy(rows, func(row placedRow) bool { return len(row) > 1 }) < 2 || !linesUp(rows) {
-		return nil
+		return nil, nil
 	}
 	// The labels of groups of columns stand anywhere above them, so they cannot show where the columns are.
 	groups := 0
@@ -47,7 +47,7 @@ func alignedTable(bands []band, across []box) []evidence.Block {
 	}
 	spans := columnSpans(rows[groups:], rows[:groups])
 	if len(spans) < 2 || len(spans) > maxSpan || !fitsColumns(rows[groups:], spans) {
-		return nil
+		return nil, nil
 	}
 	table := make([][]cell, len(rows))
 	for i := groups; i < len(rows); i++ {
@@ -57,7 +57,33 @@ func alignedTable(bands []band, across []box) []evidence.Block {
 		table[0] = groupRow(rows[0], table[1], spans)
 	}
 	markTallCells(table, rows, spans, across)
-	return tableBlocks(joinWrapped(table, rows, groups, bands[0][0].size), 2*groups)
+	return tableBlocks(joinWrapped(table, rows, groups, bands[0][0].size), 2*groups), spans
+}
+
+// continuedTable reads rows of figures in the columns of the table before them, some of which they may leave empty.
+// It returns nil if a cell is not in exactly one of those columns.
+func continuedTable(bands []band, spans []box) []evidence.Block {
+	if spans == nil {
+		return nil
+	}
+	rows := placedRows(bands)
+	var table [][]cell
+	for _, row := range rows {
+		cells := placeRow(row, spans, false)
+		isPlaced := func(c placedCell) bool {
+			first, end := overlapped(spans, c.box)
+			return end == first+1
+		}
+		if !rows[0].hasFigure() || filled(cells) < len(row) || !lo.EveryBy(row, isPlaced) {
+			return nil
+		}
+		table = append(table, cells)
+	}
+	g := grid{started: true}
+	for _, cells := range joinWrapped(table, rows, 0, bands[0][0].size) {
+		g.add(cells)
+	}
+	return g.end()
 }
 
 func placedRows(bands []band) (rows []placedRow) {

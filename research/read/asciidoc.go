@@ -3,10 +3,14 @@ package read
 import (
 	"cmp"
 	"html"
+	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/samber/lo"
 
 	"dossier/research/evidence"
 )
@@ -14,18 +18,23 @@ import (
 var (
 	adocAttribute = lazyRegexp(`^:([\w-]+):\s*(.*)$`)
 	adocReference = lazyRegexp(`\{[\w-]+\}`)
-	adocDirective = lazyRegexp(`^(include|image|video|toc|ifdef|ifndef|ifeval|endif)::.*\]$`)
+	adocDirective = lazyRegexp(`^(include|image|video|toc)::.*\]$`)
+	adocCondition = lazyRegexp(`^(ifdef|ifndef|ifeval|endif)::([^\[]*)\[(.*)\]$`)
+	adocTerm      = lazyRegexp(`^(\S.{0,80}?)::+(?:\s+(.*))?$`)
+	adocFootnote  = lazyRegexp(`footnote:[\w-]*\[([^\]]*)\]`)
+	adocPicture   = lazyRegexp(`(?:icon|image):([^\s\[]+)\[([^\],=]*)[^\]]*\]`)
 	adocItem      = lazyRegexp(`^(\*{1,5}|-|\.{1,5}|\d+\.)\s+(.*)$`)
 	adocColumns   = lazyRegexp(`cols="?(?:(\d+)\*|([^"\]]*))`)
 	// A cell starts with a bar. The columns and rows that it spans, its alignment and its style may come before that.
-	adocCell = lazyRegexp(`(?:(?:^|\s)(?:(\d*)(?:\.(\d+))?\+)?[<^>]?(?:\.[<^>])?[adehlms]?)?\|`)
+	// A number with * repeats it, which comes to the same as spanning.
+	adocCell = lazyRegexp(`(?:(?:^|\s)(?:(\d*)(?:\.(\d+))?[+*])?[<^>]?(?:\.[<^>])?[adehlms]?)?\|`)
 	// adocInline is applied in order.
 	adocInline = []struct {
 		pattern func() *regexp.Regexp
 		to      string
 	}{
-		{lazyRegexp(`\[\.?line-through\](##[^#]*##|#[^#]*#|\*[^*]*\*)`), gap},
-		{lazyRegexp(`footnote:[\w-]*\[[^\]]*\]|image:[^\s\[]+\[[^\]]*\]|\[\[[\w-]+\]\]`), gap},
+		{lazyRegexp(`\[\.?line-through\](##[^#]*##|#[^#]*#|\*[^*]*\*)|\+\+\+<(del|s)>.*?</(del|s)>\+\+\+`), gap},
+		{lazyRegexp(`image:[^\s\[]+\[[^\]]*\]|\[\[[\w-]+\]\]`), gap},
 		{lazyRegexp(`(?:https?://|link:|xref:|mailto:)[^\s\[]*\[([^\]]+)\]|<<[^,>]+, *([^>]+)>>`), "$1$2"},
 		{lazyRegexp(`\^([^\s^]+)\^`), raise + "$1" + endScript},
 		{lazyRegexp(`(\pL)~([\dA-Za-z]+)~`), "$1" + lower + "$2" + endScript},
@@ -43,6 +52,8 @@ type asciiDoc struct {
 	lines      []string // of the open block
 	options    string   // the line in brackets above the next block
 	counts     [listLevels]int
+	conditions []bool // whether each that is open holds
+	notes      []evidence.Block
 }
 
 func readAsciiDoc(text string) evidence.Document {
@@ -50,32 +61,64 @@ func readAsciiDoc(text string) evidence.Document {
 	for text != "" {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
-		line = strings.TrimSpace(line)
+		line, isShown := a.shown(strings.TrimSpace(line))
+		if !isShown {
+			continue
+		}
 		isDelimiter := len(line) >= 4 && strings.ContainsAny(line[:1], "-./+") && strings.Trim(line, line[:1]) == ""
-		if !isDelimiter && !strings.HasPrefix(line, "|===") && !isFence(line) {
+		if !isDelimiter && !strings.HasPrefix(line, "|===") && line != ",===" && !isFence(line) {
 			a.line(line)
 			continue
 		}
 		a.flush()
 		var content string
 		content, text = cutFence(text, line[:min(len(line), 4-strings.Count(line[:1], "`"))])
-		if line[0] == '|' {
+		switch {
+		case line[0] == ',' || line[0] == '|' && strings.Contains(strings.ReplaceAll(a.options, `"`, ""), "format=csv"):
+			table, _ := readCSV(content) // One that is malformed is left out.
+			a.blocks = append(a.blocks, table.Blocks...)
+		case line[0] == '|':
 			a.table(content)
-		} else if line[0] != '/' {
+		case line[0] != '/':
 			a.blocks = addListing(a.blocks, content)
 		}
 		a.options = ""
 	}
 	a.flush()
-	return evidence.Document{Source: evidence.Source{Date: dateIn(a.attributes["revdate"])}, Blocks: a.blocks}
+	if len(a.notes) > 0 {
+		a.notes[0].Ends = 1 // They belong to no section.
+	}
+	return evidence.Document{Source: evidence.Source{Date: dateIn(a.attributes["revdate"])}, Blocks: append(a.blocks, a.notes...)}
+}
+
+// shown returns what is left of a line once conditions have been applied. Only the file's own attributes count as set.
+func (a *asciiDoc) shown(line string) (text string, isShown bool) {
+	holds := len(a.conditions) == 0 || a.conditions[len(a.conditions)-1]
+	condition := adocCondition().FindStringSubmatch(line)
+	if condition == nil {
+		return line, holds
+	}
+	isSet := slices.ContainsFunc(strings.Split(condition[2], ","), func(name string) bool { return lo.HasKey(a.attributes, name) })
+	holds = holds && (condition[1] == "ifdef" && isSet || condition[1] == "ifndef" && !isSet)
+	switch {
+	case condition[1] == "endif":
+		a.conditions = a.conditions[:max(len(a.conditions)-1, 0)]
+	case condition[1] != "ifeval" && condition[3] != "":
+		return condition[3], holds
+	default:
+		a.conditions = append(a.conditions, holds)
+	}
+	return "", false
 }
 
 func (a *asciiDoc) line(line string) {
 	attribute := adocAttribute().FindStringSubmatch(line)
 	item := adocItem().FindStringSubmatch(line)
+	term := adocTerm().FindStringSubmatch(line)
 	title := strings.TrimLeft(line, "=")
 	switch {
 	case strings.HasPrefix(line, "//") || adocDirective().MatchString(line):
+	case line == "+" && len(a.lines) == 2 && a.lines[1] == "": // A term's definition follows.
 	case line == "" || line == "+" || line == "--" || isRule(line):
 		a.flush()
 	case attribute != nil:
@@ -90,6 +133,10 @@ func (a *asciiDoc) line(line string) {
 	case item != nil:
 		a.flush()
 		a.item(item[1], item[2])
+	case term != nil:
+		a.flush()
+		a.open.Kind = evidence.Item
+		a.lines = []string{term[1] + ":", term[2]}
 	case line[0] == '.' && len(a.lines) == 0 && unicode.IsLetter(firstRune(line[1:])): // a block's title
 		a.blocks = add(a.blocks, evidence.Block{Text: a.inline(line[1:])})
 	default:
@@ -144,6 +191,10 @@ func (a *asciiDoc) inline(text string) string {
 		}
 		return value
 	})
+	text = adocFootnote().ReplaceAllStringFunc(text, func(note string) string {
+		a.notes = add(a.notes, evidence.Block{Text: squeeze(adocFootnote().ReplaceAllString(note, "$1"))})
+		return gap
+	})
 	for _, rule := range adocInline {
 		text = rule.pattern().ReplaceAllString(text, rule.to)
 	}
@@ -162,7 +213,7 @@ func (a *asciiDoc) table(content string) {
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
-		c := spanCell{text: a.inline(content[at[1]:end])}
+		c := spanCell{text: a.cell(strings.TrimSpace(content[at[1]:end]))}
 		c.across, _ = strconv.Atoi(content[max(at[2], 0):max(at[3], 0)])
 		c.down, _ = strconv.Atoi(content[max(at[4], 0):max(at[5], 0)])
 		cells = append(cells, c)
@@ -190,4 +241,13 @@ func (a *asciiDoc) table(content string) {
 	}
 	table.endRow()
 	a.blocks = table.end()
+}
+
+// cell reads a cell, which may be only an icon.
+func (a *asciiDoc) cell(text string) string {
+	picture := adocPicture().FindStringSubmatch(text)
+	if picture != nil && picture[0] == text {
+		return squeeze(cmp.Or(picture[2], markNamed(path.Base(picture[1])), unknownIcon))
+	}
+	return a.inline(text)
 }

@@ -116,21 +116,27 @@ func (b band) isJumbledTable() bool {
 		return false
 	}
 	cells := b.cells()
-	return len(cells) > 1 && len(cells[0].lines()) > 1 && slices.ContainsFunc(cells, band.isFigureColumn) &&
-		!slices.ContainsFunc(cells, band.flows)
+	if len(cells) < 2 || len(cells[0].lines()) < 2 {
+		return false
+	}
+	areMarkers := lo.EveryBy(cells[0], func(f fragment) bool { return isMarker(f.text) })
+	return areMarkers || slices.ContainsFunc(cells, band.isFigureColumn) && !slices.ContainsFunc(cells, band.flows)
 }
 
 // flows is true of a column of long lines whose sentences run on from one to the next.
 func (b band) flows() bool {
-	const minLine = 22 // characters
+	const minLine, minSpaces = 18, 2 // characters
 	lines := b.lines()
 	width := b.bounds().width()
+	isFinished := endsSentence(b[len(b)-1].text)
 	running := 0
 	for i := 1; i < len(lines); i++ {
 		text := lines[i-1].text()
 		next := firstRune(lines[i][0].text)
 		isFull := columns(text) >= minLine && lines[i-1].bounds().width() > 0.7*width
-		if isFull && (unicode.IsLower(next) && !unicode.IsUpper(firstRune(text)) || unicode.IsLower(next) && i == 1 || unspaced(next)) {
+		goesOn := unicode.IsLower(next) && (i == 1 || !unicode.IsUpper(firstRune(text))) || unspaced(next)
+		breaksOff := isFinished && !endsSentence(text) && strings.Count(text, " ") >= minSpaces
+		if isFull && (goesOn || breaksOff) {
 			running++
 		}
 	}

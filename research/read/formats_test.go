@@ -129,3 +129,28 @@ func TestASheetKeepsWhatIsShownOfItsHiddenCellsColoursAndHeader(t *testing.T) {
 	}
 	wantBlocks(t, mustRead(t, "a.xlsx", file.String()), "heading1: Sheet: Sheet1 (Superseded)", "row1: Zone | Profit", "row: Coast | -1,200")
 }
+
+func TestTheTabsAndComponentsOfDocumentationSitesKeepTheirLabels(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.md", "=== \"Linux\"\n\n    4 GB\n\n=== \"Mac\"\n\n    8 GB\n\nEnd.\n{% tab title=\"EU\" %}\n$8\n{% endtab %}\n"),
+		"item: Linux: 4 GB", "item: Mac: 8 GB", "End.", "item: EU: $8")
+	wantBlocks(t, mustRead(t, "a.mdx", `<Tabs items={['npm', 'yarn']}>
+<Tabs.Tab>3 s</Tabs.Tab>
+<Tabs.Tab>9 s</Tabs.Tab>
+</Tabs>
+
+Pay <b style={{textDecoration: 'line-through'}}>$9</b> <Price /> for <Check /> SSO.`), "item: npm: 3 s", "item: yarn: 9 s", "Pay [Price] for ✓ SSO.")
+}
+
+func TestAsciiDocAppliesItsConditionsAndKeepsItsCellsAndNotes(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.adoc", `ifdef::firm[]
+Up to 900.
+endif::[]
+ifndef::firm[Up to 10footnote:[On weekdays.].]
+
+|===
+|Site |Day |Night
+
+|Leeds 2*|5
+|York |icon:check[] |image:a.png[No]
+|===`), "Up to 10.", "row1: Site | Day | Night", "row: Leeds | 5 | 5", "row: York | ✓ | No", "On weekdays.")
+}

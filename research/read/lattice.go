@@ -159,6 +159,13 @@ func unruledRows(contents []band) (rows [][]cell) {
 			onLine := slices.DeleteFunc(slices.Clone(content), func(f fragment) bool { return !f.isLevelWith(line[0]) })
 			row[column].text = plain(onLine.text())
 		}
+		// A label on a line of its own, between two rows that have none, covers both.
+		last := len(rows) - 1
+		if last > 0 && row[0].text == "" && filled(rows[last][1:]) == 0 && rows[last-1][0] == (cell{}) {
+			rows[last-1][0] = rows[last][0]
+			rows = rows[:last]
+			row[0].fromAbove = true
+		}
 		rows = append(rows, row)
 	}
 	return rows

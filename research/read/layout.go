@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 )
 
@@ -13,7 +15,8 @@ import (
 // right for most programs, and uses positions to find tables and columns within it.
 type layout struct {
 	headings map[string]int
-	across   []box
+	across   []box // the lines of the page
+	columns  []box // of the last table, if it has no borders and only footnotes have followed it
 	blocks   []evidence.Block
 	lines    []band // of the prose since the last table
 }
@@ -60,6 +63,11 @@ func (l *layout) page(page pdfPage) []evidence.Block {
 		l.lines = append(l.lines, band{f})
 	}
 	l.endProse()
+	body := l.blocks
+	takeFootnotes(&body)
+	if lo.LastOrEmpty(body).Kind != evidence.Row {
+		l.columns = nil
+	}
 	return l.blocks
 }
 
@@ -73,31 +81,56 @@ func (l *layout) arrange(fragments []fragment, depth int) {
 	bands := bandsOf(fragments)
 	for len(bands) > 0 {
 		count := tableLength(bands)
-		if count < 2 {
-			l.arrangeBand(bands[0], depth)
-			bands = bands[1:]
-			continue
+		sides, length := columnsOfText(bands, count)
+		for _, side := range sides {
+			l.lines = append(l.lines, side.lines()...)
 		}
-		run := bands[:count]
-		bands = bands[count:]
-		// Some programs write columns of text a line of each at a time.
-		sides := slices.Concat(run...).cells()
-		byLine := !slices.ContainsFunc(run, func(b band) bool { return len(b.lines()) > 1 })
-		if byLine && isColumnsOfText(sides) {
-			for _, side := range sides {
-				l.lines = append(l.lines, side.lines()...)
+		if sides == nil && (count == 0 || !l.addAligned(bands[:count])) {
+			for _, b := range bands[:length] {
+				l.arrangeBand(b, depth)
 			}
-			continue
 		}
-		table := alignedTable(run, l.across)
-		if table != nil {
-			l.addTable(table)
-			continue
-		}
-		for _, b := range run {
-			l.arrangeBand(b, depth)
-		}
+		bands = bands[length:]
 	}
+}
+
+// columnsOfText returns the columns that the first count bands hold, if they are prose that the file has a line of each at a time.
+// length is how many bands have been dealt with: at least one, and those in which the longest column goes on alone.
+func columnsOfText(bands []band, count int) (sides []band, length int) {
+	isLine := func(b band) bool { return len(b.lines()) == 1 }
+	if count < 2 || !lo.EveryBy(bands[:count], isLine) {
+		return nil, max(count, 1)
+	}
+	sides = slices.Concat(bands[:count]...).cells()
+	for length = count; length < len(bands) && len(bands[length]) == 1; length++ {
+		f := bands[length][0]
+		under := lo.Filter(lo.Range(len(sides)), func(i, _ int) bool { return sides[i].bounds().sharesColumn(bands[length].bounds()) })
+		if len(under) != 1 || f.base > lo.LastOrEmpty(sides[under[0]]).base+1.6*f.size {
+			break
+		}
+		sides[under[0]] = append(sides[under[0]], f)
+	}
+	if !isColumnsOfText(sides) {
+		return nil, count
+	}
+	return sides, length
+}
+
+// addAligned adds bands as a table if they line up as one. At the top of a page they may go on in the columns of the last page.
+func (l *layout) addAligned(bands []band) bool {
+	var table []evidence.Block
+	columns := l.columns
+	if len(l.blocks)+len(l.lines) == 0 {
+		table = continuedTable(bands, columns)
+	}
+	if table == nil {
+		table, columns = alignedTable(bands, l.across)
+	}
+	if table != nil {
+		l.addTable(table)
+		l.columns = columns
+	}
+	return table != nil
 }
 
 // arrangeBand reads a band that is no table's row.
@@ -115,8 +148,12 @@ func (l *layout) arrangeBand(b band, depth int) {
 		l.lines = append(l.lines, b.lines()...)
 		return
 	}
-	l.arrange(b[:cut], depth+1)
-	l.arrange(b[cut:], depth+1)
+	parts := []band{b[:cut], b[cut:]}
+	if parts[1].bounds().right < parts[0].bounds().left && parts[1].flows() && len(parts[0].lines()) > 1 {
+		slices.Reverse(parts)
+	}
+	l.arrange(parts[0], depth+1)
+	l.arrange(parts[1], depth+1)
 }
 
 // tableLength returns how many bands at the start may be the rows of a table.
@@ -171,6 +208,7 @@ func startsAnotherTable(bands []band) bool {
 func (l *layout) addTable(table []evidence.Block) {
 	l.endProse()
 	l.blocks = append(l.blocks, table...)
+	l.columns = nil
 }
 
 // endProse joins the lines gathered so far into paragraphs.

@@ -70,6 +70,20 @@ func testPDFLayout(t *testing.T, r *Reader) {
 		"an icon in a cell, under an empty corner": {"", []string{
 			rowAt(700, "", "Free", "Team") + rowAt(686, "Audit", "", "No") + "150 685 8 8 re f\n" + rowAt(672, "Chat", "Yes", "Yes"),
 		}, []string{"row1: | Free | Team", "row: Audit | [icon] | No", "row: Chat | Yes | Yes"}},
+		"a table goes on in the columns of the last page": {"", []string{
+			rowAt(700, "Depot", "In", "Out") + rowAt(686, "Leeds", "", "250"), rowAt(700, "Hull", "", "12") + rowAt(686, "Bath", "", "14"),
+		}, []string{"row1: Depot | In | Out", "row: Leeds |  | 250", "row: Hull |  | 12", "row: Bath |  | 14"}},
+		"a box beside a column": {"", []string{
+			at(50, 700, 10, "The lease runs for a term of 5") + at(300, 700, 10, "Key fact: 20 percent") +
+				at(50, 688, 10, "years from the day of the") + at(300, 688, 10, "of sites are leased.") + at(50, 676, 10, "handover."),
+		}, []string{"The lease runs for a term of 5 years from the day of the handover.", "Key fact: 20 percent of sites are leased."}},
+		"the right column is drawn first": {"", []string{
+			at(300, 700, 10, "Two of them were later sold off") + at(300, 688, 10, "for scrap.") +
+				at(50, 700, 10, "The depot kept all of its 45 vans") + at(50, 688, 10, "until spring."),
+		}, []string{"The depot kept all of its 45 vans until spring.", "Two of them were later sold off for scrap."}},
+		"a box that is ticked with a letter": {"", []string{
+			"50 699 9 9 re S\n" + at(51, 700, 10, "X") + at(64, 700, 10, "Insured") + at(50, 680, 10, "Audited") + "90 679 9 9 re S",
+		}, []string{"item: [x] Insured", "Audited [ ]"}},
 		"a stacked fraction": {"", []string{
 			at(50, 700, 10, "It is 2") + at(77, 705, 7, "1") + "76.5 702.5 5 0.4 re f\n" + at(77, 696, 7, "4") + at(85, 700, 10, "miles."),
 		}, []string{"It is 2 1/4 miles."}},

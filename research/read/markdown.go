@@ -111,7 +111,7 @@ func markdownBlocks(text string) ([]evidence.Block, error) {
 	if strings.Contains(text, "\n+-") {
 		text = drawnTable().ReplaceAllString(text, "\n\n~~~~\n$1~~~~\n")
 	}
-	source := []byte(text)
+	source := []byte(withTabsAsTags(text))
 	var page bytes.Buffer
 	if err := markdownRenderer().Render(&page, source, markdownParser().Parse(source)); err != nil {
 		return nil, errDamaged

@@ -1,13 +1,22 @@
 package read
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/samber/lo"
+)
 
 var (
 	mdxScript  = lazyRegexp(`^(import\s.*(from\s+['"]|[{,]\s*$)|import\s+['"]|export\s+(const|default|function|let|var|\{))`)
 	mdxComment = lazyRegexp(`(?s)\{/\*.*?\*/\}`)
 	// A component's attributes may hold expressions in braces, which HTML has no rule for.
 	mdxComponent  = lazyRegexp(`</?[A-Z][\w.]*(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{[^{}]*\})*\}|[^<>"'{])*>`)
-	mdxAttribute  = lazyRegexp(`\s(?:label|title|value)=(?:"[^"]*"|'[^']*')`)
+	mdxLabel      = lazyRegexp(`\s(?:label|title|summary|name|path)=("[^"]*"|'[^']*')`)
+	mdxValue      = lazyRegexp(`\svalue=("[^"]*"|'[^']*')`)
+	mdxItems      = lazyRegexp(`\sitems=\{\[([^\]{]*)`)
+	mdxStyle      = lazyRegexp(`style=\{\{[^{}]*\}\}`)
+	quotedText    = lazyRegexp(`"[^"]*"|'[^']*'`)
 	mdxAdmonition = lazyRegexp(`(?m)^:::+ *(\w*)`)
 )
 
@@ -45,25 +54,40 @@ func withoutScripts(text string) string {
 	return out.String()
 }
 
-// withPlainTags rewrites components as HTML tags. One that starts a line is set apart, so that the Markdown within it is still read.
+// withPlainTags rewrites components as HTML. One that starts a line is set apart, so that the Markdown within it is still read.
 func withPlainTags(text string) string {
+	text = mdxStyle().ReplaceAllStringFunc(text, func(style string) string {
+		return `style="` + strings.NewReplacer(`"`, "", "'", "", "verticalAlign", "vertical-align").Replace(style[len("style={{"):]) + `"`
+	})
 	var out strings.Builder
+	var listed []string // the labels that a set of tabs gave for those within it
 	done := 0
 	for _, at := range mdxComponent().FindAllStringIndex(text, -1) {
 		before := text[done:at[0]]
 		tag := text[at[0]:at[1]]
 		out.WriteString(before)
 		done = at[1]
-		name := tag[:1+strings.IndexAny(tag[1:], " \n\t>")]
+		startsLine := at[0] == 0 || text[at[0]-1] == '\n'
+		endsLine := strings.HasPrefix(text[done:], "\n")
+		label := lo.LastOrEmpty(mdxLabel().FindStringSubmatch(tag))
+		items := lo.LastOrEmpty(mdxItems().FindStringSubmatch(tag))
+		if items != "" {
+			listed = quotedText().FindAllString(items, -1)
+		} else if strings.HasPrefix(tag, "<Tab") && label == "" {
+			label = cmp.Or(lo.FirstOrEmpty(listed), lo.LastOrEmpty(mdxValue().FindStringSubmatch(tag)))
+			listed = lo.Drop(listed, 1)
+		}
+		plainTag := lo.Ternary(tag[1] == '/', "</tab>", "<tab label="+cmp.Or(label, `""`)+">")
 		switch {
 		case strings.HasSuffix(before, "`"):
 			out.WriteString(tag)
-		case strings.HasSuffix(tag, "/>"):
-			out.WriteString(gap)
-		case at[0] == 0 || text[at[0]-1] == '\n' || strings.HasPrefix(text[done:], "\n"):
-			out.WriteString("\n\n" + name + strings.Join(mdxAttribute().FindAllString(tag, -1), "") + ">\n\n")
+		case strings.HasSuffix(tag, "/>") && startsLine && endsLine:
+		case strings.HasSuffix(tag, "/>"): // What it would show is unknown, unless it is a tick or a cross.
+			out.WriteString(cmp.Or(markNamed(tag), "["+tag[1:strings.IndexAny(tag, " \n\t/")]+"]"))
+		case startsLine || endsLine:
+			out.WriteString("\n\n" + plainTag + "\n\n")
 		default:
-			out.WriteString(name + ">")
+			out.WriteString(lo.Ternary(tag[1] == '/', plainTag, "<tab>"))
 		}
 	}
 	return out.String() + text[done:]

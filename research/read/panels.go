@@ -39,7 +39,7 @@ func panelsOf(root *html.Node) (panels []panel) {
 		button := f.buttons[n]
 		label := squeeze(shortText(button))
 		switch {
-		case n.Data == "tabitem" || n.Data == "tab" || n.Data == "accordion": // the components of MDX
+		case n.Data == "tab" || n.Data == "tabitem": // as Markdown has them
 			label = cmp.Or(attr(n, "label"), attr(n, "title"), attr(n, "value"))
 		case attr(n, "role") == "tabpanel":
 			label = cmp.Or(label, attr(n, "aria-label"))

@@ -3,10 +3,14 @@ package read
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode"
+
+	"github.com/samber/lo"
 )
 
-// drawnCheckBoxes finds the small squares and circles that stand just before words, as a printed form has them.
+// drawnCheckBoxes finds the small squares and circles that stand just beside words, as a printed form has them.
+// It blanks the glyphs that tick them.
 func drawnCheckBoxes(shapes []smallShape, glyphs []glyph) (fields []glyph) {
 	const maxShapes, minSide = 600, 7
 	if len(shapes) > maxShapes {
@@ -17,22 +21,22 @@ func drawnCheckBoxes(shapes []smallShape, glyphs []glyph) (fields []glyph) {
 		if isSeen || s.open || s.width() < minSide || math.Abs(s.width()-s.height()) > 1 {
 			continue
 		}
-		outlined := false
-		ticked := false
-		for _, other := range shapes {
-			if s.holds(other.midX(), other.midY()) {
-				isMark := other.open || other.width()*other.height() < 0.75*s.width()*s.height()
-				ticked = ticked || isMark
-				outlined = outlined || other.outlined
-			}
-		}
+		within := lo.Filter(shapes, func(o smallShape, _ int) bool { return s.holds(o.midX(), o.midY()) })
+		outlined := slices.ContainsFunc(within, func(o smallShape) bool { return o.outlined })
+		ticked := slices.ContainsFunc(within, func(o smallShape) bool { return o.open || o.width()*o.height() < 0.75*s.width()*s.height() })
 		labelled := slices.ContainsFunc(glyphs, func(g glyph) bool {
-			return g.left > s.right-1 && g.left < s.right+1.5*g.size && s.top < g.base && g.base < s.bottom+g.size/2
+			isAfter := g.left > s.right-1 && g.left < s.right+1.5*g.size
+			isBefore := g.right < s.left+1 && g.right > s.left-1.5*g.size && outlined
+			return (isAfter || isBefore) && s.top < g.base && g.base < s.bottom+g.size/2
 		})
-		written := slices.ContainsFunc(glyphs, func(g glyph) bool { return s.holds(g.midX(), g.midY()) })
-		if labelled && !written && (outlined || ticked) {
-			fields = append(fields, glyph{box: s.box, text: squeeze(checkBox(ticked))})
+		written := slices.IndexFunc(glyphs, func(g glyph) bool { return s.holds(g.midX(), g.midY()) })
+		if !labelled || !outlined && !ticked || written >= 0 && !strings.Contains("Xx×✓✔✗✘レ", glyphs[written].text) {
+			continue
 		}
+		if written >= 0 {
+			glyphs[written].text = gap
+		}
+		fields = append(fields, glyph{box: s.box, text: squeeze(checkBox(ticked || written >= 0))})
 	}
 	return fields
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 )
 
@@ -119,15 +121,18 @@ func continueTable(header, page []evidence.Block) []evidence.Block {
 }
 
 // withoutContents drops the lines of a table of contents or an index, which lead to a page's number with dots.
-func withoutContents(fragments band) (kept []fragment) {
-	for _, line := range fragments.lines() {
+// A few such lines are more likely a list of prices.
+func withoutContents(fragments band) band {
+	const minEntries = 3
+	entries, others := lo.FilterReject(fragments.lines(), func(line band, _ int) bool {
 		text := line.text()
 		hasDots := strings.Contains(text, "...") || strings.Contains(text, ". . .") || strings.ContainsAny(text, "・·")
-		if !hasDots || !contentsLine().MatchString(text) {
-			kept = append(kept, line...)
-		}
+		return hasDots && contentsLine().MatchString(text)
+	})
+	if len(entries) < minEntries {
+		return fragments
 	}
-	return kept
+	return slices.Concat(others...)
 }
 
 // finishSentence moves the end of a sentence that a page break cut to the block where it began.

@@ -41,7 +41,10 @@ func textTable(lines []string) (table []evidence.Block, length int, err error) {
 		_, length = countRows(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 		return ruledColumns(lines[:length]), length, nil
 	}
-	rows, length = countRows(lines, func(line string) bool { return strings.Contains(strings.TrimSpace(line), "  ") })
+	rows, length = countRows(lines, func(line string) bool {
+		line = strings.TrimSpace(line)
+		return strings.Contains(line, "  ") || strings.Contains(line, "\u3000\u3000")
+	})
 	if rows > 2 {
 		return spacedTable(lines[:length]), length, nil
 	}
@@ -157,13 +160,14 @@ func spacedTable(lines []string) []evidence.Block {
 		if isTableRule(line) {
 			continue
 		}
-		row := fragmentsOn(line, i, "  ")
+		row := fragmentsOn(strings.ReplaceAll(line, "\u3000", "  "), i, "  ")
 		if len(row) < 2 || isMarker(row[0].text) || endsSentence(row[0].text) {
 			return nil
 		}
 		rows = append(rows, row)
 	}
-	return alignedTable(rows, nil)
+	table, _ := alignedTable(rows, nil)
+	return table
 }
 
 // isColumnRule is true of a rule with a stretch for each column.

@@ -203,7 +203,7 @@ func TestAFolderWithNothingToReadIsAClearProblem(t *testing.T) {
 		want(err, words)
 	}
 	_, err := f.open().Search(t.Context(), "café", 5, false)
-	want(err, "latin.txt: it is not UTF-8")
+	want(err, "latin.txt: it is not text in UTF-8")
 }
 
 func TestALostOrDamagedIndexIsBuiltAgain(t *testing.T) {
