@@ -52,7 +52,7 @@ func TestTextFormats(t *testing.T) {
 			". Open\n. Shut\n\n----\ngate *a*\n----\n\n.Sizes\n[cols=\"1,1\",options=\"header\"]\n|===\n|Zone |Vans\n\n.2+|Coast\n|14\n|9\n|===\n",
 			[]string{
 				"heading1: Gates", "It takes 700 m^3 by law.", "item: 1. Open", "item: 2. Shut", "code: gate *a*",
-				"Sizes", "row1: Zone | Vans", "row: Coast | 14", "row: Coast | 9",
+				"Sizes", "row1: Zone | Vans", "row: Coast | 14", "row: Coast | 9", "Or so.",
 			}},
 		"a.ipynb": {`{"cells": [{"cell_type": "markdown", "source": ["# Vans\n", "Counted."]}, {"cell_type": "code", "source": "count()", "outputs": [
 			{"text": ["45\n"]}, {"data": {"image/png": "AAAA", "text/plain": "<Figure>"}},

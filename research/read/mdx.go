@@ -61,12 +61,14 @@ func withPlainTags(text string) string {
 	})
 	var out strings.Builder
 	var listed []string // the labels that a set of tabs gave for those within it
+	inCode := false
 	done := 0
 	for _, at := range mdxComponent().FindAllStringIndex(text, -1) {
 		before := text[done:at[0]]
 		tag := text[at[0]:at[1]]
 		out.WriteString(before)
 		done = at[1]
+		inCode = inCode != (strings.Count(before, "`")%2 == 1)
 		startsLine := at[0] == 0 || text[at[0]-1] == '\n'
 		endsLine := strings.HasPrefix(text[done:], "\n")
 		label := lo.LastOrEmpty(mdxLabel().FindStringSubmatch(tag))
@@ -79,7 +81,7 @@ func withPlainTags(text string) string {
 		}
 		plainTag := lo.Ternary(tag[1] == '/', "</tab>", "<tab label="+cmp.Or(label, `""`)+">")
 		switch {
-		case strings.HasSuffix(before, "`"):
+		case inCode:
 			out.WriteString(tag)
 		case strings.HasSuffix(tag, "/>") && startsLine && endsLine:
 		case strings.HasSuffix(tag, "/>"): // What it would show is unknown, unless it is a tick or a cross.
