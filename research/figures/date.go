@@ -102,7 +102,7 @@ func (s *scanner) readYear(i int) {
 		}
 	case n%10 == 0 && n < 100 && decadeWord.MatchString(rest): // the '90s, or somebody's forties
 		f.readings = append(f.readings, whole(float64(n)), whole(float64(1900+n)))
-	case len(f.digits) == 2 && i > 0 && s.figures[i-1].isYear() && (s.gap(i-1) == "-" || s.gap(i-1) == "/"): // 2019-20
+	case len(f.digits) == 2 && i > 0 && s.figures[i-1].isYear() && slices.Contains([]string{"-", "/", "~", "〜"}, s.gap(i-1)): // 2019-20
 		if first := s.yearAt(i - 1); n > first%100 {
 			f.readings = append(f.readings, whole(float64(first-first%100+n)))
 		}
