@@ -58,7 +58,9 @@ type Query struct {
 	Whole bool
 	// Around also asks for the passages that stand next to the best ones in their documents.
 	Around bool
-	Limit  int // of passages
+	// FollowLinks also reads a few pages that the best ones link to.
+	FollowLinks bool `json:",omitempty"`
+	Limit       int  // of passages
 }
 
 // A Layout is how a page is organised.

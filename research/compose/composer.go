@@ -30,7 +30,9 @@ type Material struct {
 }
 
 // HasOverview reports whether a table under the summary would help. A short report is its own overview, and so is a grid.
-func (m Material) HasOverview() bool { return m.Words >= 10*overviewWords && m.Table == "" && !m.Cramped }
+func (m Material) HasOverview() bool {
+	return m.Words >= 10*overviewWords && m.Table == "" && !m.Cramped
+}
 
 // best returns the material cut down for a small window.
 func (m Material) best(n int) Material {

@@ -81,6 +81,14 @@ type Block struct {
 type Document struct {
 	Source Source  `json:"source"`
 	Blocks []Block `json:"blocks"`
+	// Links are a web page's, less those of its navigation. No model sees them.
+	Links []Link `json:"links,omitempty"`
+}
+
+// A Link leads from one page to another.
+type Link struct {
+	Text string `json:"text"`
+	URL  string `json:"url"`
 }
 
 // Text returns the blocks, one to a line. Every passage and quote is a substring of it.

@@ -19,7 +19,7 @@ const (
 	defaultLimit  = 12
 )
 
-// A Search is some queries, whose results are merged. Focus, Entity, Optional, Fresh and Around are as in research.Query.
+// A Search is some queries, whose results are merged. The fields that research.Query has too are as there.
 type Search struct {
 	Queries []string
 	Focus   string
@@ -27,8 +27,8 @@ type Search struct {
 	// PublicSince is research.Query's Since, for public providers alone.
 	PublicSince string
 	// Vital makes the failure of every provider an error rather than a gap.
-	Vital                           bool
-	Entity, Optional, Fresh, Around bool
+	Vital                                        bool
+	Entity, Optional, Fresh, Around, FollowLinks bool
 }
 
 // search is the only way to a search provider. It also searches the links and attachments that people gave.
@@ -45,6 +45,7 @@ func (s *Sources) search(ctx context.Context, search Search, to reach) (research
 		if to.public && s.hasPublic {
 			outward := q
 			outward.Public = true
+			outward.FollowLinks = search.FollowLinks
 			outward.Since = max(q.Since, search.PublicSince)
 			searches = append(searches, func() (research.Results, error) { return s.ask(ctx, outward, search.Vital) })
 		}

@@ -41,6 +41,7 @@ type Effort struct {
 	Queries             int // sent to a public provider for each question
 	// Reading is the bytes of text that a reader is shown at a time, and Notebook the most that is kept for the writers.
 	Reading, Notebook int
+	FollowLinks       bool `json:",omitempty"` // from the best pages of each search
 }
 
 // A Notebook is what an investigation found. Every writer sees all of it.

@@ -139,7 +139,7 @@ func (in Investigator) search(ctx context.Context, r *reader, common *sharedPage
 		return nil
 	}
 	all := r.question.queries(rankingQueries)
-	search := gather.Search{Queries: all, Limit: surveyPassages, Around: true, Optional: true}
+	search := gather.Search{Queries: all, Limit: surveyPassages, Around: true, Optional: true, FollowLinks: in.Effort.FollowLinks}
 	if !r.view.IsPrivate() { // private sources cost nothing
 		search.Focus = strings.Join(all, "\n")
 		search.Queries = lo.Take(unmet(all, common.pagesFor(r)), in.Effort.Queries)

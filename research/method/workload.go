@@ -57,7 +57,9 @@ var workloads = map[research.Depth]workload{
 		minSections: 4, maxSections: 6, words: 2200, storyline: true, searchingReviews: 1,
 	},
 	research.Deep: {
-		Effort:      investigate.Effort{Perspectives: 6, Turns: 5, SectionTurns: 3, Queries: 1, Reading: 26_000, Notebook: 150_000},
+		Effort: investigate.Effort{
+			Perspectives: 6, Turns: 5, SectionTurns: 3, Queries: 1, Reading: 26_000, Notebook: 150_000, FollowLinks: true,
+		},
 		minSections: 7, maxSections: 10, words: 4500, storyline: true, searchingReviews: 2,
 	},
 }

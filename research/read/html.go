@@ -41,7 +41,7 @@ func readHTML(text string) (evidence.Document, error) {
 }
 
 func (p *page) mainText(root *html.Node) (evidence.Document, error) {
-	doc := evidence.Document{Source: evidence.Source{Title: p.title(), Date: p.date()}}
+	doc := evidence.Document{Source: evidence.Source{Title: p.title(), Date: p.date()}, Links: linksOf(root)}
 	body := p.wholeText(root)
 	if body != nil {
 		doc.Blocks = blocksOf(body)

@@ -103,9 +103,9 @@ func overBudget(err error) bool {
 func cosine(a, b []float32) float64 {
 	var dot, aa, bb float32
 	for i := range min(len(a), len(b)) {
-		dot += a[i]*b[i]
-		aa += a[i]*a[i]
-		bb += b[i]*b[i]
+		dot += a[i] * b[i]
+		aa += a[i] * a[i]
+		bb += b[i] * b[i]
 	}
 	if dot == 0 {
 		return 0

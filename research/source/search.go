@@ -17,7 +17,7 @@ import (
 type answer struct {
 	title string
 	pages []*page
-	// reused means that the provider was not asked, and pages are what the run has read from it before.
+	// reused means that the provider was not asked. The pages are what the run has read from it before, or what those link to.
 	reused bool
 	// ranked is the answer of a private source, which ranks its own passages.
 	ranked research.Results
@@ -86,7 +86,11 @@ func (l *Library) Search(ctx context.Context, q research.Query) (results researc
 	if results.Gaps, err = l.gaps(answers); err != nil {
 		return results, err
 	}
-	all := []research.Results{results, l.rank(ctx, r, answers)}
+	ranked := l.rank(ctx, r, answers)
+	if r.FollowLinks {
+		ranked = l.rank(ctx, r, append(slices.Clip(answers), l.follow(ctx, r, ranked.Passages, pagesOf(answers))))
+	}
+	all := []research.Results{results, ranked}
 	for _, a := range answers {
 		all = append(all, a.ranked)
 	}
