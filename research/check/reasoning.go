@@ -48,14 +48,18 @@ func (g *Grounds) groundReasoning(c Claim, subject string) (Claim, Flaw) {
 		missing = missing.WithoutResult(result)
 	}
 	for _, premise := range g.premises {
-		left := missing.Without(figures.Of(premise.Text))
+		notResults := missing
 		for _, result := range resultsOf(premise) {
-			left = left.WithoutResult(result)
+			notResults = notResults.WithoutResult(result)
 		}
-		if len(left) < len(missing) {
+		left := notResults.Without(figures.Of(premise.Text))
+		switch {
+		case len(notResults) < len(missing):
 			c.takeOver(premise)
-			missing = left
+		case len(left) < len(missing):
+			c.takeOver(premise.forFigures(missing))
 		}
+		missing = left
 	}
 	if len(missing) > 0 {
 		return c, figureFlaw(missing)
@@ -135,6 +139,12 @@ func resultsOf(c Claim) (results []float64) {
 		}
 	}
 	return results
+}
+
+// forFigures returns as much of a premise as concerns some figures that it only mentions: its quotes, and none of its working.
+func (c Claim) forFigures(used figures.Set) Claim {
+	isUsed := func(assumed string, _ int) bool { return len(figures.Of(assumed).Without(used)) == 0 }
+	return Claim{Quotes: c.Quotes, Assumed: lo.Filter(c.Assumed, isUsed)}
 }
 
 // takeOver adds what a premise rests on, so that the claim can be judged, shown and checked again by itself.

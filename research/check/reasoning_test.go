@@ -188,3 +188,14 @@ func TestAListingMayNameItsOwnMemberOfAFamilyOfSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestAFigureThatACalculationOnlyMentionsBringsNoFormula(t *testing.T) {
+	grounds := NewGrounds(tides, "")
+	grounds = grounds.With(grounds.Sound("Since 1966 it has had 48 half turbines [=S1; 24*2].")...)
+	for text, formulas := range map[string]int{"Plan as in 1966 [=S2].": 0, "Inspect all 48 [=S2].": 1} {
+		claim, flaw := grounds.Ground(Claims(Parse(text, tides))[0], "")
+		if flaw.Fault != Sound || len(claim.Formulas) != formulas || len(claim.Quotes) != 2 {
+			t.Errorf("%q became %+v, with the flaw %+v", text, claim, flaw)
+		}
+	}
+}

@@ -2,8 +2,8 @@ package compose
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -80,7 +80,7 @@ type Composer struct {
 func New(kit stage.Kit, brief stage.Brief, outline research.Outline, excerpts stage.Excerpts, findings []string) *Composer {
 	return &Composer{
 		kit:     kit,
-		grounds: check.NewGrounds(excerpts.Passages, brief.Said()),
+		grounds: check.NewGrounds(excerpts.Passages, brief.Said()+"\nToday: "+brief.Today.Format(time.DateOnly)),
 		material: Material{
 			Brief: brief, Excerpts: excerpts, Findings: findings,
 			Title: outline.Title, Shape: outline.Shape, Sections: outline.Sections, Words: outline.Words,
@@ -92,11 +92,10 @@ func New(kit stage.Kit, brief stage.Brief, outline research.Outline, excerpts st
 // people's words nor in the notebook. They were planned before the research, and an approval does not check them.
 func (c *Composer) titles() (title string, sections []research.PlannedSection) {
 	m := c.material
-	grounds := c.grounds.With(check.Claim{Text: fmt.Sprint(m.Today.Year())})
 	topic := cmp.Or(check.Plain(lo.Substring(research.WithoutLinks(m.Topic), 0, 380)), m.Topic)
 	sections = slices.Clone(m.Sections)
 	for i, s := range sections {
-		sections[i].Title = cmp.Or(grounds.Vet(s.Title), grounds.Vet(s.Description), topic)
+		sections[i].Title = cmp.Or(c.grounds.Vet(s.Title), c.grounds.Vet(s.Description), topic)
 	}
-	return cmp.Or(grounds.Vet(m.Title), topic), sections
+	return cmp.Or(c.grounds.Vet(m.Title), topic), sections
 }

@@ -23,6 +23,8 @@ type writing struct {
 	// what the notebook adds to it. Otherwise the reply replaces it, as Change says.
 	Existing, Change string
 	Extend           bool
+	// Refused is the sentence that opened the last attempt, if it failed the check.
+	Refused string
 	// Again is true if the last attempt came back in the wrong language.
 	Again bool
 }
@@ -155,7 +157,11 @@ func (c *Composer) Check(ctx context.Context, d *Drafts, release func(research.R
 			if err != nil {
 				return text{}, err
 			}
-			return c.check(ctx, draft, figures)
+			checked, err := c.check(ctx, draft, figures)
+			if err != nil || !d.parts[i].IsSummary() {
+				return checked, err
+			}
+			return c.withAnswer(ctx, writing{Storyline: d.storyline, Part: d.parts[i]}, draft, checked, figures)
 		})
 		work = append(work, func() error {
 			_, _ = checked[i]() // assemble deals with the outcome
@@ -169,6 +175,27 @@ func (c *Composer) Check(ctx context.Context, d *Drafts, release func(research.R
 	})
 	err := stage.Together(work...)
 	return report, err
+}
+
+// withAnswer has the summary written once more if the check removed its first sentence, which is the report's answer.
+func (c *Composer) withAnswer(ctx context.Context, task writing, draft, checked text, premises []check.Claim) (text, error) {
+	if keepsOpening(draft, checked) {
+		return checked, nil
+	}
+	task.Refused = check.Claims(draft.blocks)[0].Text
+	second, err := c.draft(ctx, task)
+	if err != nil {
+		return checked, c.kit.Gaps.IgnoreSoft(err)
+	}
+	rechecked, err := c.check(ctx, second, premises)
+	if err != nil || len(rechecked.blocks) == 0 || !keepsOpening(second, rechecked) {
+		return checked, c.kit.Gaps.IgnoreSoft(err)
+	}
+	return rechecked, nil
+}
+
+func keepsOpening(draft, checked text) bool {
+	return lo.FirstOrEmpty(check.Claims(draft.blocks)).ID == lo.FirstOrEmpty(check.Claims(checked.blocks)).ID
 }
 
 // assemble waits for each section's parts in turn. Its sources get their numbers as it is released, and keep them.

@@ -216,3 +216,34 @@ func TestALongReportHasAnOverviewUnderItsSummary(t *testing.T) {
 		}
 	}
 }
+
+func TestASummaryThatLosesItsAnswerIsWrittenAgain(t *testing.T) {
+	const rest = " Seals avoid the rotors [S2]."
+	for second, want := range map[string]string{
+		"The barrage has 24 turbines [S1].": "The barrage has 24 turbines. Seals avoid the rotors.",
+		"The barrage has 26 turbines [S1].": "Seals avoid the rotors.",
+	} {
+		d := newDesk(t, map[string]string{"summary": "The barrage has 25 turbines [S1]." + rest, "Plant": "Each turbine yields 10 MW [S1]."})
+		d.credulous = true
+		d.replies["repair"] = `{"repairs":[]}`
+		d.server.Hook(func(r llmtest.Request) llmtest.Fault {
+			if r.Task == "write" && strings.Contains(r.User, `"The barrage has 25 turbines."`) {
+				return llmtest.Fault{Edit: func(string) string { return fmt.Sprintf(`{"text":%q}`, second+rest) }}
+			}
+			return d.reply(r)
+		})
+		if report, _ := d.report(); check.Join(report.Summary.Claims()).Text != want {
+			t.Errorf("the report is\n%s", textOf(report))
+		}
+	}
+}
+
+func TestReasoningMayCountFromToday(t *testing.T) {
+	year := stagetest.Brief.Today.Year()
+	age := fmt.Sprintf("The barrage is about %d years old", year-1966)
+	d := newDesk(t, map[string]string{"Plant": fmt.Sprintf("%s [=S1; %d-1966].", age, year)})
+	d.credulous = true
+	if report, _ := d.report(); textOf(report) != age+"." {
+		t.Errorf("the report is\n%s", textOf(report))
+	}
+}
