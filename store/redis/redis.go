@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -68,9 +69,19 @@ func nextStep(err error) string {
 	}
 }
 
-// Ping returns an error if Redis takes no write.
+// Ping returns an error if Redis takes no write, or has room for none but the smallest.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.Cache(ctx, "ping", nil, time.Second)
+	const usualWrite = 1 << 20
+	if err := s.Cache(ctx, "ping", nil, time.Second); err != nil {
+		return err
+	}
+	info := s.client.InfoMap(ctx, "memory")
+	limit, _ := strconv.Atoi(info.Item("Memory", "maxmemory")) // A server that does not say has no limit that we know of.
+	used, _ := strconv.Atoi(info.Item("Memory", "used_memory"))
+	if limit > 0 && used+usualWrite > limit && info.Item("Memory", "maxmemory_policy") == "noeviction" {
+		return research.ErrFull
+	}
+	return nil
 }
 
 // Close passes on any wake-up that a cancelled Next still receives, and disconnects.
