@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -156,39 +155,6 @@ func (c *Client) Respond(ctx context.Context, responseURL string, content Conten
 		return fmt.Errorf("response URL: %s", response.Status)
 	}
 	return nil
-}
-
-// Messages returns a thread's messages, or with no thread the channel's own, oldest first. oldest is a timestamp, or "".
-func (c *Client) Messages(ctx context.Context, channel, thread, oldest string) ([]Message, error) {
-	method := "conversations.replies"
-	if thread == "" {
-		method = "conversations.history"
-	}
-	all, err := AllPages(func(cursor string) ([]Message, string, error) {
-		reply, err := c.call(ctx, method, method, url.Values{
-			"channel": {channel}, "ts": {thread}, "oldest": {oldest}, "cursor": {cursor}, "limit": {"200"}, "include_all_metadata": {"1"},
-		})
-		return reply.Messages, reply.ResponseMetadata.Cursor, err
-	})
-	for i := range all {
-		all[i].Channel = channel
-	}
-	// Every page of a thread may begin with its root.
-	slices.SortFunc(all, func(a, b Message) int { return strings.Compare(a.TS, b.TS) })
-	return slices.CompactFunc(all, func(a, b Message) bool { return a.TS == b.TS }), err
-}
-
-// AllPages follows a method's cursor to the end.
-func AllPages[T any](page func(cursor string) (items []T, next string, err error)) (all []T, err error) {
-	cursor := ""
-	for {
-		items, next, err := page(cursor)
-		all = append(all, items...)
-		if err != nil || next == "" {
-			return all, err
-		}
-		cursor = next
-	}
 }
 
 // A reply is the answer of a method that returns messages.

@@ -12,8 +12,8 @@ import (
 	"dossier/research/wait"
 )
 
-// draftLife is how long a first post is remembered while its run waits for an owner.
-const draftLife = 7 * 24 * time.Hour
+// provisionalLife is how long a first post is remembered while its run waits for an owner.
+const provisionalLife = 7 * 24 * time.Hour
 
 var errOvertaken = &research.Problem{Cause: research.CauseInternal, Detail: "another worker is making the first post"}
 
@@ -86,11 +86,11 @@ func provisionalKey(run research.Run) string {
 
 func openProvisional(ctx context.Context, shared research.SharedState, run research.Run) (d *provisionalLedger, err error) {
 	d = &provisionalLedger{shared: shared, key: provisionalKey(run)}
-	d.attempt, err = shared.Add(ctx, d.key+"/attempts", 1, draftLife)
+	d.attempt, err = shared.Add(ctx, d.key+"/attempts", 1, provisionalLife)
 	if err == nil {
 		d.data, err = readProvisional(ctx, shared, run)
 	}
-	return d, storeProblem(err)
+	return d, research.StoreProblem(err)
 }
 
 func readProvisional(ctx context.Context, shared research.SharedState, run research.Run) ([]byte, error) {
@@ -107,8 +107,8 @@ func (d *provisionalLedger) Put(ctx context.Context, _ string, data []byte) erro
 	if err := d.Held(ctx); err != nil {
 		return err
 	}
-	if err := d.shared.Cache(ctx, d.key, data, draftLife); err != nil {
-		return storeProblem(err)
+	if err := d.shared.Cache(ctx, d.key, data, provisionalLife); err != nil {
+		return research.StoreProblem(err)
 	}
 	d.data = data
 	return nil
@@ -118,17 +118,9 @@ func (d *provisionalLedger) Put(ctx context.Context, _ string, data []byte) erro
 func (d *provisionalLedger) Link(context.Context, string) error { return nil }
 
 func (d *provisionalLedger) Held(ctx context.Context) error {
-	newest, err := d.shared.Add(ctx, d.key+"/attempts", 0, draftLife)
+	newest, err := d.shared.Add(ctx, d.key+"/attempts", 0, provisionalLife)
 	if err == nil && newest != d.attempt {
 		return research.ErrLeaseLost
 	}
-	return storeProblem(err)
-}
-
-// storeProblem marks an error as the store's, so that Slack is not blamed for it.
-func storeProblem(err error) error {
-	if err == nil {
-		return nil
-	}
-	return errors.Join(err, &research.Problem{Cause: research.CauseStore})
+	return research.StoreProblem(err)
 }

@@ -2,7 +2,8 @@
 //
 // A frontend calls [Engine.Start] or [Engine.Send], which only store an event. A worker takes the run's lease (serve.go)
 // and becomes its one owner (owner.go). The owner applies the inbox (inbox.go) by one table of states (states.go), calls
-// the research.Method for whatever the new state needs (tasks.go), and has the frontend show each change (display.go).
+// the research.Method for whatever the new state needs (tasks.go) once its turn has come (schedule.go, runner.go),
+// and has the frontend show each change (display.go).
 package engine
 
 import (

@@ -40,7 +40,6 @@ type owner struct {
 	// Only the event loop touches these.
 	tasks        map[string]*task
 	attempt      attempt
-	hasSlot      bool      // in the engine's queue
 	refused      bool      // the frontend did not admit the request
 	failingSince time.Time // when the frontend first failed to vet the next event
 }
@@ -143,7 +142,7 @@ func (o *owner) eventLoop(throughReview bool) error {
 		case <-ctx.Done():
 		case <-o.recheck:
 		case <-reminder.C:
-			if o.hasSlot {
+			if o.anyRunning() {
 				o.display.changed()
 			}
 		case <-o.newEvent:

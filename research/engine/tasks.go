@@ -9,24 +9,6 @@ import (
 	"dossier/research/journal"
 )
 
-// A task is one stretch of work, with a goroutine of its own. An owner runs each named task once.
-type task struct {
-	name  string
-	payer string
-	// scope keeps an exchange's steps apart from the report's, so that it is not served the report's old searches.
-	scope string
-	// report marks the one task that may need much of a rate limit.
-	report bool
-	do     func(context.Context, research.Assignment) error
-	// fail records do's error. It is nil for work done ahead of need, which is simply done again when it is needed.
-	fail func(*research.Problem) error
-
-	cancel context.CancelFunc
-	done   chan struct{}
-	// failed is set, before done is closed, once a failure or a proposal is recorded. The task may then be wanted again.
-	failed bool
-}
-
 // wanted says what work a run's state calls for. This is where the engine hands over to the research.Method.
 func (o *owner) wanted(r journal.Record) []*task {
 	method := o.engine.config.Method

@@ -246,6 +246,21 @@ func TestAFullRedisRefusesNewDataAndStillDeletes(t *testing.T) {
 	must(t, command.Delete(ctx, lease))
 }
 
+func TestARedisWithRoomOnlyForAPingIsFull(t *testing.T) {
+	t.Parallel()
+	server := storetest.StartRedis(t)
+	s := open(t, server.URL(), "")
+	admin := operator(t, server)
+	for room, want := range map[int]error{300 << 10: research.ErrFull, 8 << 20: nil} {
+		used, err := strconv.Atoi(admin.InfoMap(t.Context(), "memory").Item("Memory", "used_memory"))
+		must(t, err)
+		must(t, admin.ConfigSet(t.Context(), "maxmemory", strconv.Itoa(used+room)).Err())
+		if err := s.Ping(t.Context()); !errors.Is(err, want) {
+			t.Errorf("with room for %d bytes, Ping = %v", room, err)
+		}
+	}
+}
+
 func TestALostRunIsToldFromADeletedOne(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()

@@ -3,7 +3,7 @@ package storetest
 import (
 	"context"
 	"fmt"
-	"net"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,7 +43,7 @@ func StartRedis(t testing.TB, settings ...string) *RedisServer {
 	t.Cleanup(s.Kill)
 	var err error
 	for range 5 { // another process may get to the port first
-		s.Port = freePort(t)
+		s.Port = anyPort()
 		if err = s.start(); err == nil {
 			return s
 		}
@@ -80,7 +80,8 @@ func (s *RedisServer) start() error {
 	settings := strings.Join(append([]string{"port {port}", "bind 127.0.0.1", "logfile log"}, s.settings...), "\n")
 	args := []string{"./redis.conf", "--sentinel"}
 	if !strings.Contains(settings, "\nsentinel ") {
-		args, settings = args[:1], "save \"\"\n"+settings
+		args = args[:1]
+		settings = "save \"\"\n" + settings
 	}
 	settings = strings.ReplaceAll(settings, "{port}", fmt.Sprint(s.Port))
 	for name, content := range map[string]string{"redis.conf": settings + "\n", "log": ""} {
@@ -89,7 +90,8 @@ func (s *RedisServer) start() error {
 		}
 	}
 	process := exec.CommandContext(context.Background(), "redis-server", args...)
-	process.Dir, process.SysProcAttr = s.dir, diesWithTest()
+	process.Dir = s.dir
+	process.SysProcAttr = diesWithTest()
 	if err := process.Start(); err != nil {
 		return err
 	}
@@ -111,17 +113,11 @@ func (s *RedisServer) awaitReady() error {
 			return err
 		case strings.Contains(log, "Ready to accept connections"), strings.Contains(log, "+monitor"):
 			return nil
-		case strings.Contains(log, "aborting"), time.Since(start) > 10*time.Second:
+		case strings.Contains(log, "aborting"), time.Since(start) > time.Minute:
 			return fmt.Errorf("redis-server did not start:\n%s", log)
 		}
 	}
 }
 
-func freePort(t testing.TB) int {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().(*net.TCPAddr).Port
-}
+// anyPort lies below those that systems hand out, so that no other test's server is given it while Redis is being restarted.
+func anyPort() int { return 10_000 + rand.N(20_000) }

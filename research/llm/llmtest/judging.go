@@ -51,7 +51,8 @@ func (p *prompt) nearest(claim string) (best sentence, likeness float64) {
 	for _, s := range p.sentences() {
 		score := share(figure.ReplaceAllString(claim, " "), figure.ReplaceAllString(s.text, " "))
 		if cmp.Or(cmp.Compare(score, likeness), cmp.Compare(dates[s.labels], dates[best.labels]), boolInt(states(s.text, claim))) > 0 {
-			best, likeness = s, score
+			best = s
+			likeness = score
 		}
 	}
 	return best, likeness
@@ -86,9 +87,11 @@ func rule(p *prompt) object {
 	switch {
 	case states(s.text, claim):
 	case likeness >= 0.8 && figure.MatchString(claim) && figure.MatchString(s.text):
-		reply["ruling"], reply["correction"] = "contradicted", s.String()
+		reply["ruling"] = "contradicted"
+		reply["correction"] = s.String()
 	default:
-		reply["ruling"], reply["sources"] = "unsupported", []string{}
+		reply["ruling"] = "unsupported"
+		reply["sources"] = []string{}
 	}
 	return reply
 }

@@ -180,24 +180,3 @@ func cited(text string) (all []sentence) {
 	}
 	return all
 }
-
-// share is how much of a's wording is in b, from 0 to 1.
-func share(a, b string) float64 {
-	want, have := distinct(evidence.Tokens(a)), evidence.Tokens(b)
-	found := slices.DeleteFunc(slices.Clone(want), func(word string) bool { return !slices.Contains(have, word) })
-	return float64(len(found)) / float64(max(len(want), 1))
-}
-
-// states reports whether text has every word and figure of claim.
-func states(text, claim string) bool {
-	have := figure.FindAllString(text, -1)
-	return share(claim, text) == 1 && lo.Every(have, figure.FindAllString(claim, -1))
-}
-
-func distinct(texts []string) []string { return lo.Uniq(lo.Compact(texts)) }
-
-func between(text, start, end string) string {
-	_, rest, _ := strings.Cut(text, start)
-	inside, _, _ := strings.Cut(rest, end)
-	return inside
-}

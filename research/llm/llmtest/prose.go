@@ -16,7 +16,8 @@ import (
 func prose(sentences []sentence, words int) string {
 	var b strings.Builder
 	for i, s := range sentences {
-		if words -= evidence.Words(s.text); i > 0 && words < -evidence.Words(s.text)/2 {
+		words -= evidence.Words(s.text)
+		if i > 0 && words < -evidence.Words(s.text)/2 {
 			break
 		}
 		if i%4 == 0 {

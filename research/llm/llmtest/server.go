@@ -186,7 +186,8 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		Effort: body.ReasoningEffort,
 	}
 	if f := body.ResponseFormat; f != nil && f.JSONSchema != nil {
-		req.Task, req.Schema = f.JSONSchema.Name, toJSON(f.JSONSchema.Schema)
+		req.Task = f.JSONSchema.Name
+		req.Schema = toJSON(f.JSONSchema.Schema)
 	} else if m := spelledSchema.FindStringSubmatch(req.System); m != nil {
 		req.Task = m[1]
 	}
@@ -200,7 +201,8 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	text, finish := "I am not sure what you want.", openai.FinishReasonStop
+	text := "I am not sure what you want."
+	finish := openai.FinishReasonStop
 	if task := tasks[req.Task]; task != nil {
 		p := readPrompt(req)
 		s.locked(func() { p.echo = s.echo })
@@ -210,7 +212,8 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		text = fault.Edit(text)
 	}
 	if limit := max(req.MaxTokens, req.MaxCompletionTokens); limit > 0 && tokens(text) > limit {
-		text, finish = text[:4*limit], openai.FinishReasonLength
+		text = text[:4*limit]
+		finish = openai.FinishReasonLength
 	}
 	resp := openai.ChatCompletionResponse{
 		ID: fmt.Sprintf("reply-%d", req.N), Model: req.Model,
