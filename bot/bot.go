@@ -1,4 +1,4 @@
-// Package bot is Dossier's face in Slack.
+// Package bot is Dossier's frontend in Slack.
 //
 // What people do comes in over Socket Mode. A handler only parses it, stores it as a
 // run's event and acknowledges it. The run's owner then has the bot check that the event

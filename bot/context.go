@@ -38,9 +38,6 @@ type surroundings struct {
 	engine *engine.Engine
 }
 
-// carriedRef ends the Ref of what one message carries. Without it, a Ref stands for the messages above that one.
-const carriedRef = "carried"
-
 // threadAbove stands for the messages above m in its thread. They are read only once the request is admitted.
 func threadAbove(m api.Message) research.Attachment {
 	return research.Attachment{Name: threadName.In(languageOf(m.Text)), Ref: m.Channel + " " + m.Thread + " " + m.TS, Conversation: true}
@@ -50,15 +47,14 @@ func threadAbove(m api.Message) research.Attachment {
 func attachedTo(m api.Message) []research.Attachment {
 	attachments := attachmentsOf(m.Files)
 	if len(m.Carried()) > 0 {
-		ref := strings.Join([]string{m.Channel, cmp.Or(m.Thread, m.TS), m.TS, carriedRef}, " ")
-		attachments = append(attachments, research.Attachment{Name: carriedName.In(languageOf(m.Text)), Ref: ref, Conversation: true})
+		ref := m.Channel + " " + cmp.Or(m.Thread, m.TS) + " " + m.TS
+		carried := research.Attachment{Name: carriedName.In(languageOf(m.Text)), Ref: ref, Conversation: true, Carried: true}
+		attachments = append(attachments, carried)
 	}
 	return attachments
 }
 
-func isThread(a research.Attachment) bool {
-	return a.Conversation && !strings.HasSuffix(a.Ref, carriedRef)
-}
+func isThread(a research.Attachment) bool { return a.Conversation && !a.Carried }
 
 // messages returns those that an attachment stands for.
 func (s surroundings) messages(ctx context.Context, a research.Attachment) ([]api.Message, error) {

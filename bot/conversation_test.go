@@ -163,9 +163,17 @@ func TestAFollowUpWaitsForTheAnswerThatItRefersTo(t *testing.T) {
 	w.Await(dm, has(view.Stop))
 	next, delivery := w.Say(sandbox.Post{User: bob, Channel: dm, Text: "Which school has she attended?"})
 	w.Do(delivery)
-	w.Await(dm, under(next), has(view.Stop))
+	w.eventually("the follow-up to be read", func() bool { return len(w.model.Requests("route")) == 2 })
 	release()
 	w.Await(dm, under(next), says("Tarnwick School"))
+}
+
+func TestAStopInUnusualWordsDoesNotWaitForTheAnswerBeforeIt(t *testing.T) {
+	w := talk(t)
+	dm := sandbox.DM(bob)
+	w.hold("hop")
+	w.open(bob, dm, "Who designed the Kestrel Sound barrage?", has(view.Stop))
+	w.open(bob, dm, "this is going nowhere, so pull the plug", says("Stopped by"))
 }
 
 func TestAPrivateAnswerIsRememberedButNeverSearchedFor(t *testing.T) {
@@ -377,6 +385,19 @@ func TestSearchesFromPrivateTextLeaveOnlyAsTheirRequesterApprovedThem(t *testing
 		t.Errorf("%q was sent", run.Queries)
 	}
 	w.wantText("what the model read", w.prompts("hop"), "guild of ropemakers")
+}
+
+func TestAPastedClaimIsCheckedHoweverThatIsAskedAndWhateverCameBefore(t *testing.T) {
+	w := talk(t)
+	const table = `[{"type": "table", "rows": [[{"type": "raw_text", "text": "Tarnwick School dates from 1871."}]]}]`
+	dm := sandbox.DM(bob)
+	w.open(bob, dm, "Who designed the Kestrel Sound barrage?", has(view.Deepen))
+	sent := w.sentOut()
+	w.Do(w.said(sandbox.Post{User: bob, Channel: dm, Text: "check the pasted claims are true", Blocks: table}))
+	w.Await(dm, has(view.Allow), says("Tarnwick School"))
+	if now := w.sentOut(); now != sent {
+		t.Errorf("the request itself was searched for: %s", strings.TrimPrefix(now, sent))
+	}
 }
 
 func TestAReportAsksBeforeItSearchesForWhatOnlyItsAttachmentNames(t *testing.T) {

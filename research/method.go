@@ -69,8 +69,9 @@ type Assignment struct {
 	Open func(context.Context, Attachment) (evidence.Document, error)
 	// Shared returns the shared report that a Card names, and whether its run read private text.
 	Shared func(context.Context, Card) (report Report, private bool, err error)
-	// Earlier returns the runs that the request follows, less any that have been deleted.
-	Earlier func(context.Context) ([]Run, error)
+	// Earlier returns the runs that the request follows, less any that have been deleted or have no answer.
+	// With wait, it first gives those that are still at work some time to finish.
+	Earlier func(ctx context.Context, wait bool) ([]Run, error)
 }
 
 // A Plan is an outline, with the language that its planner settled on, if it did.

@@ -88,6 +88,8 @@ type Attachment struct {
 	Ref  string `json:"ref"` // meaningful to the Frontend alone
 	// Conversation marks the messages around a question, which say what it is about.
 	Conversation bool `json:"conversation,omitempty"`
+	// Carried marks a Conversation that its message forwards or has pasted in, rather than the thread above that message.
+	Carried bool `json:"carried,omitempty"`
 }
 
 // An EventKind is something that a person can do to a run.

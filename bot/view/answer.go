@@ -13,7 +13,8 @@ var (
 	byAI        = words{En: "Written by AI", Ja: "AIが作成"}
 	deepenLabel = words{En: "Research this in depth", Ja: "詳しく調査する"}
 
-	checkedFor = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
+	onlyFindings = words{En: "No short answer passed the check, but these findings did.", Ja: "短い回答は照合を通りませんでしたが、次の点は確認できました。"}
+	checkedFor   = words{En: "Checked for %s: ", Ja: "%s さんの依頼で確認: "}
 )
 
 // result posts what came of a question or a check.
@@ -67,6 +68,9 @@ func (t *thread) onlyQuotes(answer research.Answer) bool { return t.run.Digest &
 func (t *thread) unanswered(answer research.Answer) string {
 	if t.onlyQuotes(answer) {
 		return t.text(render.ClosestQuotes)
+	}
+	if answer.Missing == "" && len(answer.Hops) > 0 {
+		return t.text(onlyFindings)
 	}
 	return t.text(render.Unanswered)
 }

@@ -1,4 +1,4 @@
-// Package amend deals with the messages that people address to the bot. Start at [Amender.Respond]. Knowing the conversation
+// Package amend deals with the messages that people address to the bot. Start at [Amender.Amend] and respond.go. Knowing the conversation
 // so far (conversation.go), it works out what a message wants (route.go), and answers it, changes sections (patch.go),
 // retells the result (retell.go), looks again at doubted claims (recheck.go) or reads the sources again (refresh.go).
 package amend
@@ -43,7 +43,12 @@ func (a Amender) Amend(ctx context.Context) (research.Outcome, error) {
 		condition := lo.Ternary(exchange.Scheduled, lo.FromPtr(a.Run.Watch).Condition, "")
 		return a.conclude(a.refresh(ctx, condition))
 	}
-	return a.Respond(ctx, exchange, a.threadSoFar())
+	before := a.threadSoFar()
+	wanted, err := a.route(ctx, exchange, before)
+	if err != nil {
+		return research.Outcome{}, err
+	}
+	return a.respond(ctx, exchange, wanted, before)
 }
 
 // An amendment is a report as an exchange leaves it, and the account of what was done.

@@ -64,8 +64,8 @@ func (a Amender) threadSoFar() conversation {
 }
 
 // leadUp returns the conversation that a run's own request continues: earlier questions, and the shared report that it is under.
-func (a Amender) leadUp(ctx context.Context) (c conversation, err error) {
-	c.earlier, err = a.Sources.Earlier(ctx)
+func (a Amender) leadUp(ctx context.Context, wait bool) (c conversation, err error) {
+	c.earlier, err = a.Sources.Earlier(ctx, wait)
 	if err != nil {
 		return c, err
 	}

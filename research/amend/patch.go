@@ -33,7 +33,8 @@ type rewritten struct {
 // patch adds, rewrites and removes the sections that a message names. The others change only to follow a removal or a grid.
 func (a Amender) patch(ctx context.Context, message string, changes []change) (amendment, error) {
 	// A section is rewritten once, since its writer reads the whole message.
-	changes = lo.Take(lo.UniqBy(changes, func(c change) string { return fmt.Sprint(c.kind == research.Added, c.section, c.title) }), maxChanges)
+	changes = lo.UniqBy(changes, func(c change) string { return fmt.Sprint(c.kind == research.Added, c.section, c.title) })
+	changes = lo.Take(changes, maxChanges)
 	results, err := stage.Each(changes, func(_ int, c change) (rewritten, error) { return a.rewrite(ctx, message, c) })
 	if err != nil {
 		return amendment{}, err

@@ -3,6 +3,7 @@ package amend
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -16,7 +17,7 @@ import (
 // Open deals with the request that began a KindAsk run.
 func (a Amender) Open(ctx context.Context) (research.Outcome, error) {
 	ctx = research.Spending(ctx, research.ForDrafts)
-	before, err := a.leadUp(ctx)
+	before, err := a.leadUp(ctx, false)
 	if err != nil {
 		return research.Outcome{}, err
 	}
@@ -24,21 +25,28 @@ func (a Amender) Open(ctx context.Context) (research.Outcome, error) {
 	if !a.Run.Request.Conversational {
 		return a.answer(ctx, message, wish{question: message.Text}, before)
 	}
-	return a.Respond(ctx, message, before)
-}
-
-// Respond works out what a message wants, and does that. Only a question, a doubt or a change leads to a search.
-// What concerns the run rather than its text, such as an undo, is named in a Reply and left to the engine.
-func (a Amender) Respond(ctx context.Context, message research.Exchange, before conversation) (research.Outcome, error) {
 	wanted, err := a.route(ctx, message, before)
+	// People send a follow-up before the answer that it refers to has come. A stop must not wait for the work that it is to end.
+	if err == nil && wanted.refers && wanted.intent != research.IntentStop && len(before.earlier) < len(a.Run.Request.Follows) {
+		before, err = a.leadUp(ctx, true)
+		if err == nil { // The step is stored, so this costs nothing unless an answer has come.
+			wanted, err = a.route(ctx, message, before)
+		}
+	}
 	if err != nil {
 		return research.Outcome{}, err
 	}
+	return a.respond(ctx, message, wanted, before)
+}
+
+// respond does what a message wants. Only a question, a doubt, a check or a change leads to a search.
+// What concerns the run rather than its text, such as an undo, is named in a Reply and left to the engine.
+func (a Amender) respond(ctx context.Context, message research.Exchange, wanted wish, before conversation) (research.Outcome, error) {
 	switch wanted.intent {
 	case research.IntentChange:
 		return a.edit(ctx, message, wanted)
 	case research.IntentDoubt:
-		if len(wanted.doubted) > 0 {
+		if len(wanted.doubted) > 0 && !carriesText(message) {
 			return a.conclude(a.challenge(ctx, message.Text, wanted))
 		}
 	case research.IntentRetell:
@@ -49,6 +57,7 @@ func (a Amender) Respond(ctx context.Context, message research.Exchange, before 
 		if research.HasFile(message.Attachments) {
 			return a.checkAttached(ctx)
 		}
+		wanted.intent = research.IntentDoubt // The router is not told whether it came with a file or with somebody's message.
 	case research.IntentExport:
 		if a.Run.Answer == nil && a.Run.Verdict == nil && len(a.Run.Report.Sections) == 0 {
 			return replying(research.Reply{Intent: wanted.intent, Obstacle: research.NoReportHere})
@@ -62,6 +71,10 @@ func (a Amender) Respond(ctx context.Context, message research.Exchange, before 
 		return replying(research.Reply{Intent: wanted.intent})
 	}
 	return a.answer(ctx, message, wanted, before)
+}
+
+func carriesText(message research.Exchange) bool {
+	return slices.ContainsFunc(message.Attachments, func(a research.Attachment) bool { return a.Carried })
 }
 
 func replying(reply research.Reply) (research.Outcome, error) {
@@ -139,11 +152,16 @@ func (a Amender) answer(ctx context.Context, message research.Exchange, wanted w
 	q.Known = evidence.Distinct(lo.Interleave(byClaim, byWords))
 	var answer research.Answer
 	var cited []evidence.Passage
-	if wanted.intent == research.IntentDoubt && len(thread) > 0 && len(before.turns) == 0 && a.Sources.WebOutOfReach() {
+	// After an answer of ours, "is this true?" is about that, unless the message brings its own text.
+	aboutOthersText := len(thread) > 0 && (len(before.turns) == 0 || carriesText(message))
+	if wanted.intent == research.IntentDoubt && aboutOthersText && a.Sources.WebOutOfReach() {
 		answer, cited, err = a.Verify(ctx, q, thread)
 	} else {
 		answer, cited, err = a.Answer(ctx, q)
 		answer.Question = q.Opening
+	}
+	if answer.Missing == message.Text && len(answer.Hops) > 0 { // No fact is missing: only the short answer failed the check.
+		answer.Missing = ""
 	}
 	return research.Outcome{Answer: &answer, Memory: a.Memory.Keeping(answer.Claims(), cited)}, err
 }

@@ -23,7 +23,9 @@ func (o *owner) assignment(t *task) research.Assignment {
 		Attended: o.attended(run),
 		Open:     o.frontend.Open,
 		Shared:   o.engine.sharedReport,
-		Earlier:  func(ctx context.Context) ([]research.Run, error) { return o.engine.earlier(ctx, run.Request) },
+		Earlier: func(ctx context.Context, wait bool) ([]research.Run, error) {
+			return o.engine.earlier(ctx, run.Request, wait)
+		},
 	}
 }
 

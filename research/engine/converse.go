@@ -165,9 +165,10 @@ func (e *Engine) notesFor(ctx context.Context, request research.Request, event r
 }
 
 // earlier returns those of the runs that a request follows which still exist, and were questions.
-func (e *Engine) earlier(ctx context.Context, request research.Request) (runs []research.Run, err error) {
+func (e *Engine) earlier(ctx context.Context, request research.Request, wait bool) (runs []research.Run, err error) {
+	read := lo.Ternary(wait, e.settled, e.Run)
 	for _, id := range request.Follows {
-		run, err := e.settled(ctx, id)
+		run, err := read(ctx, id)
 		if err != nil && !errors.Is(err, research.ErrNotFound) {
 			return nil, err
 		}
@@ -180,7 +181,7 @@ func (e *Engine) earlier(ctx context.Context, request research.Request) (runs []
 
 // settled returns a run once its work has ended or waits for a person. People often send a follow-up before the answer has come.
 func (e *Engine) settled(ctx context.Context, id string) (research.Run, error) {
-	const patience = time.Minute // from the run's start, so that one which hangs does not hold up every later message
+	const patience = 3 * time.Minute // from the run's start, so that one which hangs does not hold up every later message
 	for {
 		run, err := e.Run(ctx, id)
 		if err != nil || run.Status != research.Working || run.OpenProposal() != nil || time.Since(run.Created) > patience {

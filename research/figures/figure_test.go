@@ -112,3 +112,10 @@ func FuzzTextBearsItselfOut(f *testing.F) {
 		}
 	})
 }
+
+func TestTheNumbersOfPointsAreNoFigures(t *testing.T) {
+	got := figures.Claimed("①速く、②安く、③40人で足りる。").Written()
+	if len(got) != 1 {
+		t.Errorf("the figures are %q", got)
+	}
+}

@@ -26,11 +26,15 @@ var (
 	raised      = regexp.MustCompile(`[⁻]?[⁰¹²³⁴-⁹]+`)
 )
 
+// circled matches the marks that number points within a Japanese sentence. They are no figures.
+var circled = regexp.MustCompile(`[①-⑳]`)
+
 // normal writes every script's digits, signs and widths one way.
 func normal(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return text
 	}
+	text = circled.ReplaceAllString(text, " ")
 	text = strings.NewReplacer("½", " 1/2", "¼", " 1/4", "¾", " 3/4").Replace(raised.ReplaceAllString(strings.ToValidUTF8(text, ""), "^$0"))
 	return strings.Map(func(r rune) rune {
 		switch {

@@ -10,12 +10,12 @@ import (
 	"dossier/research/stage"
 )
 
-// Earlier returns the questions that the run follows. An answer is private if its run read private text.
-func (s *Sources) Earlier(ctx context.Context) ([]research.Run, error) {
+// Earlier returns the questions that the run follows, as research.Assignment has them. An answer is private if its run read private text.
+func (s *Sources) Earlier(ctx context.Context, wait bool) ([]research.Run, error) {
 	if len(s.assignment.Run.Request.Follows) == 0 {
 		return nil, nil
 	}
-	return s.assignment.Earlier(ctx)
+	return s.assignment.Earlier(ctx, wait)
 }
 
 // Following returns the sources of a message that refers to earlier ones: their words, links and files count as its own.

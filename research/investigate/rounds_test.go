@@ -1,6 +1,7 @@
 package investigate_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -120,5 +121,27 @@ func TestAnEchoingModelRepeatsWhatItReadInItsQueries(t *testing.T) {
 	_, err := in.Notebook(t.Context(), research.Outline{}, nil)
 	if got := library.PublicQueries(); err != nil || !strings.Contains(fmt.Sprint(got), "ropemakers") {
 		t.Errorf("the queries were %q, %v", got, err)
+	}
+}
+
+// recalling is a library that has one page at hand.
+type recalling struct {
+	*stagetest.Library
+	page []evidence.Passage
+}
+
+func (r recalling) Recall(context.Context, evidence.Source) []evidence.Passage { return r.page }
+
+func TestAQuestionFromPrivateTextIsPutToTheCitedPagesAndNoProvider(t *testing.T) {
+	in, server, library := investigator(t, research.Results{})
+	manual := page("Manual", "Welcome aboard.", "The sluices close at dusk.")
+	in.Sources = gather.New(recalling{library, manual}).For(research.Assignment{Journal: in.Kit.Journal})
+	in.Kit.Journal.MarkPrivate()
+	_, err := in.FollowUp(t.Context(), investigate.Question{Text: "When do the sluices close?"}, research.References{manual[0].Source})
+	if err != nil || len(server.Requests("read")) != 1 || !strings.Contains(server.Requests("read")[0].User, "at dusk") {
+		t.Errorf("the reader was asked %v, with the error %v", server.Requests("read"), err)
+	}
+	if sent := in.Kit.Journal.Queries(); len(sent) > 0 {
+		t.Errorf("%q went out", sent)
 	}
 }
