@@ -11,13 +11,13 @@ import (
 // An identity is who the bot is in Slack, which decides how it reads a message.
 type identity struct{ UserID, TeamID, EnterpriseID string }
 
-func (self identity) fromPerson(m api.Message) bool {
-	return m.User != "" && m.User != self.UserID && m.BotID == "" &&
+func (i identity) fromPerson(m api.Message) bool {
+	return m.User != "" && m.User != i.UserID && m.BotID == "" &&
 		slices.Contains([]string{"", "thread_broadcast", "file_share", "me_message"}, m.Subtype)
 }
 
-func (self identity) addressed(m api.Message) bool {
-	mention := "<@" + self.UserID
+func (i identity) addressed(m api.Message) bool {
+	mention := "<@" + i.UserID
 	return isDM(m.Channel) || strings.Contains(m.Text, mention+">") || strings.Contains(m.Text, mention+"|")
 }
 
@@ -27,11 +27,11 @@ var (
 )
 
 // plain turns Slack's markup back into what the person typed, less any mention of the bot.
-func (self identity) plain(wire string) string {
+func (i identity) plain(wire string) string {
 	return strings.TrimSpace(entities.Replace(control.ReplaceAllStringFunc(wire, func(sequence string) string {
 		target, label, labelled := strings.Cut(sequence[1:len(sequence)-1], "|")
 		switch {
-		case target == "" || target == "@"+self.UserID:
+		case target == "" || target == "@"+i.UserID:
 			return ""
 		case target[0] == '@' || target[0] == '#':
 			if !labelled || label == "" {
