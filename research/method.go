@@ -121,6 +121,8 @@ type Memory struct {
 	Passages []evidence.Passage
 	// Seen holds the sentences that the sources had when the report was written or refreshed, so that a refresh knows what is new.
 	Seen evidence.Fingerprints
+	// SeenInPart is true if Seen lacks much of what the cited sources said, as it does for a report of the first release.
+	SeenInPart bool
 	// Retired holds the IDs of passages that a correction superseded. No model is shown them again.
 	Retired []string
 	// Retried holds the IDs of new passages whose edits failed the check. The next refresh tries them once more, and no later one.

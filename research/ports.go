@@ -33,6 +33,9 @@ type Library interface {
 // ErrGone means that a source no longer exists, as opposed to being out of reach.
 var ErrGone = errors.New("the source is gone")
 
+// ErrNoSuchPage means that nothing is at an address today. Its page may have moved, or may come back.
+var ErrNoSuchPage = errors.New("no such page")
+
 // A Query is one search.
 type Query struct {
 	Text     string

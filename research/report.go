@@ -352,8 +352,22 @@ type ClaimChange struct {
 	After  check.Claim `json:"after,omitzero"`
 	// IsAnswer marks the sentence that opens the report, if the answer has changed.
 	IsAnswer bool `json:"is_answer,omitempty"`
+	// Follows is true of a change that has no quote of its own to show, because it only follows from others.
+	Follows bool `json:"follows,omitempty"`
 	// Against holds the new quotes for which the claim was removed or is unconfirmed, if there are any.
 	Against []check.Quote `json:"against,omitempty"`
+}
+
+// Quotes returns those that show why a claim changed: the ones that it gained and the ones that it lost. With none gained, it is all.
+func (c ClaimChange) Quotes() (now, was []check.Quote) {
+	if c.Follows {
+		return nil, nil
+	}
+	now, was = lo.Difference(c.After.Quotes, c.Before.Quotes)
+	if c.Change != Changed || len(now) == 0 {
+		return c.Claim().Quotes, nil
+	}
+	return now, was
 }
 
 // Claim returns the claim as it is, or as it last was.

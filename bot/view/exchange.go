@@ -135,10 +135,7 @@ func (v voice) changed(change research.ClaimChange) exhibit {
 	if change.Change == research.Changed {
 		e.was = change.Before
 	}
-	if change.After.IsReasoned() { // what follows quotes nothing that the facts have not
-		e.claim.Quotes = nil
-		e.was.Quotes = nil
-	}
+	e.claim.Quotes, e.was.Quotes = change.Quotes()
 	return e
 }
 

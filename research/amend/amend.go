@@ -77,6 +77,7 @@ func (a Amender) conclude(done amendment, err error) (research.Outcome, error) {
 	cited := check.Cited(report.Claims(), memory.Passages)
 	report.Sources = report.Sources.With(cited)
 	memory.Seen = memory.Seen.With(done.seen...)
+	memory.SeenInPart = memory.SeenInPart && patch.Reread == 0 // A refresh completes the record.
 	memory.Retried = lo.Union(memory.Retried, evidence.IDs(done.retried))
 	// A source may change back. What only a withdrawn claim cites stays retired, so that no rewrite states it as confirmed.
 	standing := lo.Reject(report.Claims(), func(c check.Claim, _ int) bool { return c.Doubt == check.Withdrawn })

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
@@ -45,8 +47,8 @@ type changedTable struct {
 
 // followTable brings the rest of a report into line with its changed grid, since a new option or criterion may change the answer.
 func (a Amender) followTable(ctx context.Context, message string, table research.Section, done amendment) (amendment, error) {
-	a.Brief.Wishes = append(slices.Clip(a.Brief.Wishes), message)
-	r := reviser{Amender: a, against: map[string][]check.Quote{}}
+	r := a.reviser()
+	r.Brief.Wishes = append(r.Brief.Wishes, message)
 	r.report = done.report
 	r.read = evidence.Distinct(done.read, a.Memory.Current(a.Memory.Passages))
 	cells := check.Claims(grid.TableIn(table.Blocks))
@@ -69,6 +71,7 @@ func (a Amender) followTable(ctx context.Context, message string, table research
 	if len(r.report.Summary.Blocks) > 0 {
 		done.patch.AnswerChanged = r.told.AnswerChanged
 		done.patch.AnswerStands = !r.told.AnswerChanged && len(failed) == 0
+		done.patch.Claims = lo.Filter(r.account(done.report), func(c research.ClaimChange, _ int) bool { return c.IsAnswer })
 	}
 	done.report = r.report
 	return done, nil

@@ -39,8 +39,9 @@ func (a Amender) lookAgain(ctx context.Context) (today revisit.Today, text unrea
 			inFiles, err = a.inChangedFiles(ctx)
 			return err
 		})
-	all := evidence.Distinct(today.News, unseen(slices.Concat(inFiles, found), a.Memory.Seen))
-	if a.hasBaseline() {
+	// They take turns, so that a long page which was laid out anew cannot keep a new document from being weighed.
+	all := evidence.Distinct(lo.Interleave(today.News, unseen(slices.Concat(inFiles, found), a.Memory.Seen)))
+	if !a.Memory.SeenInPart {
 		return today, unread{fresh: all}, err
 	}
 	written := a.Run.Created.UTC().Format(time.DateOnly)
@@ -48,12 +49,6 @@ func (a Amender) lookAgain(ctx context.Context) (today revisit.Today, text unrea
 		return p.Source.Date > written || slices.ContainsFunc(inFiles, func(changed evidence.Passage) bool { return changed.ID == p.ID })
 	})
 	return today, text, err
-}
-
-// hasBaseline reports whether the run recorded what its sources said. Those of the first release did not, even of what they cite.
-func (a Amender) hasBaseline() bool {
-	cited := a.cited(a.Run.Report.Claims()...)
-	return 2*len(unseen(cited, a.Memory.Seen)) <= len(cited)
 }
 
 // nearestTo returns the passages that are among the nearest to any of a report's claims, best first.

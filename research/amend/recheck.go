@@ -113,7 +113,7 @@ func accountOf(before, after research.Report, lookedAt map[string][]check.Claim)
 		case claim.Text == old.Text:
 			change = research.ClaimChange{Change: research.Upheld, Before: claim}
 		default:
-			change = research.ClaimChange{Change: research.Changed, Before: old, After: claim}
+			change = research.ClaimChange{Change: research.Changed, Before: old, After: claim, Follows: claim.IsReasoned()}
 		}
 		told := func(c research.ClaimChange) bool {
 			return c.Change == change.Change && check.Repeats(c.Before, change.Before)

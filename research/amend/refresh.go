@@ -24,7 +24,8 @@ func (a Amender) refresh(ctx context.Context, condition string) (amendment, erro
 		return amendment{}, err
 	}
 
-	r := reviser{Amender: a, condition: condition}
+	r := a.reviser()
+	r.condition = condition
 	r.told = revisit.Account(today.Visits)
 	r.report, r.read = revisit.Follow(a.Run.Report, a.Memory.Passages, today.Visits)
 	r.retired = lo.Filter(check.Cited(r.report.Claims(), r.read), func(p evidence.Passage, _ int) bool { return today.IsEdited(p) })
@@ -69,7 +70,7 @@ func (r *reviser) remember(today revisit.Today, dealtWith, unused []evidence.Pas
 	seen := lo.Reject(evidence.Except(dealtWith, r.retried), func(p evidence.Passage, _ int) bool {
 		return today.StateOf(p.Source.ID()) == revisit.Unrecognised // or a notice of maintenance would pass for the page the next time
 	})
-	r.seen = slices.Concat(revisit.WithContext(seen...), r.cited(r.Run.Report.Claims()...))
+	r.seen = revisit.WithContext(seen...)
 }
 
 // requote gives new quotes to the claims whose old ones were only reworded or moved. It returns the others that lost a quote.
@@ -116,7 +117,7 @@ func (r *reviser) requote(ctx context.Context, today revisit.Today) (suspects, e
 	return lo.OmitByKeys(lost, lo.Keys(passed)), err
 }
 
-// account lists what the refresh did to a report: to its answer, to its facts, and then to what follows from them.
+// account lists what the refresh did to a report: to its answer, for each piece of news, and then to what follows from those.
 func (r *reviser) account(before research.Report) []research.ClaimChange {
 	old := lo.KeyBy(standalone(before), func(c check.Claim) string { return c.ID })
 	now := lo.KeyBy(standalone(r.report), func(c check.Claim) string { return c.ID })
@@ -148,8 +149,22 @@ func (r *reviser) account(before research.Report) []research.ClaimChange {
 			tell(research.ClaimChange{Change: research.Added, After: claim})
 		}
 	}
-	facts, reasoning := lo.FilterReject(changes, func(c research.ClaimChange, _ int) bool {
-		return c.IsAnswer || !c.Claim().IsReasoned()
+	r.markFollowers(changes)
+	direct, following := lo.FilterReject(changes, func(c research.ClaimChange, _ int) bool { return c.IsAnswer || !c.Follows })
+	return slices.Concat(direct, following)
+}
+
+// markFollowers leaves one change to show each new passage, and marks those that show none as following from the others.
+// The one with the fewest quotes is chosen, since that is the nearest to what the source itself says.
+func (r *reviser) markFollowers(changes []research.ClaimChange) {
+	shown := evidence.IDs(r.cited(r.Run.Report.Claims()...))
+	order := slices.SortedStableFunc(slices.Values(lo.Range(len(changes))), func(i, j int) int {
+		return len(changes[i].After.Quotes) - len(changes[j].After.Quotes)
 	})
-	return slices.Concat(facts, reasoning)
+	for _, i := range order {
+		gained := lo.Without(changes[i].After.Quotes, changes[i].Before.Quotes...)
+		news := lo.Without(lo.Map(gained, func(q check.Quote, _ int) string { return q.Passage }), shown...)
+		changes[i].Follows = changes[i].After.Text != "" && (len(news) == 0 || r.table != nil)
+		shown = append(shown, news...)
+	}
 }

@@ -44,7 +44,7 @@ func TestACalculationFollowsItsCorrectedPremiseOrIsMarked(t *testing.T) {
 				}
 				return fault
 			})
-			r := reviser{Amender: Amender{Investigator: investigate.Investigator{Kit: kit, Brief: stagetest.Brief}}}
+			r := Amender{Investigator: investigate.Investigator{Kit: kit, Brief: stagetest.Brief}}.reviser()
 			r.report = before
 			r.read = []evidence.Passage{old}
 			fresh := []evidence.Passage{newer}
@@ -82,7 +82,7 @@ func TestAReportWithNoRecordOfItsSourcesGainsNoOldFactAsNews(t *testing.T) {
 			page := stagetest.Page("Price list", price, "A berth at Orlen has no power supply.")
 			page.Source.Date = c.date
 			library := &stagetest.Library{Pages: map[string]evidence.Document{page.Source.URL: page}}
-			a := Amender{Run: run, Memory: research.Memory{Passages: cited}}
+			a := Amender{Run: run, Memory: research.Memory{Passages: cited, SeenInPart: true}}
 			a.Kit = kit
 			a.Brief = stagetest.Brief
 			a.Sources = gather.New(library).For(research.Assignment{Run: run, Journal: kit.Journal})
@@ -92,10 +92,43 @@ func TestAReportWithNoRecordOfItsSourcesGainsNoOldFactAsNews(t *testing.T) {
 			if err != nil || calledWriter != c.callsWriter {
 				t.Fatalf("called the writer: %v; %v", calledWriter, err)
 			}
-			a.Memory = outcome.Memory
-			if !a.hasBaseline() {
+			if outcome.Memory.SeenInPart || len(outcome.Memory.Seen.Unseen(page.Passages()[0])) > 0 {
 				t.Error("the refresh left no record for the next one")
 			}
 		})
+	}
+}
+
+func TestEachNewPassageIsQuotedOnceEvenIfOnlyReasoningCitesIt(t *testing.T) {
+	old := stagetest.Passage("Price list", "A berth costs 40 crowns a month.")
+	newer := stagetest.Passage("New price list", "A berth costs 55 crowns a month.")
+	other := stagetest.Passage("Rules", "A boat needs a berth all year.")
+	reportOn := func(price evidence.Passage, crowns int) research.Report {
+		quotes := []check.Quote{check.WholeQuote(other), check.WholeQuote(price)}
+		return research.Report{Sections: []research.Section{{ID: "a", Blocks: []check.Block{{Kind: check.Paragraph, Claims: []check.Claim{
+			{ID: "year", Kind: check.Calculation, Text: fmt.Sprint("Your year comes to ", 12*crowns), Quotes: quotes},
+			{ID: "month", Kind: check.Inference, Text: fmt.Sprint("Each month you pay ", crowns), Quotes: quotes[1:]},
+		}}}}}}
+	}
+	r := Amender{}.reviser()
+	r.read = []evidence.Passage{old, newer, other}
+	r.report = reportOn(newer, 55)
+	changes := r.account(reportOn(old, 40))
+	now, was := changes[0].Quotes()
+	if changes[0].After.ID != "month" || len(now) != 1 || now[0].Text != newer.Text || was[0].Text != old.Text || !changes[1].Follows {
+		t.Errorf("the account is %+v", changes)
+	}
+}
+
+func TestAReviserKnowsTheChangesThatStillStand(t *testing.T) {
+	changed := func(text string, version int) research.Exchange {
+		return research.Exchange{Text: text, Patch: &research.Patch{Version: version, Sections: []research.SectionChange{{ID: "a"}}}}
+	}
+	var a Amender
+	a.Run.Exchanges = []research.Exchange{
+		changed("we need SOC 2", 2), {Text: "why?"}, changed("we need Tokyo", 3), {Text: "undo", Patch: &research.Patch{Version: 4, Restored: 2}},
+	}
+	if got := a.reviser().Brief.Wishes; !slices.Equal(got, []string{"we need SOC 2"}) {
+		t.Errorf("the wishes are %q", got)
 	}
 }

@@ -30,6 +30,22 @@ type reviser struct {
 	table *changedTable
 }
 
+// reviser returns one who knows what people have asked of the report since it was written, such as "we need SOC 2".
+func (a Amender) reviser() *reviser {
+	var changes []research.Exchange
+	for _, e := range a.Run.Exchanges {
+		patch := lo.FromPtr(e.Patch)
+		switch {
+		case patch.Restored > 0:
+			changes = lo.Filter(changes, func(c research.Exchange, _ int) bool { return c.Patch.Version <= patch.Restored })
+		case len(patch.Sections) > 0 && !e.Refresh:
+			changes = append(changes, e)
+		}
+	}
+	a.Brief.Wishes = slices.Concat(a.Brief.Wishes, lo.Map(changes, func(e research.Exchange, _ int) string { return e.Text }))
+	return &reviser{Amender: a, against: map[string][]check.Quote{}}
+}
+
 // A suspicion is why a claim may no longer hold.
 type suspicion struct {
 	// Lost is true if it lost a quote, Outdated if a new passage speaks against it, and Stale if
@@ -69,7 +85,6 @@ func (r *reviser) revise(ctx context.Context, doubted suspects, news news) (unus
 		doubted.add(id, s)
 	}
 	r.read = evidence.Distinct(r.read, news.bearing)
-	r.against = map[string][]check.Quote{}
 	original := r.report
 	fresh := news.bearing
 	shown := map[string]bool{}

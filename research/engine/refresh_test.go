@@ -299,6 +299,23 @@ func TestACorrectionThatKeepsFailingTheCheckIsTriedOnlyTwice(t *testing.T) {
 	}
 }
 
+func TestAPageThatIsNotFoundIsFollowedOrElseOnlyMarked(t *testing.T) {
+	t.Parallel()
+	o := &office{world: newWorld(t)}
+	o.run = o.report(research.Standard)
+	claim, name, _ := o.figure(o.run)
+	page, _ := lo.Find(o.web.Pages(), func(p sourcetest.Page) bool { return p.Name == name })
+	o.web.Remove(name)
+	if o.changes(); o.claim(claim.Text).Doubt != check.Unchecked {
+		t.Errorf("with its page not found, the claim is %+v", o.claim(claim.Text))
+	}
+	page.Name = "moved"
+	o.web.Put(page)
+	if patch := o.changes(); patch.Moved != 1 || o.claim(claim.Text).Doubt != "" {
+		t.Errorf("with its page under a new address: %+v", patch)
+	}
+}
+
 func TestARefreshOfTheWeb(t *testing.T) {
 	t.Parallel()
 	o := &office{world: newWorld(t)}

@@ -13,6 +13,7 @@ import (
 	"dossier/research/evidence"
 	"dossier/research/gather"
 	"dossier/research/investigate"
+	"dossier/research/language"
 	"dossier/research/stage"
 )
 
@@ -175,9 +176,29 @@ func (r Researcher) rule(ctx context.Context, a assertion, found *evidence.Pool,
 	return a, nil
 }
 
-// keyQuote returns the quote that has the most of a text's words, as a cell. It is not cut to its nearest sentence,
-// because what decides a claim ("Default five seconds.") is often the sentence that shares the least with it.
+// keyQuote returns the quote that has the most of a text's words, as a cell.
 func keyQuote(quotes []check.Quote, text string) check.Claim {
 	key := lo.MaxBy(quotes, func(a, b check.Quote) bool { return evidence.Coverage(text, a.Text) > evidence.Coverage(text, b.Text) })
-	return check.Claim{Kind: check.Fact, Text: strings.Join(strings.Fields(key.Text), " "), Quotes: []check.Quote{key}}
+	return check.Claim{Kind: check.Fact, Text: strings.Join(strings.Fields(abridged(key.Text, text)), " "), Quotes: []check.Quote{key}}
+}
+
+// abridged leaves out of a long quote the sentences that share no word with a text beyond those that the rest have.
+// The nearest sentence alone would not do, since the one that decides ("Default five seconds.") often shares the least.
+func abridged(quote, text string) string {
+	const shortEnough = 40 // words
+	all := evidence.Coverage(text, quote)
+	if evidence.Words(quote) <= shortEnough || language.Differ(text, quote) {
+		return quote
+	}
+	sentences := evidence.Sentences(quote)
+	farthestFirst := slices.SortedStableFunc(slices.Values(lo.Range(len(sentences))), func(i, j int) int {
+		return cmp.Compare(evidence.Coverage(text, sentences[i]), evidence.Coverage(text, sentences[j]))
+	})
+	for _, i := range farthestFirst[:len(sentences)-1] {
+		without := slices.Replace(slices.Clone(sentences), i, i+1, "…")
+		if evidence.Coverage(text, strings.Join(without, " ")) == all {
+			sentences = without
+		}
+	}
+	return strings.Trim(strings.Join(slices.Compact(sentences), " "), "… ")
 }

@@ -129,7 +129,8 @@ func (j *Journal) Run() research.Run {
 func (j *Journal) Memory() research.Memory {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return research.Memory{Passages: j.passages, Seen: j.record.Seen, Retired: j.record.Retired, Retried: j.record.Retried}
+	r := j.record
+	return research.Memory{Passages: j.passages, Seen: r.Seen, SeenInPart: r.SeenInPart, Retired: r.Retired, Retried: r.Retried}
 }
 
 // Listing returns the run's entry in the catalogue.
@@ -168,6 +169,7 @@ func (j *Journal) Update(change func(*Record), memory *research.Memory) error {
 	facts := map[string][]byte{}
 	if memory != nil {
 		next.Seen = memory.Seen
+		next.SeenInPart = memory.SeenInPart
 		next.Retired = memory.Retired
 		next.Retried = memory.Retried
 		facts[evidenceKey] = Encode(memory.Passages)

@@ -69,6 +69,7 @@ func toFormat2(r *Record, data []byte) error {
 	}
 	r.Request.Frontend = format1Frontend(r.Request)
 	r.Report = old.Report.joinedTo(r.Report)
+	r.SeenInPart = r.Report.Version > 0 // Format 1 noted only what searches returned, and never a whole source.
 	for i, share := range old.Shares {
 		r.Shares[i].Report = share.Report.joinedTo(r.Shares[i].Report)
 	}

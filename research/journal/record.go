@@ -34,10 +34,11 @@ type Record struct {
 	Dormant bool `json:"dormant,omitempty"`
 	// Baseline is the usage from which the caps count. Each retry and exchange starts afresh.
 	Baseline research.Usage `json:"baseline,omitzero"`
-	// Seen, Retired and Retried are as in research.Memory.
-	Seen    evidence.Fingerprints `json:"seen,omitempty"`
-	Retired []string              `json:"retired,omitempty"`
-	Retried []string              `json:"retried,omitempty"`
+	// Seen, SeenInPart, Retired and Retried are as in research.Memory.
+	Seen       evidence.Fingerprints `json:"seen,omitempty"`
+	SeenInPart bool                  `json:"seen_in_part,omitempty"`
+	Retired    []string              `json:"retired,omitempty"`
+	Retried    []string              `json:"retried,omitempty"`
 	// Versions holds the report as it was before each change that can be undone, oldest first.
 	Versions []Version `json:"versions,omitempty"`
 }

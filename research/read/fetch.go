@@ -26,6 +26,7 @@ const (
 
 const (
 	errWithdrawn reason = "the site has withdrawn it (HTTP 410)"
+	errNotFound  reason = "the site answered HTTP 404 Not Found"
 	errRedirects reason = "it redirects in a loop, or needs cookies"
 )
 
@@ -110,6 +111,8 @@ func vet(resp *colly.Response, got download) error {
 	switch {
 	case status == http.StatusGone:
 		return errWithdrawn
+	case status == http.StatusNotFound:
+		return errNotFound
 	case status == http.StatusTooManyRequests:
 		return errThrottled
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:

@@ -215,6 +215,9 @@ func unreadable(subject string, err error) error {
 	if errors.Is(err, errWithdrawn) {
 		return fmt.Errorf("%w (%w)", problem, research.ErrGone)
 	}
+	if errors.Is(err, errNotFound) {
+		return fmt.Errorf("%w (%w)", problem, research.ErrNoSuchPage)
+	}
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("%w (%w, %w)", problem, ErrNotTried, context.Canceled)
 	}

@@ -24,14 +24,10 @@ func PatchMarkdown(run research.Run, p research.Patch) string {
 	for _, change := range p.Claims {
 		claim := change.Claim()
 		parts = append(parts, "**"+ChangeLabel(change, m.lang)+"**: "+m.claim(claim))
-		if !change.After.IsReasoned() { // what follows quotes nothing that the facts have not
-			parts = append(parts, m.quoted(claim.Quotes)...)
-		}
+		now, was := change.Quotes()
+		parts = append(parts, m.quoted(now)...)
 		if change.Change == research.Changed {
-			parts = append(parts, escapeProse(Was.In(m.lang, change.Before.Text)))
-		}
-		if change.Change == research.Changed && !change.After.IsReasoned() {
-			parts = append(parts, m.quoted(change.Before.Quotes)...)
+			parts = append(append(parts, escapeProse(Was.In(m.lang, change.Before.Text))), m.quoted(was)...)
 		}
 		if len(change.Against) > 0 {
 			parts = append(append(parts, Against.In(m.lang)), m.quoted(change.Against)...)

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"strings"
+
 	"github.com/samber/lo"
 
 	"dossier/research"
@@ -32,6 +34,7 @@ var (
 	Was     = phrase.Text{En: "Was: %s", Ja: "変更前: %s"}
 	Against = phrase.Text{En: "The sources now say:", Ja: "現在の出典の記述:"}
 
+	betweenTitles = phrase.Text{En: "”, “", Ja: "」「"}
 	follows       = phrase.Text{En: "It follows", Ja: "その結果"}
 	answerNow     = phrase.Text{En: "The answer now", Ja: "新しい結論"}
 	answerChanged = phrase.Text{En: "The answer has changed.", Ja: "結論が変わりました。"}
@@ -49,7 +52,7 @@ func ChangeLabel(c research.ClaimChange, lang string) string {
 		return doubts[c.Before.Doubt].In(lang)
 	case c.IsAnswer:
 		return answerNow.In(lang)
-	case c.After.IsReasoned():
+	case c.Follows:
 		return follows.In(lang)
 	}
 	return claimChanges[c.Change].In(lang)
@@ -75,10 +78,15 @@ func PatchSummary(p research.Patch, lang string) string {
 	if p.Restored > 0 {
 		say(phrase.Text{En: "Brought back the text of version %d.", Ja: "第%d版の内容に戻しました。"}.In(lang, p.Restored))
 	}
-	for _, s := range p.Sections {
-		say(about(sectionChanges[s.Change], SectionTitle(research.Section{ID: s.ID, Title: s.Title}, lang), lang))
+	for _, alike := range lo.PartitionBy(p.Sections, func(s research.SectionChange) research.Change { return s.Change }) {
+		titles := each(alike, func(s research.SectionChange) string {
+			return SectionTitle(research.Section{ID: s.ID, Title: s.Title}, lang)
+		})
+		say(about(sectionChanges[alike[0].Change], strings.Join(titles, betweenTitles.In(lang)), lang))
 	}
-	count := lo.CountValuesBy(p.Claims, func(c research.ClaimChange) research.Change { return c.Change })
+	// Where sections changed, the new answer is listed to be read, and not as the only claim that changed.
+	listed := lo.Reject(p.Claims, func(c research.ClaimChange, _ int) bool { return c.IsAnswer && len(p.Sections) > 0 })
+	count := lo.CountValuesBy(listed, func(c research.ClaimChange) research.Change { return c.Change })
 	for _, kind := range []struct {
 		change research.Change
 		text   phrase.Text

@@ -73,16 +73,16 @@ func Source(
 ) (Visit, evidence.Document, error) {
 	visit := Visit{State: Read, Cited: cited[0].Source, Now: cited[0].Source}
 	doc, err := sources.Reread(ctx, visit.Cited)
-	if errors.Is(err, research.ErrGone) {
-		visit.Now, err = newHome(ctx, sources, cited)
-		if err != nil {
-			return visit, evidence.Document{}, err
-		}
-		if !visit.Moved() {
+	if errors.Is(err, research.ErrGone) || errors.Is(err, research.ErrNoSuchPage) {
+		home, searchErr := newHome(ctx, sources, cited)
+		visit.Now = home
+		switch {
+		case visit.Moved():
+			doc, err = sources.Reread(ctx, home)
+		case errors.Is(err, research.ErrGone):
 			visit.State = Gone
-			return visit, evidence.Document{}, nil
+			return visit, evidence.Document{}, searchErr
 		}
-		doc, err = sources.Reread(ctx, visit.Now)
 	}
 	switch {
 	case err != nil:
