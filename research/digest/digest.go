@@ -127,7 +127,9 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 			d.report.Gaps = research.MergeGaps(d.report.Gaps, unanswered(planned.Title))
 			continue
 		}
-		quoted := opening(p.Paragraphs, room/(len(outline.Sections)-i))
+		// A list is never cut, and a long one must not leave the later sections a line each.
+		share := max(room/(len(outline.Sections)-i), outline.Words/len(outline.Sections)/2)
+		quoted := opening(p.Paragraphs, share)
 		room -= wordsOf(quoted)
 		d.put(research.Section{ID: planned.ID, Title: planned.Title, Blocks: d.quote(quoted, planned.ID)}, "")
 		d.see(p)

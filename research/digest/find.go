@@ -91,7 +91,11 @@ func (f finder) onTopic(ctx context.Context) (finding, error) {
 			}
 			rankings = append(rankings, matches)
 		}
-		chosen := lo.Interleave(rankings...)
+		// A heading that is the topic itself comes first.
+		exact := lo.Filter(slices.Concat(rankings...), func(p part, _ int) bool {
+			return evidence.Coverage(topic, p.heading()) == 1 && evidence.Coverage(p.heading(), topic) == 1
+		})
+		chosen := append(exact, lo.Interleave(rankings...)...)
 		if len(chosen) == 0 { // "Summarise this" shares no word with the documents that come with it.
 			chosen, all.Gaps = f.given(all)
 		}

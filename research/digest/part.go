@@ -105,21 +105,43 @@ func quotable(blocks []evidence.Block, i int) bool {
 	case evidence.Words(b.Text) > longestParagraph:
 		return false
 	case b.Kind == evidence.Item:
-		// A list goes with the paragraph that introduces it. Items further down than maxParagraphs are never reached.
-		start := i
-		for at(start).Kind == evidence.Item && i-start < maxParagraphs {
-			start--
+		start, hasListing := listAround(blocks, i)
+		if introduces(at(start - 1)) { // A list goes with the paragraph that introduces it.
+			return quotable(blocks, start-1)
 		}
-		if introduces(at(start)) {
-			return quotable(blocks, start)
-		}
-		return isFinished(b)
+		return isFinished(b) && !hasListing
 	case b.Kind != evidence.Prose:
 		return false
 	case at(i-1).Kind == evidence.Code && at(i-2).Kind == evidence.Prose && !isFinished(at(i-2)):
 		return false // it goes on about an example
 	}
-	return isFinished(b) || introduces(b) && at(i+1).Kind == evidence.Item
+	if introduces(b) && at(i+1).Kind == evidence.Item {
+		_, hasListing := listAround(blocks, i+1)
+		return !hasListing
+	}
+	return isFinished(b)
+}
+
+// listAround returns where the list that holds block i starts, and whether a listing stands between its items.
+// Such a list is not quoted, since it would be a procedure with steps missing.
+func listAround(blocks []evidence.Block, i int) (start int, hasListing bool) {
+	start = i
+	for _, step := range []int{-1, 1} {
+		passedListing := false
+		// Items further off than maxParagraphs are never quoted with this one.
+		for j := i; j >= 0 && j < len(blocks) && (j-i)*step < maxParagraphs; j += step {
+			if blocks[j].Kind == evidence.Code {
+				passedListing = true
+				continue
+			}
+			if blocks[j].Kind != evidence.Item {
+				break
+			}
+			start = min(start, j)
+			hasListing = hasListing || passedListing
+		}
+	}
+	return start, hasListing
 }
 
 func isFinished(b evidence.Block) bool { return sentenceEnd.MatchString(strings.TrimSpace(b.Text)) }

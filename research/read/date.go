@@ -1,9 +1,7 @@
 package read
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/text/width"
@@ -16,11 +14,6 @@ var (
 	datePattern     = lazyRegexp(`\d{4}[-/.年] ?\d{1,2}[-/.月] ?\d{1,2}|[A-Z][a-z]{2,8}\.? \d{1,2},? \d{4}|\d{1,2} [A-Z][a-z]{2,8},? \d{4}`)
 	datelinePattern = lazyRegexp(`(?i)^(date|published|(last )?(updated|modified|revised)|日付|公開日|発行日|作成日|改訂日|(最終)?更新日?)( on)? ?[:：]`)
 )
-
-// lazyRegexp compiles on first use, to keep the program's start quick.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // dateIn returns the first date in text as YYYY-MM-DD, or "".
 func dateIn(text string) string {

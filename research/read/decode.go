@@ -21,8 +21,8 @@ var usualControls = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", gap)
 func decode(data []byte, contentType string, isHTML bool) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(declaredDecoder(data, contentType, isHTML)), data)
 	text := string(decoded)
-	// A stray bad byte is common on the web. One in a hundred means a false declaration, or no text at all.
-	if err != nil || 100*(strings.Count(text, "\x00")+strings.Count(text, "\uFFFD")) > len(text) {
+	// A stray bad byte or NUL is common. Many mean a false declaration, or no text at all.
+	if err != nil || 10*strings.Count(text, "\x00")+100*strings.Count(text, "\uFFFD") > len(text) {
 		return "", errEncoding
 	}
 	return usualControls.Replace(text), nil

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -68,10 +67,12 @@ func (r *Reader) fetchNow(ctx context.Context, link string, transport http.Round
 	// is cheap, and one for each fetch has its own context and no list of visited pages.
 	c := &colly.Collector{}
 	c.Init()
-	c.Context, c.UserAgent = ctx, r.config.UserAgent
+	c.Context = ctx
+	c.UserAgent = r.config.UserAgent
 	c.ParseHTTPErrorResponse = true // the status is judged below
 	// The transport obeys robots.txt and caps the size, on every hop. The client has no cookie jar.
-	c.IgnoreRobotsTxt, c.MaxBodySize = true, 0
+	c.IgnoreRobotsTxt = true
+	c.MaxBodySize = 0
 	c.SetClient(&http.Client{Transport: transport, CheckRedirect: func(req *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
 			return errRedirects
@@ -86,7 +87,8 @@ func (r *Reader) fetchNow(ctx context.Context, link string, transport http.Round
 	c.OnResponseHeaders(func(resp *colly.Response) {
 		got.contentType = resp.Headers.Get("Content-Type")
 		got.format = formatOfType(got.contentType, resp.Request.URL.Path)
-		if refusal = vet(resp, got); refusal != nil {
+		refusal = vet(resp, got)
+		if refusal != nil {
 			resp.Request.Abort()
 		}
 		resp.Headers.Del("Content-Type") // so that colly neither unzips nor converts the body
@@ -95,10 +97,10 @@ func (r *Reader) fetchNow(ctx context.Context, link string, transport http.Round
 	if err := c.Visit(link); err != nil {
 		return download{}, cmp.Or(refusal, err)
 	}
-	if bytes.HasPrefix(got.body, []byte("%PDF-")) { // servers label these as anything
-		got.format = formatPDF
-	} else if got.format == formatUnknown || got.format == formatPDF {
-		got.format = cmp.Or(formatOfType(http.DetectContentType(got.body), ""), got.format)
+	// Servers label a PDF as anything, and an error page as the PDF that was asked for.
+	found := formatOfType(http.DetectContentType(got.body), "")
+	if found == formatPDF || got.format == formatPDF || got.format == formatUnknown {
+		got.format = cmp.Or(found, got.format)
 	}
 	return got, nil
 }

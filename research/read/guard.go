@@ -49,7 +49,8 @@ func newGuard(allowed []string) (*guard, error) {
 			g.ranges = append(g.ranges, netip.PrefixFrom(ip.Unmap(), ip.Unmap().BitLen()))
 		} else if strings.ContainsAny(entry, "/:*@,; ") {
 			return nil, &research.Problem{Cause: research.CauseInput, Detail: fmt.Sprintf(
-				"DOSSIER_ALLOW_HOSTS has %q, which is not a host or a range. Write it like wiki.example.com or 10.0.0.0/8, with no scheme, port or wildcard.",
+				"DOSSIER_ALLOW_HOSTS has %q, which is not a host or a range. "+
+					"Write it like wiki.example.com or 10.0.0.0/8, with no scheme, port or wildcard.",
 				entry[strings.LastIndex(entry, "@")+1:])}
 		} else if entry != "" {
 			g.names = append(g.names, hostName(entry))

@@ -16,7 +16,8 @@ func unmark(line string) (text string, onlyLinks bool) {
 	}
 	var out strings.Builder
 	out.Grow(len(line))
-	links, words := false, false
+	links := false
+	words := false
 	write := func(s string) {
 		out.WriteString(s)
 		words = words || strings.ContainsFunc(s, unicode.IsLetter)
@@ -44,7 +45,8 @@ func unmark(line string) (text string, onlyLinks bool) {
 			} else {
 				out.WriteString(gap)
 			}
-			line, links = line[size:], true
+			line = line[size:]
+			links = true
 			continue
 		}
 		write(before)

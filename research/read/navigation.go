@@ -31,7 +31,8 @@ func dropPagers(blocks []evidence.Block) []evidence.Block {
 			kept = append(kept, blocks[i])
 			continue
 		}
-		last, next := i, i+1
+		last := i
+		next := i + 1
 		for ; next < len(blocks) && next-last <= maxGap && isLabel(blocks[next]); next++ {
 			if isPagerLink(blocks[next]) {
 				last = next

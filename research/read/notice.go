@@ -52,7 +52,8 @@ var pageLabel = lazyRegexp(`(?i)\bpage\b|\bof\b|ページ|\PL`)
 // marginWords returns the letters of a line, less those that number its page.
 func marginWords(line string) string { return pageLabel().ReplaceAllString(line, "") }
 
-var wholeDocument = lazyRegexp(`(?i)\bthis (page|document|documentation|version|article|policy|guidance|publication)\b|(この|本)(ページ|文書|記事|規程)`)
+var wholeDocument = lazyRegexp(`(?i)\bthis (page|document|documentation|version|article|policy|guidance|publication)\b|` +
+	`(この|本)(ページ|文書|記事|規程)`)
 
 // bannersOf takes from a page the banners that say that it does not stand as it is.
 func bannersOf(root *html.Node) (notices []evidence.Block) {

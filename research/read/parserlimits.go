@@ -65,14 +65,16 @@ func checkTreeSize(text string) error {
 // whose tables would be padded with too many empty cells.
 func costlyMarkdown(text string) bool {
 	const maxBytes, maxDepth = 2 << 20, 100
-	columns, cells := 0, 0
+	columns := 0
+	cells := 0
 	for line := range strings.Lines(text) {
 		marks := line[:len(line)-len(strings.TrimLeft(line, " \t>-*+.)0123456789"))]
 		if strings.TrimSpace(line) == "" {
 			columns = 0
 		}
 		columns = max(columns, strings.Count(line, "|"))
-		if cells += columns; cells > maxNodes/2 || strings.Count(marks, ">")+len(strings.Fields(marks)) > maxDepth {
+		cells += columns
+		if cells > maxNodes/2 || strings.Count(marks, ">")+len(strings.Fields(marks)) > maxDepth {
 			return true
 		}
 	}

@@ -143,7 +143,8 @@ func (e *pdfEngine) read(ctx context.Context, data []byte) (evidence.Document, e
 }
 
 func extract(ctx context.Context, worker pdfium.Pdfium, data []byte) (doc evidence.Document, err error) {
-	file, err := worker.OpenDocument(&requests.OpenDocument{File: &data})
+	// The title and the outline are read in place. Memory in the sandbox never shrinks, so the file is copied there only once.
+	file, err := worker.OpenDocument(&requests.OpenDocument{FileReader: bytes.NewReader(data), FileReaderSize: int64(len(data))})
 	if errors.Is(err, pdferrors.ErrPassword) {
 		return doc, errLocked
 	} else if err != nil {

@@ -82,7 +82,8 @@ func (g glyph) isSetLike(last glyph) bool {
 	return (g.top == last.top || g.bottom == last.bottom) && sameHeight && last.turns == 0 && last.size > 0
 }
 
-// raisedByFont finds the superscripts that a font draws itself. They claim the size and baseline of their line, so only their ink shows them.
+// raisedByFont finds the superscripts that a font draws itself.
+// They claim the size and baseline of their line, so only their ink shows them.
 func (r *pageReader) raisedByFont(g, last glyph, text, index uint64) glyph {
 	lowestInk := 0.25 // above the baseline, as a share of the size
 	switch {

@@ -148,7 +148,8 @@ func finishSentence(last *evidence.Block, page []evidence.Block) []evidence.Bloc
 		return page
 	}
 	last.Text = squeeze(last.Text + "\n" + sentences[0])
-	if next.Text = strings.TrimSpace(strings.TrimPrefix(next.Text, sentences[0])); next.Text == "" {
+	next.Text = strings.TrimSpace(strings.TrimPrefix(next.Text, sentences[0]))
+	if next.Text == "" {
 		return slices.Delete(page, 0, 1)
 	}
 	return page

@@ -77,7 +77,8 @@ func (p *proxied) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // vet applies the guard's rules before the proxy is asked, and reports whether the host has yet to prove its name.
 func (p *proxied) vet(ctx context.Context, u *url.URL) (needsTLS bool, err error) {
-	host, port := hostName(u.Hostname()), cmp.Or(u.Port(), "443")
+	host := hostName(u.Hostname())
+	port := cmp.Or(u.Port(), "443")
 	if p.guard.allowsName(host) {
 		return false, nil
 	}

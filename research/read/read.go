@@ -1,5 +1,16 @@
 // Package read turns web pages and files into documents: their main text as
 // blocks, with a title and a date. docs/reading.md has the formats and limits.
+//
+// A Reader gets the bytes (page.go, fetch.go, with the rules of guard.go and sites.go), waits for
+// memory (memory.go) and hands them to their format (format.go):
+//
+//   - HTML (html.go) has what it shows by styles and controls spelled out (shown.go), loses its
+//     clutter (prune.go, article.go), and is flattened (blocks.go). Markdown and notebooks go by way of it.
+//   - A PDF (pdf.go) gives glyphs and lines (pdfpage.go), which become fragments (pdfglyphs.go),
+//     and those paragraphs and tables (layout.go, lattice.go, aligned.go).
+//   - Office files (office.go) are streamed by docx.go, xlsx.go and pptx.go.
+//
+// All of them write tables through grid.go, and raised, struck-out and dropped text through notation.go.
 package read
 
 import (
@@ -151,7 +162,8 @@ func (r *Reader) Load(ctx context.Context, name string, size int64, open func() 
 func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType string) (doc evidence.Document, err error) {
 	defer func() {
 		if recover() != nil { // the parsers are fed by strangers, and one page must not end the process
-			doc, err = evidence.Document{}, errDamaged
+			doc = evidence.Document{}
+			err = errDamaged
 		}
 	}()
 	switch {

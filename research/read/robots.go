@@ -27,17 +27,19 @@ type tooSoon time.Duration
 func (t tooSoon) Error() string { return "the site may be visited in " + time.Duration(t).String() }
 
 func (s *sites) obeyRobots(req *http.Request, site *site) error {
-	ctx, u := req.Context(), req.URL
-	if err := acquire(ctx, site.asking); err != nil {
+	ctx := req.Context()
+	u := req.URL
+	if err := site.asking.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer func() { <-site.asking }()
+	defer site.asking.Release(1)
 	if time.Since(site.robotsAt) > siteMemory {
 		robots, err := s.fetchRobots(ctx, u)
 		if err != nil {
 			return err
 		}
-		site.robots, site.robotsAt = robots, time.Now()
+		site.robots = robots
+		site.robotsAt = time.Now()
 	}
 	// Sites write paths outside ASCII both ways.
 	if !site.robots.TestAgent(u.RequestURI(), s.userAgent) || beyondASCII(u.Path) && !site.robots.TestAgent(u.Path, s.userAgent) {

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"context"
 	"io"
 	"maps"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/temoto/robotstxt"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"dossier/research"
@@ -48,12 +48,12 @@ type sites struct {
 }
 
 type site struct {
-	slots chan struct{}
+	slots *semaphore.Weighted
 	pace  *rate.Limiter
 
 	used, pausedUntil time.Time // under sites.mu
 
-	asking    chan struct{} // a lock on the three below, which a context can give up waiting for
+	asking    *semaphore.Weighted // a lock on the three below, which a context can give up waiting for
 	robots    *robotstxt.RobotsData
 	robotsAt  time.Time
 	nextVisit time.Time // by its Crawl-delay
@@ -89,10 +89,11 @@ func (s *sites) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := s.obeyRobots(req, site); err != nil {
 		return nil, err
 	}
-	if err := acquire(req.Context(), site.slots); err != nil {
+	release, err := take(req.Context(), site.slots, 1)
+	if err != nil {
 		return nil, err
 	}
-	release := sync.OnceFunc(func() { <-site.slots })
+	release = sync.OnceFunc(release)
 	if site.pace.Wait(req.Context()) != nil {
 		release()
 		return nil, errSlow
@@ -126,20 +127,15 @@ func (s *sites) site(u *url.URL) (_ *site, paused bool) {
 	key := u.Scheme + "://" + hostName(u.Hostname()) + ":" + u.Port()
 	found := s.known[key]
 	if found == nil {
-		found = &site{slots: make(chan struct{}, hostConcurrency), asking: make(chan struct{}, 1), pace: rate.NewLimiter(rate.Every(hostInterval), hostBurst)}
+		found = &site{
+			slots:  semaphore.NewWeighted(hostConcurrency),
+			asking: semaphore.NewWeighted(1),
+			pace:   rate.NewLimiter(rate.Every(hostInterval), hostBurst),
+		}
 		s.known[key] = found
 	}
 	found.used = now
 	return found, now.Before(found.pausedUntil)
-}
-
-func acquire(ctx context.Context, slots chan<- struct{}) error {
-	select {
-	case slots <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // A heldBody keeps its site's slot until it is closed.

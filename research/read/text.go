@@ -98,9 +98,11 @@ func underline(b *evidence.Block, rule string) {
 	case b.Kind == evidence.Row && rule[0] == '|':
 		b.Level = evidence.HeaderRow
 	case short && rule[0] == '=':
-		b.Kind, b.Level = evidence.Heading, 1
+		b.Kind = evidence.Heading
+		b.Level = 1
 	case short && rule[0] == '-':
-		b.Kind, b.Level = evidence.Heading, 2
+		b.Kind = evidence.Heading
+		b.Level = 2
 	}
 }
 
@@ -110,9 +112,11 @@ func lineBlock(line, marks string, markdown bool) evidence.Block {
 	if text, level := markedHeading(line, marks); level > 0 {
 		b = evidence.Block{Kind: evidence.Heading, Level: level, Text: text}
 	} else if level := numberedHeading(line); level > 0 {
-		b.Kind, b.Level = evidence.Heading, level
+		b.Kind = evidence.Heading
+		b.Level = level
 	} else if item, ok := cutBullet(line); ok {
-		b.Kind, b.Text = evidence.Item, item
+		b.Kind = evidence.Item
+		b.Text = item
 	} else if len(line) > 2 && line[0] == '|' && line[len(line)-1] == '|' {
 		cells := strings.Split(line[1:len(line)-1], "|")
 		for i, cell := range cells {

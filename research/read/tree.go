@@ -114,7 +114,8 @@ func rawText(n *html.Node) string {
 func hasText(n *html.Node, size int) bool {
 	for d := range n.Descendants() {
 		if d.Type == html.TextNode {
-			if size -= len(strings.TrimSpace(d.Data)); size <= 0 {
+			size -= len(strings.TrimSpace(d.Data))
+			if size <= 0 {
 				return true
 			}
 		}

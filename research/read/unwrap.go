@@ -13,7 +13,8 @@ const minWrap, maxWrap = 36, 140
 // unwrap turns the lines of a text file or a PDF page into blocks, and rejoins
 // those that were wrapped. known gives the level of headings, by headingKey.
 func unwrap(raw []string, known map[string]int) (blocks []evidence.Block) {
-	lines, widths := make([]string, len(raw)), make([]int, len(raw))
+	lines := make([]string, len(raw))
+	widths := make([]int, len(raw))
 	for i, line := range raw {
 		lines[i] = squeeze(line)
 		widths[i] = columns(lines[i])
@@ -43,7 +44,8 @@ func unwrap(raw []string, known map[string]int) (blocks []evidence.Block) {
 		}
 		if item, ok := cutBullet(line); ok {
 			flush()
-			open.Kind, line = evidence.Item, item
+			open.Kind = evidence.Item
+			line = item
 		} else if !wrapped {
 			flush()
 		} else if !endsInHyphen(lines[i-1]) {
@@ -58,7 +60,8 @@ func unwrap(raw []string, known map[string]int) (blocks []evidence.Block) {
 // wraps reports whether line i goes on in the next: it is about as long as its
 // neighbours, or breaks off in mid-sentence.
 func wraps(lines []string, widths []int, i int) bool {
-	line, next := lines[i], lines[i+1]
+	line := lines[i]
+	next := lines[i+1]
 	if isTabular(line) && isTabular(next) {
 		return false
 	}
@@ -83,7 +86,8 @@ func wraps(lines []string, widths []int, i int) bool {
 
 // isTabular is true of a line that may be a table's row: it has bars, ends in a figure, or is largely figures.
 func isTabular(line string) bool {
-	words, figures := 0, 0
+	words := 0
+	figures := 0
 	for word := range strings.FieldsSeq(line) {
 		if words++; unicode.IsDigit(firstRune(word)) && unicode.IsDigit(lastRune(word)) {
 			figures++
@@ -180,7 +184,8 @@ func numberedHeading(line string) int {
 		return 0
 	}
 	rest := strings.TrimLeft(line, "0123456789.")
-	number, title := line[:len(line)-len(rest)], strings.TrimSpace(rest)
+	number := line[:len(line)-len(rest)]
+	title := strings.TrimSpace(rest)
 	depth := 1 + strings.Count(strings.TrimSuffix(number, "."), ".")
 	if depth < 2 || title == "" || title == rest || strings.ContainsRune(".。,、;:0123456789", lastRune(title)) {
 		return 0

@@ -1,7 +1,9 @@
 package read
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -130,4 +132,9 @@ func withoutColours(text string) string {
 		return text
 	}
 	return terminalColour().ReplaceAllString(text, "")
+}
+
+// lazyRegexp compiles on first use, to keep the program's start quick.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -43,7 +43,8 @@ func (u Unread) Matching(query string) (gaps []research.Gap) {
 	asked := evidence.Tokens(query)
 	for _, gap := range u.Failed {
 		name := strings.TrimSuffix(path.Base(gap.Subject), path.Ext(gap.Subject))
-		shared, words := 0, 0
+		shared := 0
+		words := 0
 		for _, word := range evidence.Tokens(strings.NewReplacer("_", " ", ".", " ").Replace(name)) {
 			if strings.ContainsAny(word, "0123456789") {
 				continue // dates and version numbers say nothing of the subject
