@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"path"
 	"strings"
 	"sync"
 
@@ -88,6 +89,12 @@ func (s *Sources) links() []string {
 
 func (s *Sources) openAttachment(ctx context.Context, a research.Attachment) (document, error) {
 	s.assignment.Journal.MarkPrivate()
+	// The PDF engine's first start takes 300 MB, so it comes before other files fill memory. A failure shows in that file's own turn.
+	isPDF := func(a research.Attachment) bool { return strings.EqualFold(path.Ext(a.Name), ".pdf") }
+	pdf, hasPDF := lo.Find(s.assignment.Run.Attachments, isPDF)
+	if hasPDF && pdf != a && !a.Conversation {
+		_, _ = s.openAttachment(ctx, pdf)
+	}
 	// The reader bounds the memory of parsing. This bounds that of cutting, indexing and storing what it returns.
 	if err := s.documents.attaching.Acquire(ctx, 1); err != nil {
 		return document{}, err

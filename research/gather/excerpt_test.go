@@ -66,3 +66,16 @@ func TestFindingNothingTellsWhatTheFolderSkipped(t *testing.T) {
 		t.Errorf("problem = %+v, %v", problem, err)
 	}
 }
+
+func TestAPDFIsOpenedBeforeOtherFilesFillMemory(t *testing.T) {
+	var opened []string
+	open := func(_ context.Context, a research.Attachment) (evidence.Document, error) {
+		opened = append(opened, a.Name)
+		return evidence.Document{Blocks: []evidence.Block{{Text: "A note."}}}, nil
+	}
+	run := research.Run{Attachments: []research.Attachment{{Name: "a.csv", Ref: "a"}, {Name: "b.PDF", Ref: "b"}}}
+	_, err := New(emptyFolder{}).For(research.Assignment{Run: run, Journal: new(stagetest.Journal), Open: open}).Files(t.Context())
+	if err != nil || !slices.Equal(opened, []string{"b.PDF", "a.csv"}) {
+		t.Errorf("opened %q, %v", opened, err)
+	}
+}

@@ -80,6 +80,9 @@ func (r *Reader) load(ctx context.Context, link string, fresh bool) (evidence.Do
 	if err != nil {
 		return evidence.Document{}, err
 	}
+	if err := r.prepare(ctx, got.format); err != nil {
+		return evidence.Document{}, err
+	}
 	endTurn, err := r.memory.turn(ctx, got.format, got.body)
 	if err != nil {
 		return evidence.Document{}, err

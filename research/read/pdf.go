@@ -88,6 +88,15 @@ func (e *pdfEngine) awaitStart(ctx context.Context) error {
 	}
 }
 
+func (e *pdfEngine) hasStarted() bool {
+	select {
+	case <-e.ready:
+		return true
+	default:
+		return false
+	}
+}
+
 func (e *pdfEngine) close() error {
 	e.end()
 	e.once.Do(func() {

@@ -123,16 +123,8 @@ func (r *Reader) Load(ctx context.Context, name string, size int64, open func() 
 	if size > int64(f.maxBytes()) {
 		return unreadable(name, tooLarge(f.maxBytes()))
 	}
-	if f == formatPDF && size > ordinaryPDFBytes {
-		// Compiling the engine takes as much memory as a huge file, so it has a turn of its own before the bytes are loaded.
-		endTurn, err := r.memory.hugeTurn(ctx)
-		if err == nil {
-			err = r.pdf.awaitStart(ctx)
-			endTurn()
-		}
-		if err != nil {
-			return unreadable(name, err)
-		}
+	if err := r.prepare(ctx, f); err != nil {
+		return unreadable(name, err)
 	}
 	leaveRoom, err := r.memory.room(ctx, size)
 	if err != nil {
@@ -156,6 +148,19 @@ func (r *Reader) Load(ctx context.Context, name string, size int64, open func() 
 	doc.Source.Title = cmp.Or(doc.Source.Title, squeeze(strings.TrimSuffix(path.Base(name), path.Ext(name))))
 	use(doc)
 	return nil
+}
+
+// prepare starts the PDF engine if the format needs it. Compiling it takes as much memory as a huge file, so it has a turn of its own.
+func (r *Reader) prepare(ctx context.Context, f format) error {
+	if f != formatPDF || r.pdf.hasStarted() {
+		return nil
+	}
+	endTurn, err := r.memory.hugeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
+	return r.pdf.awaitStart(ctx)
 }
 
 // parse reads data, whose Content-Type is empty unless a server sent one.
