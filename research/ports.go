@@ -10,20 +10,16 @@ import (
 	"dossier/research/evidence"
 )
 
-// A Library is every source that the operator has configured.
+// A Library is all the sources that the operator has configured, as one Source. It asks those that a query may reach,
+// and one provider's failure is only a gap while another answers.
 type Library interface {
+	Source
 	// Providers names the public providers, and the private ones.
 	Providers() (public, private []string)
 	// Access returns the rules on a private provider.
 	Access(provider string) Access
-	// Search asks the providers that the query may reach. Finding nothing is
-	// not an error, and nor is a provider's failure while another answers.
-	Search(ctx context.Context, q Query) (Results, error)
 	// Read fetches a link that a person gave.
 	Read(ctx context.Context, url string) (evidence.Document, error)
-	// Reread fetches a source as it is today, past every cache. It returns
-	// ErrGone only if the source was certainly withdrawn, as a deleted file is.
-	Reread(ctx context.Context, s evidence.Source) (evidence.Document, error)
 	// Recall returns all the passages of a source that a search has just found, if they can be had without asking any service.
 	Recall(ctx context.Context, s evidence.Source) []evidence.Passage
 	// ChangedSince returns the files of the documents folder that were written after a time, newest first.

@@ -12,12 +12,13 @@ import (
 	"dossier/research/evidence"
 )
 
-// A Source holds private text: the folder, a company's server, or a chat channel. It is safe for concurrent use.
+// A Source is text that can be searched: the folder, a company's server, a chat channel, or a whole Library. It is safe for concurrent use.
 type Source interface {
-	// Search returns the passages that fit a query best, each marked Private and with the source's name as its Provider.
+	// Search returns the passages that fit a query best, each with its Provider's name and marked if it is Private.
 	// Finding nothing is not an error. An error may fail the run, so a source that a run can do without returns a gap instead.
 	Search(ctx context.Context, q Query) (Results, error)
-	// Reread is Library.Reread, for a document that Search found.
+	// Reread fetches a document that Search found as it is today, past every cache.
+	// It returns ErrGone only if that was certainly withdrawn, as a deleted file is.
 	Reread(ctx context.Context, s evidence.Source) (evidence.Document, error)
 }
 
