@@ -61,17 +61,23 @@ func (a Amender) followTable(ctx context.Context, message string, table research
 	for id, s := range failed {
 		r.markIfUnchanged(done.report, id, s)
 	}
+	isTold := func(id string) bool {
+		return slices.ContainsFunc(done.patch.Sections, func(c research.SectionChange) bool { return c.ID == id })
+	}
+	// If the message had the summary rewritten too, the writer never saw the old answer, and cannot say that it stands.
+	sawAnswer := !isTold(research.SummaryID)
 	for _, s := range r.report.All() {
 		old, _ := done.report.Section(s.ID)
-		told := slices.ContainsFunc(done.patch.Sections, func(c research.SectionChange) bool { return c.ID == s.ID })
-		if !told && !reflect.DeepEqual(s, old) {
+		if !isTold(s.ID) && !reflect.DeepEqual(s, old) {
 			done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: research.Changed, ID: s.ID, Title: s.Title})
 		}
 	}
-	if len(r.report.Summary.Blocks) > 0 {
-		done.patch.AnswerChanged = r.told.AnswerChanged
-		done.patch.AnswerStands = !r.told.AnswerChanged && len(failed) == 0
-		done.patch.Claims = lo.Filter(r.account(done.report), func(c research.ClaimChange, _ int) bool { return c.IsAnswer })
+	was := lo.FirstOrEmpty(a.Run.Report.Summary.Claims())
+	now := lo.FirstOrEmpty(r.report.Summary.Claims())
+	done.patch.AnswerChanged = r.told.AnswerChanged && isTold(research.SummaryID)
+	done.patch.AnswerStands = !r.told.AnswerChanged && sawAnswer && len(failed) == 0 && now.Text != ""
+	if !done.patch.AnswerStands && now.Text != "" && now.Text != was.Text {
+		done.patch.Claims = []research.ClaimChange{{Change: research.Changed, Before: was, After: now, IsAnswer: true, Follows: true}}
 	}
 	done.report = r.report
 	return done, nil

@@ -164,7 +164,7 @@ func (r *reviser) markFollowers(changes []research.ClaimChange) {
 	for _, i := range order {
 		gained := lo.Without(changes[i].After.Quotes, changes[i].Before.Quotes...)
 		news := lo.Without(lo.Map(gained, func(q check.Quote, _ int) string { return q.Passage }), shown...)
-		changes[i].Follows = changes[i].After.Text != "" && (len(news) == 0 || r.table != nil)
+		changes[i].Follows = changes[i].After.Text != "" && len(news) == 0
 		shown = append(shown, news...)
 	}
 }

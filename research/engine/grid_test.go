@@ -175,6 +175,16 @@ func TestTheProseAndTheTitleFollowANewRow(t *testing.T) {
 	}
 }
 
+func TestTheAnswerIsNotSaidToStandIfTheSummaryWasRewrittenWithTheTable(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onlyHosts)
+	first := w.drive(w.start(research.Request{Topic: "A table of Alder and Birch by price", AutoApprove: true}))
+	w.when("route", "", saying(`{"kind":"change","edits":[{"action":"rewrite","section":1},{"action":"rewrite","section":2}]}`))
+	if _, exchange := w.say(first.ID, "add a row for Cedar"); len(exchange.Patch.Sections) != 2 || exchange.Patch.AnswerStands {
+		t.Errorf("the patch is %+v", exchange.Patch)
+	}
+}
+
 func TestADocumentIsNoEvidenceForItself(t *testing.T) {
 	t.Parallel()
 	const offer = "The price of Alder is $20 a month. The price of Birch is $15 a month. Our staff have 90 years of experience."
