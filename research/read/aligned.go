@@ -99,31 +99,6 @@ func placedRows(bands []band) (rows []placedRow) {
 	return rows
 }
 
-// splitHeader parts the labels of groups of columns from the labels under them, where the file has them a column at a time.
-func splitHeader(header band) []band {
-	top := slices.MinFunc(header, func(a, b fragment) int { return cmp.Compare(a.base, b.base) })
-	upper, rest := lo.FilterReject(header, func(f fragment, _ int) bool { return f.isLevelWith(top) })
-	// A wrapped label stands above one column only, and is not a year.
-	arePeriods := lo.EveryBy(upper, func(f fragment) bool { return period().MatchString(f.text) })
-	if len(rest) > len(upper) && (arePeriods || len(rest.cells()) > len(header.cells())) {
-		return []band{upper, rest}
-	}
-	return []band{header}
-}
-
-// hasGroups is true if the first row names groups of the columns that the second row names.
-func hasGroups(rows []placedRow) bool {
-	if len(rows) < 3 || rows[0].hasFigure() || rows[1].hasFigure() || len(rows[1]) < 2 {
-		return false
-	}
-	spans := columnSpans(rows[1:], nil)
-	labels := len(rows[0])
-	if !rows[0].uses(spans[0]) { // an empty corner
-		labels++
-	}
-	return labels < len(spans) && (len(rows[0]) < len(rows[1]) || !rows[1].uses(spans[0]))
-}
-
 // linesUp is true if most cells after the first of their row share an edge or a centre with one in a row nearby.
 // The wide spaces of justified prose do not.
 func linesUp(rows []placedRow) bool {
@@ -168,74 +143,6 @@ func placeRow(row placedRow, spans []box, areLabels bool) []cell {
 		}
 	}
 	return cells
-}
-
-// groupRow gives each column that has a name to the label above it. A label over a column with no other name covers both rows.
-func groupRow(labels placedRow, names []cell, spans []box) []cell {
-	cells := make([]cell, len(spans))
-	var groups placedRow
-	for _, label := range labels {
-		first, end := overlapped(spans, label.box)
-		if end == first+1 && (first == 0 || names[first].text == "") {
-			cells[first].text = label.text
-			names[first].fromAbove = names[first].text == ""
-		} else {
-			groups = append(groups, label)
-		}
-	}
-	// Labels that each start where a column does are set to the left, and reach to the next label.
-	flushLeft := lo.EveryBy(groups, func(label placedCell) bool {
-		return slices.ContainsFunc(spans, func(span box) bool {
-			return math.Abs(span.left-label.left) < 1 && (len(groups) > 1 || math.Abs(span.midX()-label.midX()) > 1)
-		})
-	})
-	owned := make([][]int, len(groups)) // the columns of each
-	for i := 1; i < len(spans); i++ {
-		owner := -1
-		for j, label := range groups {
-			nearer := owner < 0 || math.Abs(label.midX()-spans[i].midX()) < math.Abs(groups[owner].midX()-spans[i].midX())
-			if flushLeft && label.left < spans[i].right || !flushLeft && nearer {
-				owner = j
-			}
-		}
-		if owner >= 0 && cells[i].text == "" {
-			owned[owner] = append(owned[owner], i)
-		}
-	}
-	for j, columns := range owned {
-		if !flushLeft {
-			columns = centredUnder(groups[j].box, columns, spans)
-		} else if j > 0 && j == len(owned)-1 { // No label follows to end it, so it is taken to be no wider than the one before.
-			columns = lo.Take(columns, len(owned[j-1]))
-		}
-		if len(columns) == 0 { // A label is never lost.
-			first, _ := overlapped(spans, groups[j].box)
-			columns = []int{min(first, len(spans)-1)}
-		}
-		cells[columns[0]] = cell{text: squeeze(cells[columns[0]].text + " " + groups[j].text)}
-		for _, i := range columns[1:] {
-			cells[i].fromLeft = true
-		}
-	}
-	return cells
-}
-
-// centredUnder leaves out the columns at either end that a centred label does not reach, such as a total.
-func centredUnder(label box, columns []int, spans []box) []int {
-	offset := func(columns []int) float64 {
-		return math.Abs(spans[columns[0]].union(spans[columns[len(columns)-1]]).midX() - label.midX())
-	}
-	for len(columns) > 2 {
-		switch {
-		case 3*offset(columns[1:]) < offset(columns):
-			columns = columns[1:]
-		case 3*offset(columns[:len(columns)-1]) < offset(columns):
-			columns = columns[:len(columns)-1]
-		default:
-			return columns
-		}
-	}
-	return columns
 }
 
 // markTallCells finds the cells that cover several rows: one that is centred on them, or that the lines between them leave out.

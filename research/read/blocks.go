@@ -113,6 +113,9 @@ func (f *flattener) walk(n *html.Node) {
 	case atom.Table:
 		f.flush()
 		f.table(n)
+	case atom.Figure:
+		f.flush()
+		f.figure(n)
 	case atom.Dl:
 		f.flush()
 		f.definitions(n)
@@ -135,7 +138,7 @@ func (f *flattener) walk(n *html.Node) {
 		f.children(n)
 		f.flush()
 	case atom.P, atom.Div, atom.Section, atom.Article, atom.Main, atom.Aside, atom.Header, atom.Footer, atom.Blockquote,
-		atom.Ul, atom.Dt, atom.Dd, atom.Figure, atom.Figcaption, atom.Caption, atom.Tr, atom.Td, atom.Th,
+		atom.Ul, atom.Dt, atom.Dd, atom.Figcaption, atom.Caption, atom.Tr, atom.Td, atom.Th,
 		atom.Address, atom.Center, atom.Details, atom.Summary, atom.Fieldset, atom.Legend, atom.Form, atom.Hr:
 		f.flush()
 		isNote := slices.Contains([]string{"note", "tip", "important", "caution", "warning"}, attr(n, "class"))
@@ -145,6 +148,17 @@ func (f *flattener) walk(n *html.Node) {
 	default:
 		f.children(n)
 	}
+}
+
+// figure writes a table's caption before the table, wherever it stands, so that the table's passages carry it.
+func (f *flattener) figure(n *html.Node) {
+	caption := child(n, "figcaption")
+	if caption != nil && holdsExhibit(n) && child(n, "blockquote") == nil {
+		n.RemoveChild(caption)
+		n.InsertBefore(caption, n.FirstChild)
+	}
+	f.children(n)
+	f.flush()
 }
 
 // lineBreak ends the block, unless the break only wraps a sentence.

@@ -83,6 +83,9 @@ type styleRule struct {
 	look     look
 }
 
+// tellingStyles has a word of each declaration that may change what text says. Most rules have none.
+var tellingStyles = []string{"line-through", "sup", "sub", "relative", "display", "content"}
+
 func (s *styleSheet) add(css string) {
 	if s.hidden == nil {
 		*s = styleSheet{hidden: map[string]bool{}, before: map[string]string{}, after: map[string]string{}}
@@ -91,7 +94,7 @@ func (s *styleSheet) add(css string) {
 	for rule := range strings.SplitSeq(css, "}") {
 		depth = max(depth+strings.Count(rule, "{")-1, 0)
 		open := strings.LastIndexByte(rule, '{')
-		if open < 0 {
+		if open < 0 || !slices.ContainsFunc(tellingStyles, func(word string) bool { return strings.Contains(rule[open:], word) }) {
 			continue
 		}
 		style := compactStyle(rule[open+1:])

@@ -12,9 +12,6 @@ import (
 
 const errEncoding reason = "it is not text in UTF-8, or in the encoding that it declares; save it as UTF-8"
 
-// A NUL, which pads some exports, would vanish in HTML and Markdown and let two numbers meet.
-var usualControls = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", gap)
-
 // decode returns data as text with Unix line ends. The encoding is the one that
 // a byte-order mark, the Content-Type or a meta tag declares, or else UTF-8.
 // It is never guessed, because a wrong guess would be quoted as evidence.
@@ -25,7 +22,12 @@ func decode(data []byte, contentType string, isHTML bool) (string, error) {
 	if err != nil || 10*strings.Count(text, "\x00")+100*strings.Count(text, "\uFFFD") > len(text) {
 		return "", errEncoding
 	}
-	return usualControls.Replace(text), nil
+	// A NUL, which pads some exports, would vanish in HTML and Markdown and let two numbers meet.
+	return withUnixLineEnds(strings.ReplaceAll(text, "\x00", gap)), nil
+}
+
+func withUnixLineEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 func declaredDecoder(data []byte, contentType string, isHTML bool) transform.Transformer {

@@ -115,17 +115,24 @@ func iconText(n *html.Node) string {
 	return mark
 }
 
-// spacingClass matches the classes of CSS frameworks that hold "x" or "no" and name no picture.
-var spacingClass = lazyRegexp(`\b(\w+-x-\S+|no-(wrap|border|padding|margin|underline|repeat|print)\S*)`)
+var (
+	// spacingClass matches the classes of CSS frameworks that hold "x" or "no" and name no picture.
+	spacingClass = lazyRegexp(`\b(\w+-x-\d\S*|no-(wrap|border|padding|margin|underline|repeat|print)\S*)`)
+	// shortNo matches the words for a cross that are so short that sizes and generated names hold them too, as "fa-2x" does.
+	shortNo = lazyRegexp(`(?i)(^|[\s_/#<"'-])(x|no|not)($|[\s_./"'-]|icon)`)
+)
 
-// markNamed returns the mark that the name of an icon stands for, or "".
+// markNamed returns the mark that the name of an icon stands for, or "" if it names none or two.
 func markNamed(name string) string {
 	name = spacingClass().ReplaceAllString(name, "")
+	isYes := hasWord(name, "check", "checkmark", "tick", "yes", "done")
+	isNo := hasWord(name, "times", "xmark", "cross", "close", "cancel", "unchecked") || shortNo().MatchString(name)
 	switch {
-	case hasWord(name, "times", "xmark", "cross", "close", "cancel", "x", "no", "not", "unchecked"):
-		return markNo
-	case hasWord(name, "check", "checkmark", "tick", "yes", "done"):
+	case isYes && isNo:
+	case isYes:
 		return markYes
+	case isNo:
+		return markNo
 	case hasWord(name, "minus", "dash", "remove"):
 		return "–"
 	}

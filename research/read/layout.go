@@ -191,7 +191,7 @@ func tableLength(bands []band) (count int) {
 	return count
 }
 
-var tableCaption = lazyRegexp(`^(Table|Figure|表|図) ?[\d０-９]|^[(（]単位`)
+var tableCaption = lazyRegexp(`^(Table|Figure) [\d.-]*\d([.:]| \p{Lu}|$)|^[表図] ?[\d０-９][\d０-９.-]*([ :：]|$)|^[(（]単位`)
 
 func isColumnsOfText(sides []band) bool {
 	return len(sides) > 1 && !slices.ContainsFunc(sides, func(side band) bool { return !side.flows() })

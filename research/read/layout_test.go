@@ -84,6 +84,10 @@ func testPDFLayout(t *testing.T, r *Reader) {
 		"a box that is ticked with a letter": {"", []string{
 			"50 699 9 9 re S\n" + at(51, 700, 10, "X") + at(64, 700, 10, "Insured") + at(50, 680, 10, "Audited") + "90 679 9 9 re S",
 		}, []string{"item: [x] Insured", "Audited [ ]"}},
+		"groups of columns that repeat, with labels at the left and figures at the right": {"", []string{
+			at(120, 700, 10, "Sales") + at(280, 700, 10, "Costs") + rowAt(686, "Site", "2024", "2025", "2024", "2025") +
+				rowAt(672, "Hull", "1", "2", "3", "4"),
+		}, []string{"row1: | Sales | Sales | Costs | Costs", "row1: Site | 2024 | 2025 | 2024 | 2025", "row: Hull | 1 | 2 | 3 | 4"}},
 		"a stacked fraction": {"", []string{
 			at(50, 700, 10, "It is 2") + at(77, 705, 7, "1") + "76.5 702.5 5 0.4 re f\n" + at(77, 696, 7, "4") + at(85, 700, 10, "miles."),
 		}, []string{"It is 2 1/4 miles."}},

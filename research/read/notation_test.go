@@ -134,6 +134,12 @@ func TestAPageKeepsItsStatesAndLabels(t *testing.T) {
 			<p role=row><b role=cell>Team</b><b role=cell style="visibility: hidden">5</b><b role=cell><i class=material-icons>close</i></b></div>`: {
 			"row1: Plan | Old | SSO", "row: Team |  | ✗",
 		},
+		`<table><tr><th>Plan<th>A<th>B<tr><td>SSO<td><i class="fa fa-check fa-2x"></i><td><img src=face-64x64.png></table>`: {
+			"row1: Plan | A | B", "row: SSO | ✓ | [icon]",
+		},
+		`<figure><table><tr><th>Site<th>Rent<tr><td>Hull<td>4</table><figcaption>EUR million</figcaption></figure>`: {
+			"EUR million", "row1: Site | Rent", "row: Hull | 4",
+		},
 		`<ol start=7><li>Payment<ol type=a><li>Cash<li value=4>Card</ol></ol>`: {"item: 7. Payment", "item1: a. Cash", "item1: d. Card"},
 		`<table><tr><th>Plan<th>A<th>B<th>C<th>D<th>E<tr><td>SSO<td><i class="fa fa-check"></i><td><img alt=No src=a.png>
 			<td><svg></svg><span class=sr-only>Soon</span><td><svg></svg><td class=line-through>4</table>`: {

@@ -68,5 +68,5 @@ func (o notebookOutput) blocks() ([]evidence.Block, error) {
 	case strings.HasPrefix(string(o.Data.Plain), "<"): // the name of an object, such as a figure
 		return nil, nil
 	}
-	return addListing(nil, withoutColours(usualControls.Replace(string(o.Text+o.Data.Plain)))), nil
+	return addListing(nil, withoutColours(withUnixLineEnds(string(o.Text+o.Data.Plain)))), nil
 }

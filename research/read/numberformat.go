@@ -45,6 +45,9 @@ func (f *numberFormats) show(value string, format numberFormat) string {
 	if err != nil {
 		return general
 	}
+	if strings.Contains(shown, "/") { // The library writes a fraction's empty whole part.
+		shown = strings.TrimPrefix(shown, "0 ")
+	}
 	// Some formats show that a number is negative by its colour alone.
 	if number < 0 && strings.Contains(strings.ToLower(format.code), "[red]") && !strings.ContainsAny(shown, "-−(▲△▼↓") {
 		return "-" + shown

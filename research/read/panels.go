@@ -24,7 +24,7 @@ func (p panel) putUnderLabel() {
 
 // panelsOf finds the panels of a page, opens them, and hides the buttons whose words they take.
 func panelsOf(root *html.Node) (panels []panel) {
-	f := panelFinder{ids: map[string]*html.Node{}, buttons: map[*html.Node]*html.Node{}}
+	f := panelFinder{ids: map[string]*html.Node{}, buttons: map[*html.Node]*html.Node{}, named: map[*html.Node]bool{}}
 	for n := range root.Descendants() {
 		if hasAttr(n, "id") {
 			f.ids[attr(n, "id")] = n
@@ -67,6 +67,7 @@ func isLabelPlace(n *html.Node) bool {
 type panelFinder struct {
 	ids     map[string]*html.Node
 	buttons map[*html.Node]*html.Node // by the panel that each one opens
+	named   map[*html.Node]bool       // the elements that a button has named; the first one counts
 	waiting []*html.Node              // the tabs of the last list, whose panels follow in the same order
 }
 
@@ -95,7 +96,11 @@ func (f *panelFinder) note(n *html.Node) {
 	}
 	for _, key := range []string{"aria-controls", "data-bs-target", "data-target", "href"} {
 		content := f.ids[strings.TrimPrefix(attr(n, key), "#")]
-		if content != nil && (isTab || (key != "href" || toggle != "") && !isMenu(content)) {
+		if content == nil || f.named[content] || key == "href" && !isTab && toggle == "" {
+			continue
+		}
+		f.named[content] = true
+		if isTab || !isMenu(content) {
 			f.buttons[content] = n
 		}
 	}

@@ -60,17 +60,19 @@ func (j *joiner) isWide(g glyph) bool {
 
 // isParted is true if a wide space or a table's line stands before g.
 func (j *joiner) isParted(g glyph) bool {
+	const widestSpace = 0.61 // that of a fixed-width font, as a share of its size
 	size := max(j.open.size, g.size)
 	distance := g.left - j.open.right
 	last := lastRune(j.last.text)
 	next := firstRune(g.text)
 	// Kerning does not part two digits, or a word from the capital after it.
-	isUnkerned := unicode.IsDigit(last) && unicode.IsDigit(next) || unicode.IsLower(last) && unicode.IsUpper(next)
+	areDigits := unicode.IsDigit(last) && unicode.IsDigit(next)
+	isUnkerned := areDigits || unicode.IsLower(last) && unicode.IsUpper(next)
 	isBreak := isUnkerned && g.before != typedSpace && distance > max(j.tracking, 0)+0.1*size && g.size == j.last.size
 	if g.before == noSpace {
 		j.tracking = min(distance, size/4)
 	}
-	isGap := g.before == impliedSpace && (distance > 0.8*size || j.typesSpaces && distance > 0.22*size)
+	isGap := g.before == impliedSpace && (distance > 0.8*size || areDigits && distance > widestSpace*size || j.typesSpaces && distance > 0.22*size)
 	if distance > 1.1*size || !j.isWide(g) && (isGap || j.typesSpaces && isBreak) {
 		return true
 	}

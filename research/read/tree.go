@@ -123,11 +123,22 @@ func hasText(n *html.Node, size int) bool {
 	return false
 }
 
-// shortText returns the text of an element that is short enough to be a label, or "".
+// shortText returns the text of an element that is small enough to be a label, or "". n may be nil.
 func shortText(n *html.Node) string {
-	const maxLabel = 300 // bytes
-	if n == nil || hasText(n, maxLabel) {
+	const maxBytes, maxNodes = 300, 100
+	if n == nil {
 		return ""
+	}
+	size := 0
+	nodes := 0
+	for d := range n.Descendants() {
+		nodes++
+		if d.Type == html.TextNode {
+			size += len(strings.TrimSpace(d.Data))
+		}
+		if size >= maxBytes || nodes > maxNodes {
+			return ""
+		}
 	}
 	return rawText(n)
 }

@@ -33,7 +33,7 @@ func unwrap(raw []string, known map[string]int) (blocks []evidence.Block) {
 			continue
 		}
 		wrapped := text.Len() > 0 && wraps(lines, widths, i-1)
-		if wrapped && endsSentence(lines[i-1]) && isArticle(line) {
+		if wrapped && endsSentence(lines[i-1]) && (isArticle(line) || tableCaption().MatchString(line)) {
 			wrapped = false
 		}
 		heading, level := headingAt(lines, i, known, wrapped && !endsSentence(lines[i-1]))
