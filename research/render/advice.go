@@ -31,7 +31,8 @@ var advice = map[research.Cause]phrase.Text{
 		En: "Checking a document needs a model. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DOSSIER_MODEL.",
 		Ja: "資料の検証にはモデルが必要です。OPENAI_API_KEY、または OPENAI_BASE_URL と DOSSIER_MODEL を設定してください。"},
 	research.CauseUnverified: {
-		En: "No claim passed the check against its sources, so there is nothing to show. Try a narrower topic, or a more capable model in DOSSIER_MODEL.",
+		En: "No claim passed the check against its sources, so there is nothing to show. " +
+			"Try a narrower topic, or a more capable model in DOSSIER_MODEL.",
 		Ja: "出典との照合を通った記述がなく、お見せできる内容がありません。トピックを絞るか、DOSSIER_MODEL により高性能なモデルを指定してください。"},
 	research.CauseKey: {
 		En: "The key was refused by {}{detail}. Check {setting}.",
@@ -123,11 +124,14 @@ func Advice(p *research.Problem, lang string) string {
 	if p.Cause == research.CauseInput {
 		return oneLine(p.Detail)
 	}
-	subject, detail, setting := oneLine(p.Subject), p.Detail, settingFor(p)
+	subject := oneLine(p.Subject)
+	detail := p.Detail
+	setting := settingFor(p)
 	switch p.Cause {
 	case research.CauseBudget, research.CauseDailyCap:
 		limit := caps[p.Subject]
-		subject, setting = limit.name.In(lang), limit.setting
+		subject = limit.name.In(lang)
+		setting = limit.setting
 	case research.CauseNoEvidence:
 		names := each(strings.Split(subject, ", "), func(provider string) string { return ProviderName(provider, lang) })
 		subject = cmp.Or(strings.Replace(strings.Join(names, ", "), "Your", "your", 1), phrase.Text{En: "the sources", Ja: "情報源"}.In(lang))

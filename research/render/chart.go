@@ -29,7 +29,8 @@ func (r result) decidingChart(run research.Run) (best *chart) {
 	if run.Outline().Shape != research.Comparison {
 		return nil
 	}
-	said := each(check.Texts(run.Report.Summary.Claims()), figures.Claimed)
+	prose := lo.Reject(run.Report.Summary.Blocks, func(b check.Block, _ int) bool { return b.Kind == check.Row })
+	said := each(check.Texts(check.Claims(prose)), figures.Claimed)
 	// The summary opens with the answer, so a figure counts for less the later its sentence is.
 	weightOf := func(q quantity) int {
 		sentence := slices.IndexFunc(said, func(set figures.Set) bool { return set.HasOperand(q.value) })

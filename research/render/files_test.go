@@ -176,8 +176,10 @@ func TestOnlyAmountsThatTheSummaryQuotesAreDrawn(t *testing.T) {
 	if strings.Count(page, `class="bar"`) != 2 || !strings.Contains(page, "width: 25.0%") || !strings.Contains(page, "width: 100.0%") {
 		t.Errorf("want bars of 25%% and 100%%, and none for the unknown cell, in %s", page)
 	}
+	inSummary := compared("A is nearest.", "Cost", "$50", "$200") // A table does not quote itself.
+	inSummary.Report.Summary.Blocks = append(inSummary.Report.Summary.Blocks, inSummary.Report.Sections[0].Blocks...)
 	for _, run := range []research.Run{
-		compared("A is nearest.", "Cost", "$50", "$200"),
+		inSummary,
 		compared("A opened in 1966.", "Opened", "1966", "824"),
 		compared("A has it from 2.6.", "Version", "2.6", "7.0"),
 		compared("A has 2 GB.", "Memory", "2 GB", "500 MB"),

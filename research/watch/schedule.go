@@ -1,15 +1,9 @@
 package watch
 
 import (
-	"cmp"
-	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 	_ "time/tzdata" // A container may have no time zone database of its own.
-
-	cron "github.com/netresearch/go-cron"
-	"github.com/samber/lo"
 
 	"dossier/research"
 )
@@ -28,10 +22,10 @@ func Validate(s research.Schedule) research.Obstacle {
 	if err != nil || s.Zone == "Local" { // That would differ between replicas.
 		return research.UnknownZone
 	}
-	_, err = days(s)
 	validTime := s.Hour >= 0 && s.Hour < 24 && s.Minute >= 0 && s.Minute < 60
 	validDays := s.MonthDay >= 0 && s.MonthDay <= lastMonthDay && (s.MonthDay == 0 || len(s.Weekdays) == 0)
-	if err != nil || !validTime || !validDays {
+	isNoWeekday := func(day time.Weekday) bool { return day < time.Sunday || day > time.Saturday }
+	if !validTime || !validDays || slices.ContainsFunc(s.Weekdays, isNoWeekday) {
 		return research.UnknownSchedule
 	}
 	return ""
@@ -46,27 +40,17 @@ func Location(s research.Schedule) *time.Location {
 	return location
 }
 
-// days returns the schedule's days, as midnights in UTC.
-func days(s research.Schedule) (cron.Schedule, error) {
-	weekdays := strings.Join(lo.Map(s.Weekdays, func(d time.Weekday, _ int) string { return strconv.Itoa(int(d)) }), ",")
-	monthDay := lo.Ternary(s.MonthDay > 0, strconv.Itoa(s.MonthDay), "*")
-	return cron.ParseStandard(fmt.Sprintf("CRON_TZ=UTC 0 0 %s * %s", monthDay, cmp.Or(weekdays, "*")))
-}
-
 // Next returns the first time of a valid schedule that is after a moment.
-//
-// Cron picks only the day. Given the time too, it would fire twice on a night when the clocks go back, and in
-// some zones not at all when they go forward. time.Date gives exactly one instant for each day.
+// time.Date gives exactly one instant for each day, even on a night when the clocks skip or repeat that time.
 func Next(s research.Schedule, after time.Time) time.Time {
-	calendar, err := days(s)
-	if err != nil {
-		return time.Time{}
-	}
+	const longestWait = 32 // days
 	location := Location(s)
-	const margin = 48 * time.Hour // A local day never begins or ends further than this from the same day in UTC.
-	for day := calendar.Next(after.UTC().Add(-margin)); !day.IsZero(); day = calendar.Next(day) {
-		due := time.Date(day.Year(), day.Month(), day.Day(), s.Hour, s.Minute, 0, 0, location)
-		if due.After(after) {
+	year, month, today := after.In(location).Date()
+	for n := today - 1; n <= today+longestWait; n++ { // A skipped time of yesterday may fall on today.
+		day := time.Date(year, month, n, 0, 0, 0, 0, time.UTC)
+		isDueDay := (s.MonthDay == 0 || s.MonthDay == day.Day()) && (len(s.Weekdays) == 0 || slices.Contains(s.Weekdays, day.Weekday()))
+		due := time.Date(year, month, n, s.Hour, s.Minute, 0, 0, location)
+		if isDueDay && due.After(after) {
 			return due.UTC()
 		}
 	}
