@@ -124,7 +124,8 @@ func (c *Composer) Storyline(ctx context.Context, partWords int) (Storyline, err
 			story.Overview = []Part{{Section: research.SummaryID, Heading: heading, Point: check.Plain(p.Point), Words: overviewWords}}
 		}
 	}
-	return story.sized(m.Words), nil
+	// A storyline with few parts had little to say, so they are not padded to fill the report.
+	return story.sized(m.Words, partWords*5/4), nil
 }
 
 // OutlineAsStoryline makes each section one part, and leaves the answer to the writers. It takes no time.
@@ -133,12 +134,12 @@ func (c *Composer) OutlineAsStoryline() Storyline {
 	for _, s := range c.material.Sections {
 		story.Parts = append(story.Parts, Part{Section: s.ID, Title: s.Title, Point: s.Description})
 	}
-	return story.sized(c.material.Words)
+	return story.sized(c.material.Words, 2*PartWords)
 }
 
-// sized shares a report's length among the parts. A storyline with few parts had little to say, so they are not padded to fill it.
-func (s Storyline) sized(words int) Storyline {
-	const longestPart, oneLine = 2 * PartWords, 20
+// sized shares a report's length among the parts.
+func (s Storyline) sized(words, longestPart int) Storyline {
+	const oneLine = 20
 	body := bodyWords(words) - len(s.Overview)*overviewWords
 	for i, part := range s.Parts {
 		s.Parts[i].Words = lo.Clamp(body/len(s.Parts), oneLine, max(longestPart, words/maxParts))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -70,6 +71,8 @@ var (
 	counter      = regexp.MustCompile(`^(?:[人名件個回台社本冊枚点位種歳月代基隻棟校頭匹羽つ]|か[国所]|[カヵヶ箇][国所])`)
 	fractionOf   = regexp.MustCompile(`^(?:[ -](half|thirds?|quarters?|fourths?|fifths?|sixths?|eighths?|tenths?)\b|( and a half))`)
 	fractionJa   = regexp.MustCompile(`^分の[0-9一二三四五六七八九]`)
+	power        = regexp.MustCompile(`^\^(-?[0-9]{1,2})\b`)
+	beforeUnit   = regexp.MustCompile(`^ (?:or (?:more|less|fewer|so)|more|extra|further|additional)\b`)
 	afternoon    = regexp.MustCompile(`^(?::[0-9]{2})? ?p\.?m\b`)
 )
 
@@ -157,6 +160,10 @@ func (s *scanner) scanDigits(at int) int {
 		minor, _ := parseAmount(strings.Join(parts[:min(2, len(parts))], "."))
 		s.hint(at, 0, major, minor)
 		return s.add(f, rest)
+	}
+	if m := power.FindStringSubmatch(rest); m != nil { // 10^6 bears out "a million", and itself
+		exponent, _ := strconv.ParseFloat(m[1], 64)
+		s.hint(at, 0, whole(math.Pow(readings[0].value, exponent)))
 	}
 	if next, _ := utf8.DecodeRuneInString(rest); kanjiScales[next] > 0 {
 		a, after := readKanji(text)
@@ -261,7 +268,10 @@ func (s *scanner) hint(at, size int, readings ...amount) {
 // add gives a number the unit and hedge around it, and returns the offset to go on from.
 func (s *scanner) add(f figure, rest string) int {
 	f.end = len(s.text) - len(rest)
-	units, after := readUnit(rest)
+	units, after := readUnit(strings.TrimPrefix(rest, beforeUnit.FindString(rest))) // as in "five or more minutes"
+	if units == nil {
+		after = rest
+	}
 	if wordAt(rest) == "s" && len(f.digits) == 4 || fractionJa.MatchString(rest) { // the 1990s, 3分の1
 		units = nil
 		after = rest

@@ -35,6 +35,8 @@ It ran 3-5 March in the 2019–20 season. | March 3 | from 2019 to 2020 ≠ Marc
 There were 1,987,000 visits. | about 2 million | nearly two million | 1.99 million | over 1.9 million | 約200万件 | 200万件近く ≠ 2 million | about 3 million | over 2 million | 1.98 million
 It runs every 6.4 hours. | about every 6 hours ≠ every 6 hours | about every 7 hours
 一揆は1479年から1481年まで続いた。 | 1479～81年 | 1479〜81年 ≠ 1479～82年
+It holds 10^6 litres, in 2^10 tanks. | a million | 10^6 | 1,024 tanks ≠ ten million | 1,000 tanks
+Wait five or more minutes. | 5分以上 | at least 5 minutes ≠ 5 hours
 The rate was 12.4% in 2020. | about 12% | more than 12% ≠ 12% | about 13% | about 2,000 people
 It costs $3 to $5 million. | $3 million | 5 million dollars | 500万ドル ≠ $4 million | €5 million | $5 billion
 Two-thirds agreed, and 25% left. | 3分の2 | about 67% | one in four | a quarter | 1/4 ≠ three quarters | one-third | 3分の1

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"dossier/research"
 	"dossier/research/check"
 )
@@ -104,8 +106,7 @@ func (m markdown) block(b check.Block, position int) string {
 	case check.Step:
 		return fmt.Sprintf("%d. %s", position, Join(b.Claims, m.claim))
 	case check.Code:
-		listing := b.Claims[0]
-		return fenced(listing.Text) + "\n\n" + m.claim(check.Claim{Text: NotRun.In(m.lang), Quotes: listing.Quotes})
+		return m.listing(b.Claims[0])
 	case check.Header:
 		for _, column := range b.Columns {
 			cells = append(cells, escapeProse(column))
@@ -126,6 +127,16 @@ func fenced(code string) string {
 	return fence + "\n" + code + "\n" + fence
 }
 
+// listing says under a document's first listing that none has been run. Markdown has no small print in which to say it each time.
+func (m markdown) listing(c check.Claim) string {
+	note := m.citations(c)
+	first, _ := lo.Find(m.claims, func(other check.Claim) bool { return other.Kind == check.Listing })
+	if first.ID == c.ID {
+		note = strings.TrimSpace("*" + noneRun.In(m.lang) + "* " + note)
+	}
+	return fenced(c.Text) + "\n\n" + note
+}
+
 func tableRow(cells []string) string {
 	row := "|"
 	for _, cell := range cells {
@@ -138,11 +149,15 @@ func (m markdown) claim(c check.Claim) string {
 	if c.Text == "" {
 		return "*" + UnknownCell.In(m.lang) + "*"
 	}
-	text := escapeClaim(c)
-	for i, citation := range Citations(c, m.refs) {
-		if i == 0 {
-			text += Space(c.Text)
-		}
+	citations := m.citations(c)
+	if citations == "" {
+		return escapeClaim(c)
+	}
+	return escapeClaim(c) + Space(c.Text) + citations
+}
+
+func (m markdown) citations(c check.Claim) (text string) {
+	for _, citation := range Citations(c, m.refs) {
 		if link := citation.Link(); m.linked && link != "" {
 			text += fmt.Sprintf("[[%d]](%s)", citation.N, link)
 		} else {

@@ -277,3 +277,21 @@ func TestAdviceNamesTheSettingToMend(t *testing.T) {
 		requireAll(t, Advice(problem, "en"), want)
 	}
 }
+
+func TestALeadIsBoldAndListingsAreSaidOnceNotToHaveBeenRun(t *testing.T) {
+	run := finished()
+	run.Report.Summary.Blocks[0].Claims[0].Lead = "Choose Orlen"
+	for _, code := range []string{"open", "close"} {
+		listing := claim(code, 3)
+		listing.ID = code
+		listing.Kind = check.Listing
+		run.Report.Sections[0].Blocks = append(run.Report.Sections[0].Blocks, block(check.Code, listing))
+	}
+	text := Markdown(run)
+	requireAll(t, text, "**Choose Orlen**. [", "open\n```\n\n*The code in this report", "close\n```\n\n[")
+	page, err := HTML(run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	requireAll(t, string(page), "<strong>Choose Orlen</strong>.")
+}
