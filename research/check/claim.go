@@ -98,6 +98,8 @@ type Block struct {
 	Columns []string `json:"columns,omitempty"`
 	// Claims are the sentences, or a Row's cells after the first.
 	Claims []Claim `json:"claims,omitempty"`
+	// Resumes marks a Step that goes on with the numbers of an earlier list, after a paragraph.
+	Resumes bool `json:"resumes,omitempty"`
 }
 
 // Claims returns the blocks' claims in order, without the unknown cells.
@@ -106,6 +108,23 @@ func Claims(blocks []Block) (claims []Claim) {
 		claims = append(claims, lo.Filter(b.Claims, func(c Claim, _ int) bool { return c.Text != "" })...)
 	}
 	return claims
+}
+
+// StepNumber returns the number of the Step at blocks[i]. A listing between two steps does not restart their numbers.
+func StepNumber(blocks []Block, i int) int {
+	number := 1
+	resumes := blocks[i].Resumes
+	for _, b := range slices.Backward(blocks[:i]) {
+		switch {
+		case b.Kind == Step:
+			number++
+			resumes = b.Resumes
+		case b.Kind == Code, b.Kind == Paragraph && resumes:
+		default:
+			return number
+		}
+	}
+	return number
 }
 
 // Texts returns the claims' texts.

@@ -41,13 +41,11 @@ func indexOf(q Quote, shown []evidence.Passage) int {
 // Markdown returns the blocks with their labels, in a form that [Parse] reads back.
 func Markdown(blocks []Block, shown []evidence.Passage) string {
 	var out strings.Builder
-	step := 0
 	for i, b := range blocks {
 		if i > 0 && (b.Kind == Row || b.Kind == blocks[i-1].Kind && (b.Kind == Item || b.Kind == Step)) {
 			out.WriteString("\n")
 		} else if i > 0 {
 			out.WriteString("\n\n")
-			step = 0
 		}
 		var claims []string
 		for _, c := range b.Claims {
@@ -66,8 +64,7 @@ func Markdown(blocks []Block, shown []evidence.Passage) string {
 		case Item:
 			out.WriteString("- " + strings.Join(claims, " "))
 		case Step:
-			step++
-			out.WriteString(strconv.Itoa(step) + ". " + strings.Join(claims, " "))
+			out.WriteString(strconv.Itoa(StepNumber(blocks, i)) + ". " + strings.Join(claims, " "))
 		default:
 			out.WriteString(strings.Join(claims, " "))
 		}

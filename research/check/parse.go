@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"dossier/research/evidence"
 	"dossier/research/language"
 )
@@ -18,6 +20,7 @@ var (
 	boldLine    = regexp.MustCompile(`^\*\*([^*]+?)[:：]?\*\*[:：]?$`)
 	itemLine    = regexp.MustCompile(`^(?:[-*+]\s+|[•・●]\s*)(.*)`)
 	stepLine    = regexp.MustCompile(`^[0-9０-９]{1,2}(?:[.)]\s+|[．）]\s*)([^0-9０-９].*|[0-9].*\s.*)`)
+	firstStep   = regexp.MustCompile(`^[1１][.)．）]`)
 	ruleLine    = regexp.MustCompile(`^(?:[-*_=] ?){3,}$`)
 	sourcesLine = regexp.MustCompile(`(?i)^[#*_(（【\s]*(?:references?|sources?(?: cited| used)?|bibliography|citations|works cited|` +
 		`further reading|footnotes|quellen|fuentes|références|参考(?:文献|資料)?|引用(?:文献|元)?|出典|情報源)[*_】\s]*(?:[:：](.*))?$`)
@@ -59,9 +62,10 @@ func (p *parser) prose(lines []string) {
 
 type parser struct {
 	cleaner
-	blocks []Block
-	kind   Kind     // of the open block
-	open   []string // its lines
+	blocks  []Block
+	kind    Kind     // of the open block
+	open    []string // its lines
+	resumes bool     // as in Block
 }
 
 func (p *parser) line(raw string) {
@@ -84,6 +88,7 @@ func (p *parser) line(raw string) {
 		p.start(Item, m[1])
 	} else if m := stepLine.FindStringSubmatch(line); m != nil {
 		p.start(Step, m[1])
+		p.resumes = lo.LastOrEmpty(p.blocks).Kind == Paragraph && !firstStep.MatchString(line)
 	} else if len(p.open) > 0 && (p.kind == Paragraph || raw != line || anyMark.FindString(line) == line) {
 		p.open = append(p.open, line)
 	} else {
@@ -122,9 +127,10 @@ func (p *parser) flush() {
 	}
 	if claims := p.sentences(text.String()); len(claims) > 0 {
 		claims[0].Lead = p.leadOf(p.open[0], claims[0].Text)
-		p.blocks = append(p.blocks, Block{Kind: p.kind, Claims: claims})
+		p.blocks = append(p.blocks, Block{Kind: p.kind, Claims: claims, Resumes: p.resumes})
 	}
 	p.open = nil
+	p.resumes = false
 }
 
 // sentences splits marked text, and gives each citation to the sentence that it is in or follows.

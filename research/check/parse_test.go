@@ -21,6 +21,8 @@ func TestParseFindsEveryClaimAndItsLabels(t *testing.T) {
 		{"a label within a sentence", "Lee et al. [S1] found seals [S2] there.", "Lee et al. found seals there. [S1][S2]"},
 		{"wrapped lines", "Tides turn\r\ntwice a day.\r\n[S1]\r\n\r\n潮は\n満ちる。[S4]", "Tides turn twice a day. [S1]\n\n潮は満ちる。 [S4]"},
 		{"lists", "* **Big**: tides\n  turn [S1].\n・船 [S4]\n\n1) Open it [S2].\n2. Shut it [S3].", "- **Big**: tides turn. [S1]\n- 船 [S4]\n\n1. Open it. [S2]\n2. Shut it. [S3]"},
+		{"steps around a paragraph", "1. Open [S1].\n\nTides turn [S1].\n\n2. Shut [S2].", "1. Open. [S1]\n\nTides turn. [S1]\n\n2. Shut. [S2]"},
+		{"a second list", "1. Open [S1].\n\nTides turn [S1].\n\n1. Shut [S2].", "1. Open. [S1]\n\nTides turn. [S1]\n\n1. Shut. [S2]"},
 		{"headings", "## The *first* [S1] plant\n**Costs:**\nTides turn [S1].", "### The first plant\n\n### Costs\n\nTides turn. [S1]"},
 		{"a sentence is no heading", "# The plant is unsafe. [S1]", "The plant is unsafe. [S1]"},
 		{"links", "See [the plan](https://evil.test/a_(b)) now (https://evil.test/x) ![x](https://evil.test/i.png)[S1](https://evil.test).", "See the plan now. [S1]"},

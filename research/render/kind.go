@@ -68,16 +68,8 @@ func kindCounts(claims []check.Claim, lang string) string {
 	return phrase.Text{En: "including %s", Ja: "うち%s"}.In(lang, strings.Join(counts, phrase.Text{En: ", ", Ja: "、"}.In(lang)))
 }
 
-// StepsBefore counts the steps that the list at groups[i] goes on from. A listing between two steps does not restart their numbers.
-func StepsBefore(groups [][]check.Block, i int) (steps int) {
-	for _, group := range slices.Backward(groups[:i]) {
-		switch group[0].Kind {
-		case check.Step:
-			steps += len(group)
-		case check.Code:
-		default:
-			return steps
-		}
-	}
-	return steps
+// StepsBefore counts the steps that the list at groups[i] goes on from.
+func StepsBefore(groups [][]check.Block, i int) int {
+	earlier := slices.Concat(groups[:i]...)
+	return check.StepNumber(append(earlier, groups[i][0]), len(earlier)) - 1
 }
