@@ -127,6 +127,10 @@ func (p *parser) flush() {
 	}
 	if claims := p.sentences(text.String()); len(claims) > 0 {
 		claims[0].Lead = p.leadOf(p.open[0], claims[0].Text)
+		if len(claims) > 1 && claims[0].isBareLabel() { // like a lead-in, it is judged on what it introduces
+			claims[0].Kind = Inference
+			claims[0].Quotes = claims[1].Quotes
+		}
 		p.blocks = append(p.blocks, Block{Kind: p.kind, Claims: claims, Resumes: p.resumes})
 	}
 	p.open = nil

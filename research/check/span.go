@@ -44,6 +44,12 @@ func (c Claim) CutLead() (lead, rest string) {
 	return c.Lead, rest
 }
 
+// isBareLabel reports whether a sentence is all bold and has no mark, as "**Restart on a quiet day.**" may at the head of a step.
+func (c Claim) isBareLabel() bool {
+	lead, rest := c.CutLead()
+	return lead != "" && !strings.ContainsFunc(rest, isAlphanumeric) && c.Kind == Fact && len(c.Quotes) == 0
+}
+
 // withBoldLead returns the claim as a model would write it.
 func (c Claim) withBoldLead() Claim {
 	lead, rest := c.CutLead()

@@ -16,7 +16,7 @@ import (
 var NotRun = phrase.Text{En: "Example, not run.", Ja: "例（未実行）"}
 
 var (
-	noneRun    = phrase.Text{En: "The code in this report is by way of example, and has not been run", Ja: "本稿のコードは例であり、実行はしていません"}
+	noneRun    = phrase.Text{En: "The code in this report is by way of example, and has not been run.", Ja: "本稿のコードは例であり、実行はしていません"}
 	kindLabels = map[check.ClaimKind]phrase.Text{
 		check.Inference:   {En: "Inference: the writer's reasoning, which no source states", Ja: "推論: 出典の記述ではなく、執筆者の判断です"},
 		check.Calculation: {En: "Calculation, redone by code", Ja: "計算（コードで検算済み）"},
