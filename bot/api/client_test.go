@@ -5,34 +5,38 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
-	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
+// slowSlack takes a second over each call.
+type slowSlack struct{}
+
+func (slowSlack) RoundTrip(*http.Request) (*http.Response, error) {
+	time.Sleep(time.Second)
+	w := httptest.NewRecorder()
+	fmt.Fprint(w, `{"ok":true}`)
+	return w.Result(), nil
+}
+
 func TestCallersTakeTurnsAfterARateLimit(t *testing.T) {
-	var inFlight, met atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		if inFlight.Add(1) > 1 {
-			met.Add(1)
+	synctest.Test(t, func(t *testing.T) {
+		client := New("xoxb-", "xapp-", "http://slack.test")
+		client.http.Transport = slowSlack{}
+		pauseEnds := time.Now().Add(time.Second)
+		client.limit("users.info").pausedUntil = pauseEnds
+		var callers sync.WaitGroup
+		for range 20 {
+			callers.Go(func() {
+				if _, err := client.GetUserInfoContext(t.Context(), "U1"); err != nil {
+					t.Error(err)
+				}
+			})
 		}
-		time.Sleep(10 * time.Millisecond)
-		inFlight.Add(-1)
-		fmt.Fprint(w, `{"ok":true}`)
-	}))
-	defer server.Close()
-	client := New("xoxb-", "xapp-", server.URL)
-	client.limit("users.info").pausedUntil = time.Now().Add(200 * time.Millisecond)
-	var callers sync.WaitGroup
-	for range 20 {
-		callers.Go(func() {
-			if _, err := client.GetUserInfoContext(t.Context(), "U1"); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	callers.Wait()
-	if met.Load() > 0 {
-		t.Errorf("%d callers came back beside another", met.Load())
-	}
+		callers.Wait()
+		if took := time.Since(pauseEnds); took < 20*time.Second {
+			t.Errorf("20 calls took %v, so some came back beside another", took)
+		}
+	})
 }

@@ -30,6 +30,8 @@ type Slack struct {
 	// URL is where the page is. APIURL and the tokens are the bot's settings.
 	URL, APIURL        string
 	BotToken, AppToken string
+	// AckTimeout may be changed before anything is delivered.
+	AckTimeout time.Duration
 
 	server *http.Server
 	alive  context.Context
@@ -73,7 +75,7 @@ func Listen(addr string) (*Slack, error) {
 	s := &Slack{
 		URL: url, APIURL: url + "/api/",
 		BotToken: "xoxb-" + rand.Text(), AppToken: "xapp-" + rand.Text(),
-		changed: make(chan struct{}), command: "/research", scopes: allScopes(),
+		changed: make(chan struct{}), command: "/research", scopes: allScopes(), AckTimeout: RealAckTimeout,
 		messages: map[string][]*Message{}, files: map[string]*storedFile{},
 		modals: map[string]View{}, homes: map[string]View{}, triggers: map[string]trigger{},
 		responses: map[string]*responder{}, unacked: map[string]*Delivery{},

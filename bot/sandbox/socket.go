@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// ackTimeout is how long Slack waits for an acknowledgement.
-	ackTimeout = 3 * time.Second
+	// RealAckTimeout is how long Slack waits for an acknowledgement, and for a modal to be opened.
+	RealAckTimeout = 3 * time.Second
 	// eventRetries is how often an event is sent again. Slack waits minutes between tries; the sandbox does not.
 	eventRetries = 3
 	maxSockets   = 10
@@ -94,7 +94,7 @@ func (s *Slack) deliver(kind string, payload any, onAck func(json.RawMessage) er
 			case <-d.done:
 				return
 			case <-s.alive.Done():
-			case <-time.After(ackTimeout):
+			case <-time.After(s.AckTimeout):
 			}
 			s.mu.Lock()
 			_, waiting := s.unacked[id]

@@ -41,7 +41,7 @@ type trigger struct {
 
 func (s *Slack) newTrigger(user string) string {
 	id := s.newTS() + ".trigger"
-	s.triggers[id] = trigger{user, time.Now().Add(ackTimeout)}
+	s.triggers[id] = trigger{user, time.Now().Add(s.AckTimeout)}
 	return id
 }
 

@@ -67,6 +67,11 @@ func (ps prompts) fit(j *job) (prompt, error) {
 			return p, nil
 		}
 	}
+	// Few replies need half of their room, which may also have been doubled after a cut-off.
+	if room := p.window - p.tokens; !j.Uncut && room >= p.outputCap/2 {
+		p.outputCap = room
+		return p, nil
+	}
 	return p, errTooLarge(j.model.name)
 }
 

@@ -54,3 +54,14 @@ func TestARequestThatIsTooLargeShrinksForGood(t *testing.T) {
 		})
 	}
 }
+
+func TestTheReplysRoomGivesWayLast(t *testing.T) {
+	client, server := setUp(t, func(c *llm.Config) { c.ContextTokens = 1024 })
+	manyLines := passage("Tides", "", strings.Repeat("The tide turns.\n", 100))
+	if _, err := write(t.Context(), client, draft{Words: 200, Passages: []evidence.Passage{manyLines}}); err != nil {
+		t.Fatal(err)
+	}
+	if r := server.Requests()[0]; r.MaxTokens >= 512 || evidence.EstimateTokens(r.Text()+r.Schema)+r.MaxTokens > 1024 {
+		t.Errorf("%d tokens have %d of room", r.PromptTokens, r.MaxTokens)
+	}
+}

@@ -121,10 +121,10 @@ func TestADeadOwnersRunGoesToAnotherAndItIsFencedOff(t *testing.T) {
 
 func TestAnExpiredLeaseThatNobodyTookIsStillGood(t *testing.T) {
 	each(t, func(_ *testing.T, a, b session) {
+		b.queue("older") // so that Next notices the leases' end, but takes this
 		a.queue("renewed")
 		a.queue("released")
 		renewed, released := a.claim("renewed", short), a.claim("released", short)
-		b.queue("older") // so that Next notices the leases' end, but takes this
 		time.Sleep(2 * short)
 		b.next("older", long)
 		a.ok(a.Put(a.ctx, renewed, facts{"k": []byte("v")}))

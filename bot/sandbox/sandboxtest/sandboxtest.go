@@ -39,7 +39,9 @@ func New(t testing.TB) *Workspace {
 			}
 		}
 	})
-	return &Workspace{Slack: slack, Patience: 2 * time.Minute, t: t}
+	const patience = 2 * time.Minute
+	slack.AckTimeout = patience // A busy machine must not look like a bot that waits for something.
+	return &Workspace{Slack: slack, Patience: patience, t: t}
 }
 
 // Do waits until the bot has acknowledged a delivery, and returns it.

@@ -9,6 +9,7 @@ import (
 	"flag"
 	mathrand "math/rand/v2"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -138,6 +139,7 @@ func (c *cluster) killReplicas() {
 	}
 	ctx, random := c.t.Context(), mathrand.New(mathrand.NewPCG(*seed, 0))
 	c.model.SetLatency(0.2)
+	c.slack.AckTimeout = sandbox.RealAckTimeout
 	replicas := []replica{c.start(), c.start(), c.start()}
 	c.slack.Connected(6)
 	for range n {
@@ -154,40 +156,40 @@ func (c *cluster) killReplicas() {
 		}
 	}()
 	start, kills, interrupted := time.Now(), 0, 0
+	hasWorked := func(r replica) bool { return c.calls(r.key) > 1 } // one is the check of the key at start-up
+	await(c.t, "some work", func() bool { return slices.ContainsFunc(replicas, hasWorked) })
 	for ; kills < mostKills && c.reports()+len(c.slack.Find(sandbox.General, sandboxtest.Has("retry"))) < n; kills++ {
-		// A steady beat that divides the lease would hit the same runs each time that they change hands.
-		time.Sleep(time.Second + time.Duration(random.IntN(2000))*time.Millisecond)
-		victim := random.IntN(len(replicas))
+		victim := slices.IndexFunc(replicas, hasWorked)
+		if kills > 0 {
+			// A steady beat that divides the lease would hit the same runs each time that they change hands.
+			time.Sleep(time.Second + time.Duration(random.IntN(2000))*time.Millisecond)
+			victim = random.IntN(len(replicas))
+		}
 		must(c.t, replicas[victim].Process.Kill())
-		_ = replicas[victim].Wait()            // says that it was killed
-		if c.calls(replicas[victim].key) > 1 { // one is the check of the key at start-up
+		_ = replicas[victim].Wait() // says that it was killed
+		if hasWorked(replicas[victim]) {
 			interrupted++
 		}
 		replicas[victim] = c.start()
 	}
 	c.t.Logf("%d reports after %v and %d kills, %d of a replica that had worked", c.reports(), time.Since(start).Round(time.Second), kills, interrupted)
-	if interrupted == 0 {
-		c.t.Error("no kill met any work")
-	}
 	c.check(n)
 	c.t.Logf("at rest after %v and %d model calls", time.Since(start).Round(time.Second), len(c.model.Requests()))
 }
 
 func (c *cluster) terminate() {
 	owner, _ := c.stallWriting()
-	heir := c.start()
+	c.start()
 	c.slack.Connected(4)
-	// The lease has over six seconds to run, so whoever goes on before that was handed it.
-	ctx, cancel := context.WithTimeout(c.t.Context(), 6*time.Second)
-	defer cancel()
-	start, before := time.Now(), c.calls(heir.key)
+	client := redisOf(c.t, store.Config{RedisURL: c.redis.URL()})
+	run := "dossier:run:" + markOf(roots(c.slack)[0].Metadata).Run
+	fence := client.HGet(c.t.Context(), run, "fence").Val()
 	must(c.t, owner.Process.Signal(syscall.SIGTERM))
-	if !poll(ctx, func() bool { return c.calls(heir.key) > before }) {
-		c.t.Error("the other replica had to wait for the lease's end")
-	}
-	c.t.Logf("the other replica was at work after %v", time.Since(start).Round(time.Millisecond))
 	if err := owner.Wait(); err != nil {
 		c.t.Errorf("after SIGTERM: %v", err)
+	}
+	if client.HGet(c.t.Context(), run, "fence").Val() == fence {
+		c.t.Error("the other replica has to wait for the lease's end")
 	}
 	c.check(1)
 }
