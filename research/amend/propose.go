@@ -1,6 +1,7 @@
 package amend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -158,7 +159,9 @@ func (r *reviser) editsIn(reply reviseReply, task revising, doubted suspects, fr
 	claims := r.report.Claims()
 	for i, raw := range reply.Edits {
 		for _, target := range stage.Pick(claims, []int{raw.Sentence}) {
-			claim := check.Join(check.Claims(check.Parse(raw.Text, task.Passages)))
+			written := check.Claims(check.Parse(raw.Text, task.Passages))
+			claim := check.Join(written)
+			claim.Lead = cmp.Or(lo.FirstOrEmpty(written).Lead, target.Lead)
 			claim.ID = target.ID
 			e := edit{target: target, news: check.Cited([]check.Claim{claim}, fresh)}
 			sound := claim.Text != ""

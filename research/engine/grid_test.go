@@ -162,13 +162,13 @@ func TestTheProseAndTheTitleFollowANewRow(t *testing.T) {
 	const advice, title = "Cedar has a price of $12 a month.", "Alder, Birch and Cedar"
 	firstCell := len(first.Report.Summary.Claims()) + 1
 	w.when("revise", "Cedar — price: $12 a month", saying(fmt.Sprintf(`{"edits":[
-		{"sentence":1,"action":"replace","text":"%s [=S1,S2,S3]"}, {"sentence":%d,"action":"drop","text":""}],
-		"headings":[{"old":%q,"new":%q}],"answer_changed":true}`, advice, firstCell, first.Report.Title, title)))
+		{"sentence":1,"action":"replace","text":"**Cedar**%s [=S1,S2,S3]"}, {"sentence":%d,"action":"drop","text":""}],
+		"headings":[{"old":%q,"new":%q}],"answer_changed":true}`, strings.TrimPrefix(advice, "Cedar"), firstCell, first.Report.Title, title)))
 
 	run, exchange := w.say(first.ID, "add a row for Cedar")
 	w.wantTable(run, "Name|price", "Alder|$20 a month", "Birch|$35 a month", "Cedar|$12 a month")
-	if got := run.Report.Summary.Claims()[0].Text; got != advice || run.Title() != title {
-		t.Errorf("the report %q opens with %q", run.Title(), got)
+	if got := run.Report.Summary.Claims()[0]; got.Text != advice || got.Lead != "Cedar" || run.Title() != title {
+		t.Errorf("the report %q opens with %+v", run.Title(), got)
 	}
 	if len(exchange.Patch.Sections) != 2 || !exchange.Patch.AnswerChanged {
 		t.Errorf("the patch is %+v", exchange.Patch)
