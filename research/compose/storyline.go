@@ -28,7 +28,7 @@ type Storyline struct {
 	Answer string
 	// Figures are the calculations that decide the matter, with their marks. Code has redone each.
 	Figures []string
-	// Parts are in reading order. Every approved section has at least one.
+	// Parts are in reading order. Every approved section that the notebook supports has at least one.
 	Parts []Part
 	// Overview is a table under the summary that shows the whole at a glance, if the report has one.
 	Overview []Part
@@ -116,7 +116,7 @@ func (c *Composer) Storyline(ctx context.Context, partWords int) (Storyline, err
 		case 1:
 			parts[0].Heading = ""
 		}
-		story.Parts = append(story.Parts, parts...)
+		story.Parts = append(story.Parts, lo.Reject(parts, isUnsupported)...)
 	}
 	for _, p := range reply.Parts {
 		heading := check.Plain(p.Heading)
@@ -141,17 +141,14 @@ func (c *Composer) OutlineAsStoryline() Storyline {
 func (s Storyline) sized(words, longestPart int) Storyline {
 	const oneLine = 20
 	body := bodyWords(words) - len(s.Overview)*overviewWords
-	for i, part := range s.Parts {
+	for i := range s.Parts {
 		s.Parts[i].Words = lo.Clamp(body/len(s.Parts), oneLine, max(longestPart, words/maxParts))
-		if strings.HasSuffix(part.Point, unsupported) {
-			s.Parts[i].Words = oneLine
-		}
 	}
 	return s
 }
 
-// unsupported ends the point of a part that the notebook has nothing for.
-const unsupported = "(none)"
+// isUnsupported reports whether the notebook has nothing for a part. It is not written, and the report names its section as a gap.
+func isUnsupported(p Part, _ int) bool { return strings.HasSuffix(p.Point, "(none)") }
 
 func summaryWords(words int) int { return lo.Clamp(words/12, 25, 220) }
 

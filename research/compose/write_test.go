@@ -247,3 +247,13 @@ func TestReasoningMayCountFromToday(t *testing.T) {
 		t.Errorf("the report is\n%s", textOf(report))
 	}
 }
+
+func TestASectionWithNoEvidenceIsAGapAndCostsNoWriter(t *testing.T) {
+	d := newDesk(t, map[string]string{"Plant": "The barrage has 24 turbines [S1].", "Wildlife": "Seals avoid the rotors [S2]."})
+	d.replies["storyline"] = `{"parts":[{"section":1,"point":"turbines"},{"section":2,"point":"(none)"}]}`
+	report, _ := d.report()
+	isGap := slices.Contains(d.gaps.List(), research.Gap{Kind: research.GapUnanswered, Subject: "Wildlife"})
+	if writers := len(d.server.Requests("write")); len(report.Sections) != 1 || !isGap || writers != 2 {
+		t.Errorf("%d writers made\n%s\nwith the gaps %+v", writers, textOf(report), d.gaps.List())
+	}
+}
