@@ -95,7 +95,7 @@ func (f finder) onTopic(ctx context.Context) (finding, error) {
 		exact := lo.Filter(slices.Concat(rankings...), func(p part, _ int) bool {
 			return evidence.Coverage(topic, p.heading()) == 1 && evidence.Coverage(p.heading(), topic) == 1
 		})
-		chosen := append(exact, lo.Interleave(rankings...)...)
+		chosen := slices.Concat(exact, lo.Interleave(rankings...))
 		if len(chosen) == 0 { // "Summarise this" shares no word with the documents that come with it.
 			chosen, all.Gaps = f.given(all)
 		}

@@ -153,7 +153,7 @@ func (f *flattener) walk(n *html.Node) {
 // figure writes a table's caption before the table, wherever it stands, so that the table's passages carry it.
 func (f *flattener) figure(n *html.Node) {
 	caption := child(n, "figcaption")
-	if caption != nil && holdsExhibit(n) && child(n, "blockquote") == nil {
+	if caption != nil && len(findAll(n, "table")) > 0 {
 		n.RemoveChild(caption)
 		n.InsertBefore(caption, n.FirstChild)
 	}

@@ -42,7 +42,7 @@ func groupRow(labels placedRow, names []cell, spans []box) []cell {
 	for _, label := range labels {
 		first, end := overlapped(spans, label.box)
 		if end == first+1 && (first == 0 || names[first].text == "") {
-			cells[first].text = label.text
+			cells[first].text = squeeze(cells[first].text + " " + label.text)
 			names[first].fromAbove = names[first].text == ""
 		} else {
 			groups = append(groups, label)
@@ -63,7 +63,7 @@ func groupRow(labels placedRow, names []cell, spans []box) []cell {
 		}
 		cells[columns[0]] = cell{text: squeeze(cells[columns[0]].text + " " + groups[j].text)}
 		for _, i := range columns[1:] {
-			cells[i].fromLeft = true
+			cells[i].fromLeft = cells[i].text == ""
 		}
 	}
 	return cells

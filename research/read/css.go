@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
@@ -50,7 +51,12 @@ var (
 
 // compactStyle returns CSS declarations in lower case and without spaces.
 func compactStyle(declarations string) string {
-	return strings.ToLower(strings.Join(strings.Fields(declarations), ""))
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, declarations)
 }
 
 func hasStyle(n *html.Node, declaration string) bool {
@@ -59,12 +65,14 @@ func hasStyle(n *html.Node, declaration string) bool {
 
 // lookIn returns the look that compact declarations give.
 func lookIn(style string) look {
+	// The pattern is too slow to try on every style.
+	mayBeRaised := strings.Contains(style, "sup") || strings.Contains(style, "top:-.") || strings.Contains(style, "top:-0.")
 	switch {
 	case strings.Contains(style, "line-through"):
 		return lookStruck
 	case strings.Contains(style, "vertical-align:sub"):
 		return lookLowered
-	case (strings.Contains(style, "sup") || strings.Contains(style, "top:-")) && raisedStyle().MatchString(style):
+	case mayBeRaised && raisedStyle().MatchString(style):
 		return lookRaised
 	}
 	return lookPlain
@@ -98,8 +106,9 @@ func (s *styleSheet) add(css string) {
 			continue
 		}
 		style := compactStyle(rule[open+1:])
+		look := lookIn(style)
 		for selector := range strings.SplitSeq(rule[strings.LastIndexAny(rule[:open], "{;/")+1:open], ",") {
-			s.addLook(selector, lookIn(style))
+			s.addLook(selector, look)
 			class, isClass := strings.CutPrefix(strings.TrimSpace(selector), ".")
 			if isClass && depth == 0 {
 				s.addClass(class, style)
@@ -180,7 +189,8 @@ func (s *styleSheet) lookOf(n *html.Node) look {
 			return lookRaised
 		}
 	}
-	if hasAttr(n, "data-a-strike") {
+	isOldPrice := strings.Contains(attr(n, "class"), "price") && isNamed(n, "old", "was", "original") && isFigure(shortText(n))
+	if isOldPrice || hasAttr(n, "data-a-strike") {
 		return lookStruck
 	}
 	for _, rule := range s.rules {

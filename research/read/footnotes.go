@@ -19,7 +19,7 @@ var (
 		`(?:met(?:re|er)s?|\bsec|\bsin|\bcos|\btan|\)| )$|[=×+÷] ?[\d.]+$`)
 	operatorNext = lazyRegexp(`^ ?[=×+÷≈]`)
 	// likelyBase is a number that is often raised to a power.
-	likelyBase = lazyRegexp(`(?:^|[^\d.,\p{Sc}])(?:\d|16|32|64|128|256|1024)$`)
+	likelyBase = lazyRegexp(`(?:^|[^\d.,\p{Sc}])(?:\d|1\.0\d+|16|32|64|128|256|1024)$`)
 	openMark   = lazyRegexp(`\[\^(\d{1,3}|[a-h])\]`)
 	noteStart  = lazyRegexp(`^\[?(\d{1,3}|[a-h*†‡])(?:[.)\]]\D| |\p{Lu}|\p{Lo}|$)`)
 )
@@ -71,7 +71,7 @@ func dropFootnoteMarks(blocks []evidence.Block) {
 		var text strings.Builder
 		done := 0
 		for _, at := range openMark().FindAllStringSubmatchIndex(b.Text, -1) {
-			before := b.Text[max(0, at[0]-8):at[0]]
+			before := b.Text[max(0, at[0]-12):at[0]]
 			label := b.Text[at[2]:at[3]]
 			text.WriteString(b.Text[done:at[0]])
 			done = at[1]

@@ -154,3 +154,15 @@ ifndef::firm[Up to 10footnote:[On weekdays.].]
 |York |icon:check[] |image:a.png[No]
 |===`), "Up to 10.", "row1: Site | Day | Night", "row: Leeds | 5 | 5", "row: York | ✓ | No", "On weekdays.")
 }
+
+func TestADocumentsOwnStatusIsANotice(t *testing.T) {
+	wantBlocks(t, mustRead(t, "a.md", "# Fees\n\n> This page is superseded.\n\nIt is $9.\n\nThis page is a draft."),
+		"notice: This page is superseded.", "heading1: Fees", "It is $9.", "This page is a draft.")
+	wantBlocks(t, mustRead(t, "a.pptx", string(docx(t, map[string]string{
+		"ppt/presentation.xml":            `<p xmlns:r="x/relationships"><sldIdLst><sldId r:id="s"/></sldIdLst></p>`,
+		"ppt/_rels/presentation.xml.rels": `<r><r Id="s" Type="x/slide" Target="s.xml"/></r>`,
+		"ppt/_rels/s.xml.rels":            `<r><r Id="l" Type="x/slideLayout" Target="l.xml"/></r>`,
+		"ppt/s.xml":                       `<sld><cSld><spTree><sp><txBody><p><r><t>It is $9.</t></r></p></txBody></sp></spTree></cSld></sld>`,
+		"ppt/l.xml":                       `<l><sp><txBody><p><r><t>DRAFT</t></r></p></txBody></sp></l>`,
+	}))), "notice: DRAFT", "It is $9.")
+}

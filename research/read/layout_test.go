@@ -88,6 +88,9 @@ func testPDFLayout(t *testing.T, r *Reader) {
 			at(120, 700, 10, "Sales") + at(280, 700, 10, "Costs") + rowAt(686, "Site", "2024", "2025", "2024", "2025") +
 				rowAt(672, "Hull", "1", "2", "3", "4"),
 		}, []string{"row1: | Sales | Sales | Costs | Costs", "row1: Site | 2024 | 2025 | 2024 | 2025", "row: Hull | 1 | 2 | 3 | 4"}},
+		"a superscript that is drawn after its paragraph, and a lone page's footer": {"", []string{
+			at(50, 700, 10, "It is 10") + at(89, 700, 10, "miles.") + at(50, 660, 10, "So it is.") + at(81.2, 704, 6, "6") + at(50, 30, 8, "Superseded"),
+		}, []string{"notice: Superseded", "It is 10^6 miles.", "So it is.", "Superseded"}},
 		"a stacked fraction": {"", []string{
 			at(50, 700, 10, "It is 2") + at(77, 705, 7, "1") + "76.5 702.5 5 0.4 re f\n" + at(77, 696, 7, "4") + at(85, 700, 10, "miles."),
 		}, []string{"It is 2 1/4 miles."}},

@@ -60,13 +60,17 @@ func (strikeParser) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 }
 func (strikeParser) OnMatch(int) ast.Node { return extast.NewStrikethrough() }
 
+// strikeIsOpen is the key under which the parser notes that it is within struck-out text.
+var strikeIsOpen = parser.NewContextKey()
+
 func (p strikeParser) Parse(_ ast.Node, block mdtext.Reader, pc parser.Context) ast.Node {
 	line, _ := block.PeekLine()
+	isOpen := pc.LastDelimiter() != nil && pc.Get(strikeIsOpen) == true
 	isRange := unicode.IsDigit(block.PrecedingCharacter()) && len(line) > 2 && unicode.IsDigit(rune(line[2]))
-	last := pc.LastDelimiter()
-	if isRange && (last == nil || last.Char != '~' || last.CanClose) {
+	if isRange && !isOpen || !bytes.HasPrefix(line, []byte("~~")) {
 		return nil
 	}
+	pc.Set(strikeIsOpen, !isOpen)
 	return parser.ParseDelimiterSimple(block, 2, p, pc)
 }
 

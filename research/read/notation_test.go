@@ -98,7 +98,8 @@ func TestNotationInHTMLAndMarkdown(t *testing.T) {
 		wantBlocks(t, mustRead(t, "a.html", "<p>"+markup), want)
 		wantBlocks(t, mustRead(t, "a.md", markup), want)
 	}
-	wantBlocks(t, mustRead(t, "a.md", "It is ~~900~~650, 価格は~~「9万円」~~8万円。"), "It is 650, 価格は8万円。")
+	wantBlocks(t, mustRead(t, "a.md", "It is ~~900~~650, 価格は~~「9万円」~~8万円、送料は~~900~~650円。"),
+		"It is 650, 価格は8万円、送料は650円。")
 }
 
 func TestAPageKeepsItsStatesAndLabels(t *testing.T) {

@@ -9,6 +9,9 @@ import (
 	"github.com/samber/lo"
 )
 
+// ticks are what people type into a printed box.
+var ticks = strings.Fields("X x × ✓ ✔ ✗ ✘ レ")
+
 // drawnCheckBoxes finds the small squares and circles that stand just beside words, as a printed form has them.
 // It blanks the glyphs that tick them.
 func drawnCheckBoxes(shapes []smallShape, glyphs []glyph) (fields []glyph) {
@@ -30,7 +33,7 @@ func drawnCheckBoxes(shapes []smallShape, glyphs []glyph) (fields []glyph) {
 			return (isAfter || isBefore) && s.top < g.base && g.base < s.bottom+g.size/2
 		})
 		written := slices.IndexFunc(glyphs, func(g glyph) bool { return s.holds(g.midX(), g.midY()) })
-		if !labelled || !outlined && !ticked || written >= 0 && !strings.Contains("Xx×✓✔✗✘レ", glyphs[written].text) {
+		if !labelled || !outlined && !ticked || written >= 0 && !slices.Contains(ticks, glyphs[written].text) {
 			continue
 		}
 		if written >= 0 {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/samber/lo"
 )
@@ -121,6 +122,37 @@ func withLimits(glyphs []glyph) []glyph {
 		sign.before = glyphs[start].before
 		glyphs = slices.Replace(glyphs, start, end, sign)
 		i = start
+	}
+	return glyphs
+}
+
+// withScriptsInPlace moves a small number that the file has apart from its line to the glyph that it is raised beside.
+func withScriptsInPlace(glyphs []glyph) []glyph {
+	tries := 300 // Each searches the whole page.
+	adjoins := func(g, next glyph) bool {
+		return math.Abs(next.left-g.right) < 0.3*g.size && math.Abs(next.base-g.base) < 0.7*g.size
+	}
+	var largest float64
+	for i := 0; i < len(glyphs) && tries > 0; i++ {
+		g := glyphs[i]
+		largest = max(largest, g.size)
+		if g.size > 0.85*largest || !unicode.IsDigit(firstRune(g.text)) || adjoins(glyphs[i-1], g) {
+			continue
+		}
+		tries--
+		host := slices.IndexFunc(glyphs[:i], func(h glyph) bool {
+			return g.size < 0.85*h.size && g.base < h.base-0.15*h.size && adjoins(h, g)
+		})
+		if host < 0 || glyphs[host+1].left < g.right-1 && glyphs[host+1].size == g.size { // A formula has its scripts in order.
+			continue
+		}
+		end := i + 1
+		for end < len(glyphs) && glyphs[end].size == g.size && adjoins(glyphs[end-1], glyphs[end]) {
+			end++
+		}
+		glyphs[i].before = noSpace
+		copy(glyphs[host+1:], slices.Concat(glyphs[i:end], glyphs[host+1:i]))
+		i = end - 1
 	}
 	return glyphs
 }

@@ -72,7 +72,8 @@ func (j *joiner) isParted(g glyph) bool {
 	if g.before == noSpace {
 		j.tracking = min(distance, size/4)
 	}
-	isGap := g.before == impliedSpace && (distance > 0.8*size || areDigits && distance > widestSpace*size || j.typesSpaces && distance > 0.22*size)
+	isFar := distance > 0.8*size || areDigits && distance > widestSpace*size
+	isGap := g.before == impliedSpace && (isFar || j.typesSpaces && distance > 0.22*size)
 	if distance > 1.1*size || !j.isWide(g) && (isGap || j.typesSpaces && isBreak) {
 		return true
 	}

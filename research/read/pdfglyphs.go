@@ -63,7 +63,7 @@ func pageOf(d drawing) (page pdfPage) {
 			down = append(down, rule)
 		}
 	}
-	glyphs := withoutRuby(byTurns[main])
+	glyphs := withScriptsInPlace(withoutRuby(byTurns[main]))
 	strikeOut(glyphs, across)
 	glyphs = withLimits(withFractions(glyphs, across))
 	for _, field := range slices.Concat(d.fields, drawnCheckBoxes(d.small, glyphs), drawnIcons(d, glyphs)) {

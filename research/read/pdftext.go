@@ -29,9 +29,12 @@ func pageBlocks(ctx context.Context, pages []pdfPage, headings map[string]int) (
 	for _, page := range pages {
 		margins = append(margins, squeeze(page.slanted))
 	}
-	// A lone page has no running lines, but its header is still set apart.
-	if len(pages) == 1 && edgeOf(pages[0], -1).apart && !endsSentence(edgeOf(pages[0], -1).text) {
-		margins = append(margins, edgeOf(pages[0], -1).text)
+	if len(pages) == 1 { // It has no running lines, but may have a header or a footer all the same.
+		for _, edge := range []edgeLine{edgeOf(pages[0], -1), edgeOf(pages[0], 1)} {
+			if !edge.heads && !endsSentence(edge.text) {
+				margins = append(margins, edge.text)
+			}
+		}
 	}
 	blocks := commonNotices(margins, len(pages))
 	arranger := layout{headings: headings}

@@ -26,11 +26,12 @@ func readPPTX(data []byte) (evidence.Document, error) {
 	links := file.links(main)
 	var blocks []evidence.Block
 	page := box{right: length(child(root, "sldSz"), "cx"), bottom: length(child(root, "sldSz"), "cy")}
+	backdrops := map[string][]string{}
 	var footers []string
 	size := 0
 	for i, n := range elements(child(root, "sldIdLst")) {
 		part := links[attr(n, "r:id")].target
-		s := slide{file: file, links: file.links(part), page: page}
+		s := slide{file: file, links: file.links(part), page: page, backdrops: backdrops}
 		for j, b := range s.read(part) {
 			b.Page = i + 1
 			if j == 0 {
@@ -49,11 +50,12 @@ func readPPTX(data []byte) (evidence.Document, error) {
 }
 
 type slide struct {
-	file    *officeFile
-	links   map[string]link
-	page    box
-	title   string
-	footers []string
+	file      *officeFile
+	links     map[string]link
+	page      box
+	title     string
+	footers   []string
+	backdrops map[string][]string // by part; all slides share it
 }
 
 func (s *slide) read(part string) []evidence.Block {
@@ -63,6 +65,7 @@ func (s *slide) read(part string) []evidence.Block {
 	}
 	body := s.shapes(child(root, "cSld", "spTree"))
 	blocks := append(add(nil, evidence.Block{Kind: evidence.Heading, Level: 1, Text: s.title}), body...)
+	s.footers = append(s.footers, s.backdrop(s.links, "slideLayout", "slideMaster")...)
 	for _, l := range s.links {
 		if l.kind != "notesSlide" {
 			continue
@@ -75,6 +78,23 @@ func (s *slide) read(part string) []evidence.Block {
 		return append(blocks, notes...)
 	}
 	return blocks
+}
+
+// backdrop returns the notices that a slide shows from the parts behind it, which are of some kinds in turn.
+func (s *slide) backdrop(links map[string]link, kinds ...string) []string {
+	behind, found := lo.Find(lo.Values(links), func(l link) bool { return l.kind == lo.FirstOrEmpty(kinds) })
+	if !found || lo.HasKey(s.backdrops, behind.target) {
+		return s.backdrops[behind.target]
+	}
+	lines := slices.Clone(s.backdrop(s.file.links(behind.target), lo.Drop(kinds, 1)...))
+	for _, shape := range findAll(s.file.tree(behind.target), "sp") {
+		text := cellText(slideText(child(shape, "txBody")))
+		if child(shape, "nvSpPr", "nvPr", "ph") == nil && statusWords().MatchString(text) { // A placeholder holds only a prompt.
+			lines = append(lines, text)
+		}
+	}
+	s.backdrops[behind.target] = lo.Take(lines, maxNotices)
+	return s.backdrops[behind.target]
 }
 
 // shapes reads the shapes of a slide or a group.

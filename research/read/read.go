@@ -197,6 +197,7 @@ func (r *Reader) parse(ctx context.Context, f format, data []byte, contentType s
 	}
 	if f != formatXLSX { // A sheet is cited by its heading, which must be the only one.
 		headArticles(doc.Blocks)
+		headWithStatus(doc.Blocks)
 	}
 	dropFootnoteMarks(doc.Blocks)
 	doc.Source.Title = titleOf(doc, f)

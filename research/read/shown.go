@@ -121,7 +121,7 @@ var spokenSigns = map[string]string{"/": "/", "−": "−", "minus": "−", "neg
 // isPictureOfText is true of the picture of a formula or of one sign.
 func isPictureOfText(img *html.Node) bool {
 	alt := attr(img, "alt")
-	isSign := len([]rune(alt)) == 1 && (unicode.In(firstRune(alt), unicode.Sm, unicode.Greek, unicode.No) || strings.Contains("µ°", alt))
+	isSign := len([]rune(alt)) == 1 && (unicode.In(firstRune(alt), unicode.Sm, unicode.Greek, unicode.No) || alt == "µ" || alt == "°")
 	isFormula := isNamed(img, "latex", "tex", "math", "equation") || strings.Contains(attr(img.Parent, "class"), "math")
 	return isSign && isInSentence(img) || alt != "" && isFormula
 }
