@@ -100,16 +100,27 @@ func TestACapInWordsIsKeptAndShownBack(t *testing.T) {
 func TestACapThatIsNotKeptIsSaidNotToBe(t *testing.T) {
 	w := talk(t)
 	w.open(alice, general, "潮力発電を調査して。上限100円", onlyFor(alice), says("「上限100円」は上限にできず"))
+	w.open(alice, general, "--quick you have 2 euros for this: "+topic, says("cannot keep to “you have 2 euros for this”"))
 	w.open(alice, general, "Who built it, for pocket change?", says("could not read that as a cap"))
 	if sent := w.sentOut(); sent != "" {
 		t.Errorf("%s was searched for", sent)
 	}
-	outline := w.outline(alice, general, quickTopic+" max $2")
-	w.wantText("the outline", outline.String(), "did not take “max $2” for a cap")
+	outline := w.outline(alice, general, quickTopic)
 	w.ask(alice, outline, "cut part 1, max €2", says("cannot keep to “max €2”"))
-	if feedback := w.runOf(outline).Feedback; len(feedback) > 0 {
-		t.Errorf("%v was applied without its cap", feedback)
+	w.ask(alice, outline, "do it for pocket change", has(view.Approve), says("could not read that as a cap"))
+	if plans := len(w.model.Requests("plan")); plans != 1 {
+		t.Errorf("%d outlines were paid for", plans)
 	}
+}
+
+func TestAModelReadsACapOrAStopInUnusualWords(t *testing.T) {
+	price := research.Price{In: 0.1, Out: 0.1}
+	w := talk(t, func(w *team) { w.prices = method.Prices{Writer: price, Fast: price} })
+	outline := w.outline(alice, general, "you have 2 dollars for this: "+quickTopic)
+	w.wantText("the outline", outline.String(), "Cap on spending: $2")
+	w.Reply(bob, outline, "the client left, so pull the plug")
+	w.Await(general, says("Cancelled by <@"+bob))
+	w.wantNoText("what was sent out", w.sentOut(), "dollars", "plug")
 }
 
 func TestAReplyIsInTheLanguageOfItsMessage(t *testing.T) {

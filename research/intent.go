@@ -15,7 +15,8 @@ const (
 	IntentWatch    Intent = "watch"    // refreshes on a schedule
 	IntentNote     Intent = "note"     // a fact about the team, for later reports
 	IntentUndo     Intent = "undo"     // the version before
-	IntentSpending Intent = "spending" // what has been spent, or a cap on it
+	IntentSpending Intent = "spending" // what has been spent
+	IntentCap      Intent = "cap"      // a limit on what may be spent
 	IntentStop     Intent = "stop"
 	IntentNothing  Intent = "nothing" // thanks, or talk that needs no reply
 	IntentUnable   Intent = "unable"  // something that Dossier cannot do
@@ -52,8 +53,7 @@ const (
 	PartIsGone     Obstacle = "part-is-gone" // somebody removed it after the message was typed
 	NothingToUndo  Obstacle = "nothing-to-undo"
 	NothingRunning Obstacle = "nothing-running"
-	CapNotRead     Obstacle = "cap-not-read" // it asks for a limit on spending, in words that code cannot read
-	NotRetold      Obstacle = "not-retold"   // no text passed the check in the form or language that was asked for
+	NotRetold      Obstacle = "not-retold" // no text passed the check in the form or language that was asked for
 )
 
 // A Retelling is a checked copy of a result, on the same evidence.

@@ -38,10 +38,12 @@ type Rationed interface {
 	ReportsAtOnce(timeCap time.Duration) int
 }
 
-// A Listener is a Method that can tell a stop in words that Recognise does not know.
+// A Listener is a Method that understands stops and caps in words that Recognise and CapIn do not know.
 type Listener interface {
-	// MeansStop is asked about each message that would otherwise wait for the work under way.
-	MeansStop(ctx context.Context, a Assignment, message string) (bool, error)
+	// IntentOf is asked about feedback, and about each message that would otherwise wait for the work under way.
+	IntentOf(ctx context.Context, a Assignment, message string) (Intent, error)
+	// CapIn is as the function, for the topic of a request that MayNameCap.
+	CapIn(context.Context, Assignment) (SpokenCap, error)
 }
 
 // An Approach is what people are told of a run before any work is done.

@@ -29,6 +29,7 @@ const (
 	CauseDailyCap    Cause = "daily-cap"   // "person" or "workspace"
 	CauseNoPrice     Cause = "no-price"    // none: a dollar budget needs the model's price
 	CauseCurrency    Cause = "currency"    // the words that set a cap in another currency than US dollars
+	CauseCapUnread   Cause = "cap-unread"  // none: a reply limits spending, in words that code cannot read
 	CauseStopped     Cause = "stopped"     // none: somebody stopped an exchange
 	CauseNoReport    Cause = "no-report"   // none: there is no report to change
 	CauseUnchecked   Cause = "unchecked"   // none: a refresh could read none of the sources

@@ -47,7 +47,7 @@ func TestACapIsToldFromAPrice(t *testing.T) {
 		{"max $1", 1, ""},
 		{"keep it under a buck from now on", 1, ""},
 		{"Tides; 50¢ tops", 0.5, "Tides"},
-		{"潮力発電について上限0.3ドルで調べて", 0.3, "潮力発電について"},
+		{"Tides (cost cap $0.75)", 0.75, "Tides"},
 		{"Laptops under $500", 0, "Laptops under $500"},
 		{"Best laptop, max $800", 0, "Best laptop, max $800"},
 		{"Best laptop, budget $1,200", 0, "Best laptop, budget $1,200"},
@@ -63,18 +63,19 @@ func TestACapIsToldFromAPrice(t *testing.T) {
 }
 
 func TestWhatMayBeACapIsNeverPassedOverInSilence(t *testing.T) {
-	for _, text := range []string{"潮力発電。上限100円", "潮力発電について上限100円で調べて", "tides, max €2", "Tides. Budget 0,50 EUR", "tides max £0.40", "tides, max CA$1"} {
+	for _, text := range []string{"潮力発電。上限100円", "tides, max €2", "Tides. Budget 0,50 EUR", "tides max £0.40", "tides, max CA$1"} {
 		if err := (Request{Topic: text}).Validate(); !HasCause(err, CauseCurrency) {
 			t.Errorf("%q is met with %v", text, err)
 		}
 	}
-	for text, want := range map[string]string{
-		"tides max $2": "max $2", "tides max €2": "max €2", "tides, max $10": "max $10", "予算300円で買えるお菓子": "予算300円",
-		"Best laptop, max €800": "", "ノートPC、予算10万円": "", "Storage, max €0.02 per GB": "", `Hosting, "max €2"`: "", "お菓子、「上限100円」": "",
+	for text, want := range map[string]bool{
+		"tides max $2": true, "tides, for no more than €2": true, "tides, max $10": true, "潮力発電について上限100円で調べて": true,
+		"you've got two bucks": true, "費用は三百円まで": true, "30p limit on your fees": true,
+		"tides, max $2": false, "Best laptop, max €800": false, "ノートPC、予算10万円": false, "1080p monitors": false, "tides": false,
 	} {
-		got, err := CapIn(text)
-		if got != (SpokenCap{Rest: text, Doubtful: want}) || err != nil {
-			t.Errorf("CapIn(%q) = %+v, %v", text, got, err)
+		request := Request{Topic: text}
+		if request.Tidy().MayNameCap != want || request.Validate() != nil {
+			t.Errorf("%q became %+v, %v", text, request.Tidy(), request.Validate())
 		}
 	}
 }

@@ -46,8 +46,10 @@ type Request struct {
 	Language string   `json:"language,omitempty"` // ISO 639-1; empty means the topic's
 	Sites    []string `json:"sites,omitempty"`
 	// Since leaves out sources that are dated before this day. Tidy makes it YYYY-MM-DD, from a date, an age or the topic.
-	Since       string       `json:"since,omitempty"`
-	BudgetUSD   float64      `json:"budget_usd,omitempty"`
+	Since     string  `json:"since,omitempty"`
+	BudgetUSD float64 `json:"budget_usd,omitempty"`
+	// MayNameCap is true until a Listener has said whether a sum in the Topic is a cap on spending.
+	MayNameCap  bool         `json:"may_name_cap,omitempty"`
 	AutoApprove bool         `json:"auto_approve,omitempty"`
 	Requester   string       `json:"requester,omitempty"`
 	Place       Place        `json:"place,omitzero"`

@@ -2,6 +2,7 @@ package research
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,10 +13,10 @@ import (
 // Its patterns are for text as it was typed, since the rest of that must stay as it is.
 
 const (
-	// largestCap is the most dollars that words can set as a cap. A larger sum is far more likely the price of what is being researched.
+	// largestCap is the most dollars that code takes for a cap. A larger sum is more likely the price of what is being researched.
 	largestCap = 5
-	// largestDoubtful is the most dollars that anybody is likely to have meant as a cap.
-	largestDoubtful = 20
+	// largestLikely is the most dollars that anybody is likely to have meant as a cap.
+	largestLikely = 20
 	// yenToDollar only tells a cap from a price. No cap is ever converted.
 	yenToDollar = 200
 )
@@ -30,7 +31,7 @@ const (
 	atMost = `(?:at most|up to|no more than|less than|under|below|within|max)`
 	// capWords name a sum as a limit. What follows them decides whether it is one on the work.
 	capWords = `\b(?:please )?(?:max(?:imum)?(?: spend| cost| budget)?(?: of| is)?|(?:spending |cost )?(?:budget|limit)(?: of| is)?|` +
-		`(?:cap|limit)(?: it| this| spending| the cost)?(?: at| of| to)?|spend ` + atMost + `|` +
+		`(?:cost )?(?:cap|limit)(?: it| this| spending| the cost)?(?: at| of| to)?|spend ` + atMost + `|` +
 		`(?:don['’]?t|do not) (?:spend|go) (?:more than|over|above)|` +
 		`(?:keep (?:it|this|spending|(?:the )?costs?)|stay) ` + atMost + `):? ?` + sum + `|` + sum + ` (?:max|cap|budget|limit|at most|tops)\b|` +
 		`(?:上限|予算|最大|費用)[はを:：]? ?` + sum + `(?:まで|以内|以下)?|` + sum + `(?:まで|以内|を上限)`
@@ -38,8 +39,10 @@ const (
 )
 
 var (
-	capClause = regexp.MustCompile(`(?i)(?:` + clauseStart + `|[\s\pZ]*)(` + capWords + `)` +
-		`(?:(` + capTail + clauseEnd + `)|( ?/| per | an? | each))?`)
+	capClause  = regexp.MustCompile(`(?i)(?:` + clauseStart + `|[\s\pZ])(` + capWords + `)` + capTail + clauseEnd)
+	anySum     = regexp.MustCompile(`(?i)` + sum)
+	spelledSum = regexp.MustCompile(`(?i)\b(?:two|three|four|five|six|ten|twenty|thirty|forty|fifty|hundred|few|couple(?: of)?) ` +
+		`(?:dollars|bucks|cents|euros|pounds|pence|quid|yen)\b|\b\d\d?p\b|[一二三四五六七八九十百千](?:円|ドル|セント|ユーロ)`)
 	sumInCap = regexp.MustCompile(`[\d.,]*\d`)
 	inCents  = regexp.MustCompile(`cent|¢|セント`)
 	inYen    = regexp.MustCompile(`yen|jpy|[¥円]`)
@@ -55,33 +58,32 @@ type SpokenCap struct {
 	// USD is the cap, or 0 if there is none. Rest is the message without it.
 	USD  float64
 	Rest string
-	// Doubtful holds words that were left in the message, although their author may have meant them as a cap, and must be told.
-	Doubtful string
 }
 
-// CapIn reads a cap on spending. Its error is a *Problem, for a cap in another currency than US dollars.
+// CapIn reads a cap on spending in its usual words. Its error is a *Problem, for a cap in another currency than US dollars.
 func CapIn(text string) (SpokenCap, error) {
-	found := SpokenCap{Rest: text}
 	for _, match := range capClause.FindAllStringSubmatchIndex(text, -1) {
 		words := text[match[4]:match[5]]
-		startsClause := match[2] >= 0
-		endsClause := match[6] >= 0
-		isRate := match[8] >= 0
-		quoted := strings.ContainsAny(text[:match[4]], "\"“「`") && strings.ContainsAny(text[match[5]:], "\"”」`")
 		dollars, foreign := worth(words)
-		// In the middle of a clause, as in "VPS plans max $5", only a sum too small to be a price is a cap.
-		isCap := endsClause && (dollars < 1 || startsClause && dollars <= largestCap)
+		// In the middle of a clause, as in "VPS plans max $5", only a sum too small to be a price is surely a cap.
+		startsClause := match[2] >= 0
 		switch {
-		case dollars == 0 || dollars > largestDoubtful || isRate || quoted && !endsClause:
-		case !isCap:
-			found.Doubtful = words
+		case dollars == 0 || dollars > largestCap || dollars >= 1 && !startsClause:
 		case foreign:
-			return found, &Problem{Cause: CauseCurrency, Subject: words}
+			return SpokenCap{Rest: text}, &Problem{Cause: CauseCurrency, Subject: words}
 		default:
 			return SpokenCap{USD: dollars, Rest: without(text, match)}, nil
 		}
 	}
-	return found, nil
+	return SpokenCap{Rest: text}, nil
+}
+
+// NamesSmallSum reports whether a text has a sum of money that could be a cap on spending, in whatever words.
+func NamesSmallSum(text string) bool {
+	return spelledSum.MatchString(text) || slices.ContainsFunc(anySum.FindAllString(text, -1), func(words string) bool {
+		dollars, _ := worth(words)
+		return dollars <= largestLikely
+	})
 }
 
 // worth returns the sum that some words name. If it is foreign, that is only about so many dollars.

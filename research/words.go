@@ -113,6 +113,7 @@ func (r Request) withSpokenSettings() Request {
 		r.Topic = spoken.Rest
 		r.BudgetUSD = cmp.Or(r.BudgetUSD, spoken.USD)
 	}
+	r.MayNameCap = r.BudgetUSD == 0 && NamesSmallSum(r.Topic)
 	hurried, rest := hurryIn(r.Topic)
 	if hurried && rest != "" && r.Kind == KindResearch {
 		r.Topic = rest

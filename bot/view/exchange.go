@@ -61,7 +61,6 @@ func (t *thread) exchange(exchange research.Exchange) {
 		post.Text = render.Advice(exchange.Problem, string(t.voice))
 		doc.Para(t.line(requestOf, t.person(exchange.By), blocks.Text(post.Text))...)
 	}
-	doc.Note(t.doubtfulCap(exchange.Text))
 	t.add(post, &doc)
 	if t.madeThisVersion(exchange) {
 		t.currentFiles()

@@ -34,9 +34,6 @@ var (
 	noteUnused = words{
 		En: "I have no model here, and a digest of quotes cannot use it. Written reports will.",
 		Ja: "モデルが未設定のため、引用のダイジェストには反映されません。モデルで執筆するレポートに反映します。"}
-	notACap = words{
-		En: "I did not take “%s” for a cap on my spending. To set one, send it by itself, like “max $0.50”.",
-		Ja: "「%s」は費用の上限としては扱っていません。上限を決めるには「上限0.5ドル」とだけ送ってください。"}
 	forgetLabel = words{En: "Forget", Ja: "メモを削除"}
 
 	// NothingRunning answers a stop that found no work.
@@ -53,9 +50,6 @@ var obstacles = map[research.Obstacle]words{
 	research.PartIsGone:     {En: "That part has already been removed, so nothing changed.", Ja: "その節はすでに削除されているため、変更していません。"},
 	research.NothingToUndo:  {En: "There is no change to undo.", Ja: "取り消せる変更はありません。"},
 	research.NothingRunning: NothingRunning,
-	research.CapNotRead: {
-		En: "I could not read that as a cap on my spending, so I did nothing. Give it in US dollars, like “max $0.50”.",
-		Ja: "費用の上限として読み取れなかったため、何も実行していません。「上限0.5ドル」のように米ドルで指定してください。"},
 	research.NotRetold: {
 		En: "No text in that form or language passed the check, so I have no copy to give. The original is unchanged.",
 		Ja: "指定の形式や言語で照合を通る文章を作成できませんでした。元の内容は変更していません。"},
@@ -123,20 +117,12 @@ func (v voice) total(t research.Total) string {
 	return dotted(render.Tokens(t.Tokens, string(v)), render.Dollars(t.USD))
 }
 
-// Cap says what a run may spend if somebody has set that, or else which words were not taken for a cap.
+// Cap says what a run may spend, if somebody has set that.
 func Cap(run research.Run) string {
-	if run.Request.BudgetUSD > 0 {
-		return spendingCap.In(run.Language, render.Dollars(run.Request.BudgetUSD))
-	}
-	return voice(run.Language).doubtfulCap(run.Request.Topic + "\n" + lo.LastOrEmpty(run.Feedback).Text)
-}
-
-func (v voice) doubtfulCap(message string) string {
-	spoken, _ := research.CapIn(message) // One in another currency has been refused.
-	if spoken.Doubtful == "" {
+	if run.Request.BudgetUSD == 0 {
 		return ""
 	}
-	return v.text(notACap, spoken.Doubtful)
+	return spendingCap.In(run.Language, render.Dollars(run.Request.BudgetUSD))
 }
 
 // retelling posts a copy's summary. The whole of a translation is in its files.

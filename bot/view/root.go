@@ -184,8 +184,12 @@ func (t *thread) failure() {
 	var doc blocks.Doc
 	advice := "⚠️ " + render.Advice(t.run.Problem, t.run.Language)
 	doc.Para(blocks.Text(advice))
-	doc.Note(t.text(progressKept))
-	doc.Buttons(t.button(Retry, retryLabel, Ref{}).WithStyle(slack.StylePrimary), t.deleteButton())
+	if research.HasCause(t.run.Problem, research.CauseCurrency, research.CauseCapUnread) { // Only other words can help.
+		doc.Buttons(t.deleteButton())
+	} else {
+		doc.Note(t.text(progressKept))
+		doc.Buttons(t.button(Retry, retryLabel, Ref{}).WithStyle(slack.StylePrimary), t.deleteButton())
+	}
 	t.add(t.reply("failure/"+strconv.Itoa(t.run.Failures), advice), &doc)
 }
 

@@ -26,6 +26,7 @@ var files embed.FS
 // Prompts are this stage's templates.
 var Prompts = research.Prompts{Files: files, Data: map[string]any{
 	"schedule": scheduling{}, "weigh": weighing{}, "revise": revising{}, "route": routing{}, "translate": translating{},
+	"cap": capping{},
 }}
 
 // An Amender works on one exchange of one run.

@@ -65,8 +65,8 @@ func (a Amender) respond(ctx context.Context, message research.Exchange, wanted 
 		return replying(research.Reply{Intent: wanted.intent})
 	case research.IntentWatch:
 		return a.orderWatch(ctx, message.Text)
-	case intentCap:
-		return replying(research.Reply{Intent: research.IntentSpending, Obstacle: research.CapNotRead})
+	case research.IntentCap: // Code has taken any that it can read.
+		return research.Outcome{}, &research.Problem{Cause: research.CauseCapUnread}
 	case research.IntentNote, research.IntentUndo, research.IntentSpending, research.IntentStop, research.IntentNothing, research.IntentUnable:
 		return replying(research.Reply{Intent: wanted.intent})
 	}

@@ -66,9 +66,6 @@ var routeTask = stage.Task[routing, routeReply]{
 	},
 }
 
-// intentCap is a limit on the bot's spending. Code has taken any that it can read, and no model's reading of a sum is trusted.
-const intentCap research.Intent = "cap"
-
 // A wish is what a message asks for, with the details that its intent needs.
 type wish struct {
 	intent research.Intent
@@ -135,13 +132,6 @@ func (a Amender) route(ctx context.Context, message research.Exchange, before co
 		}
 	}
 	return wanted, err
-}
-
-// MeansStop reports whether a message that arrived during the work asks for that to end.
-func MeansStop(ctx context.Context, kit stage.Kit, brief stage.Brief, message string) (bool, error) {
-	// A stop must be heard however much has been spent.
-	reply, err := routeTask.Ask(research.Spending(ctx, research.ForChecks), kit, routing{Brief: brief, Message: message, Busy: true})
-	return research.Intent(stage.Choice(reply.Kind)) == research.IntentStop, err
 }
 
 // standalone returns a report's claims, each cell with its row and column in front.

@@ -3,6 +3,7 @@ package amend
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ type translateReply struct {
 var translateTask = stage.Task[translating, translateReply]{
 	Name: "translate", Writer: true, Uncut: true,
 	Room: func(t translating) int {
-		return stage.RoomFor(t.Language, 2*evidence.Words(strings.Join(t.Lines, " ")))
+		return stage.RoomFor(t.Language, evidence.Words(strings.Join(t.Lines, " ")))
 	},
 	Usable: func(t translating, r translateReply) bool { return len(r.Lines) == len(t.Lines) },
 }
@@ -80,6 +81,14 @@ func (t translator) report(ctx context.Context, original research.Report) (resea
 // lines returns the translations that pass the check, by their originals.
 func (t translator) lines(ctx context.Context, task translating) (map[string]string, error) {
 	reply, err := translateTask.Ask(ctx, t.kit, task)
+	if errors.Is(err, research.ErrTooLarge) && len(task.Lines) > 1 { // The model's window is small.
+		halves, err := stage.Each(lo.Chunk(task.Lines, (len(task.Lines)+1)/2), func(_ int, half []string) (map[string]string, error) {
+			part := task
+			part.Lines = half
+			return t.lines(ctx, part)
+		})
+		return lo.Assign(halves...), err
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -116,32 +114,6 @@ func (e *Engine) StopWork(ctx context.Context, place research.Place, stop resear
 	return len(meant) > 0, err
 }
 
-// listening returns a task for each message that waits behind other work, since one that means stop cannot wait its turn.
-func (o *owner) listening(r journal.Record) (tasks []*task) {
-	listener, listens := o.engine.config.Method.(research.Listener)
-	if !listens || r.Stopping || r.Status != research.Working && r.Finished.IsZero() {
-		return nil
-	}
-	for i, exchange := range r.Exchanges {
-		itsTurn := !r.Finished.IsZero() && i == r.PendingExchange()
-		if exchange.Settled() || exchange.Text == "" || itsTurn {
-			continue
-		}
-		name := fmt.Sprint("listen/", i)
-		tasks = append(tasks, &task{name: name, payer: exchange.By, do: func(ctx context.Context, a research.Assignment) error {
-			stops, err := listener.MeansStop(ctx, a, exchange.Text)
-			if !stops {
-				return err
-			}
-			return o.engine.Send(ctx, r.ID, research.Event{ID: stopID(exchange), Kind: research.EventStop, By: exchange.By})
-		}})
-	}
-	return tasks
-}
-
-// stopID names the stop that a message turned out to be.
-func stopID(e research.Exchange) string { return e.ID + "/stop" }
-
 // Notes returns the notes of the channels that pass a test, newest first.
 func (e *Engine) Notes(ctx context.Context, in func(channel string) bool) ([]research.Entry, error) {
 	return e.Find(ctx, "", func(entry research.Entry) bool { return entry.Kind == research.KindNote && in(entry.Place.Channel) }, 0)
@@ -193,33 +165,6 @@ func (e *Engine) settled(ctx context.Context, id string) (research.Run, error) {
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
-}
-
-// takeCap moves a cap on spending from a message's words to the run, where it holds from now on.
-// It reports whether there is more to the message.
-func (o *owner) takeCap(r *journal.Record, e *research.Event) bool {
-	if e.Kind != research.EventMessage && e.Kind != research.EventRevise {
-		return true
-	}
-	spoken, err := research.CapIn(e.Text)
-	if spoken.USD == 0 && err == nil {
-		return true
-	}
-	capped := r.Request
-	capped.BudgetUSD = spoken.USD
-	exchange := exchangeOf(r, *e)
-	if err := cmp.Or(err, o.engine.config.Method.Accept(capped)); err != nil {
-		exchange.Problem = research.ProblemOf(err)
-		r.Exchanges = append(r.Exchanges, exchange)
-		return false
-	}
-	r.Request = capped
-	e.Text = spoken.Rest
-	if spoken.Rest == "" {
-		exchange.Reply = &research.Reply{Intent: research.IntentSpending, CapUSD: spoken.USD}
-		r.Exchanges = append(r.Exchanges, exchange)
-	}
-	return spoken.Rest != ""
 }
 
 // exchangeOf returns a message or a refresh as an exchange that has no outcome yet.

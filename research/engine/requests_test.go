@@ -53,6 +53,7 @@ func (w *world) everyTask(topic string) {
 	}
 	quote := research.Attachment{Name: "quote.md", Ref: "quote"}
 	w.drive(w.start(research.Request{Topic: topic, Depth: research.Quick, AutoApprove: true, Attachments: []research.Attachment{quote}}))
+	w.drive(w.start(research.Request{Kind: research.KindAsk, Topic: "100円で何が買える？"}))
 	if check := w.drive(w.start(research.Request{Kind: research.KindCheck, Topic: fact})); check.Verdict == nil {
 		w.Errorf("a check failed: %v", check.Problem)
 	}

@@ -14,7 +14,10 @@ func (o *owner) wanted(r journal.Record) []*task {
 	method := o.engine.config.Method
 	payer := r.Request.Requester
 	prepare := &task{name: fmt.Sprint("prepare/", len(r.Outlines)), payer: payer, do: method.Prepare}
+	readCap := o.capTask(r)
 	switch {
+	case readCap != nil:
+		return []*task{readCap}
 	case r.Status == research.Planning:
 		return []*task{{name: fmt.Sprint("plan/", len(r.Outlines)), payer: payer, do: o.plan, fail: o.fail}, prepare}
 	case r.OpenProposal() != nil:
@@ -44,7 +47,7 @@ func (o *owner) plan(ctx context.Context, a research.Assignment) error {
 	var plan research.Plan
 	if !undoes {
 		var err error
-		if plan, err = o.engine.config.Method.Plan(ctx, a); err != nil {
+		if plan, err = o.replan(ctx, a); err != nil {
 			return err
 		}
 	}

@@ -209,10 +209,16 @@ func (m Method) Answer(ctx context.Context, a research.Assignment) (research.Out
 	return amend.Amender{Investigator: in, Run: a.Run, Memory: a.Memory}.Open(ctx)
 }
 
-// MeansStop implements research.Listener.
-func (m Method) MeansStop(ctx context.Context, a research.Assignment, message string) (bool, error) {
+// IntentOf implements research.Listener.
+func (m Method) IntentOf(ctx context.Context, a research.Assignment, message string) (research.Intent, error) {
 	in, _ := m.investigator(a)
-	return amend.MeansStop(ctx, in.Kit, in.Brief, message)
+	return amend.IntentOf(ctx, in.Kit, in.Brief, message)
+}
+
+// CapIn implements research.Listener.
+func (m Method) CapIn(ctx context.Context, a research.Assignment) (research.SpokenCap, error) {
+	in, _ := m.investigator(a)
+	return amend.CapIn(ctx, in.Kit, a.Run.Request.Topic)
 }
 
 // Check rules on the run's claim, or on those of its documents.

@@ -68,6 +68,9 @@ var advice = map[research.Cause]phrase.Text{
 		En: "I cannot keep to “{}”, since I count spending in US dollars, so I did nothing. Ask again with a cap like “max $0.50”. " +
 			"If that sum is part of the topic, put it in quotes.",
 		Ja: "費用は米ドルで管理しているため「{}」は上限にできず、何も実行していません。「上限0.5ドル」のように指定して、もう一度依頼してください。金額がトピックの一部なら「」で囲んでください。"},
+	research.CauseCapUnread: {
+		En: "I could not read that as a cap on my spending, so I did nothing. Send the cap by itself, in US dollars, like “max $0.50”.",
+		Ja: "費用の上限として読み取れなかったため、何も実行していません。「上限0.5ドル」のように、米ドルで上限だけを送ってください。"},
 	research.CauseStopped: {
 		En: "This was stopped, and the report is unchanged. Ask again if you still want it.",
 		Ja: "停止されたため、レポートは変更されていません。必要であればもう一度依頼してください。"},

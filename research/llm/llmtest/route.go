@@ -2,9 +2,12 @@ package llmtest
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 var doubting = regexp.MustCompile(`(?i)come from|out of date|outdated|wrong|are you sure|really|根拠|古い|間違|本当`)
@@ -29,6 +32,17 @@ var intents = []struct {
 }
 
 var pronoun = regexp.MustCompile(`(?i)\b(?:s?he|this|it)\b|彼女?|これ`)
+
+var allowance = regexp.MustCompile(`you have (\d+) (dollars|euros) for this`)
+
+// spendingCap knows one way to set a cap that code does not.
+func spendingCap(p *prompt) object {
+	found := allowance.FindStringSubmatch(p.field("Request"))
+	if found == nil {
+		return object{"words": "", "amount": 0, "currency": ""}
+	}
+	return object{"words": found[0], "amount": json.Number(found[1]), "currency": lo.Ternary(found[2] == "euros", "EUR", "USD")}
+}
 
 // translate cannot, and so gives each line back as it is.
 func translate(p *prompt) object { return object{"lines": itemsOf(p.fenced("text"))} }

@@ -10,7 +10,8 @@ var tasks = map[string]func(*prompt) object{
 	"rows": listRows, "cells": fillCells, "reshape": reshape, "claims": listClaims,
 	"schedule": schedule, "weigh": weigh, "revise": revise,
 	"judge": judge, "repair": repair, "rule": rule, "hop": hop, "route": route,
-	"translate": translate, "propose": propose,
+	"translate": translate,
+	"cap":       spendingCap, "propose": propose,
 }
 
 func probe(*prompt) object { return object{"words": []string{"ebb", "flood", "moon"}} }
