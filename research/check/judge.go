@@ -52,6 +52,7 @@ const (
 	Formula     Fault = "formula"     // a formula cannot be redone, has an unknown operand or gives another result
 	Assumption  Fault = "assumption"  // a figure of the writer's own is not worded as one
 	Name        Fault = "name"        // a listing has a setting, flag or function that no passage has
+	Length      Fault = "length"      // a listing has too many lines
 	Unsupported Fault = "unsupported" // the judge refused it
 	Dangling    Fault = "dangling"    // it leans on a sentence that may go
 )

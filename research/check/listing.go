@@ -3,6 +3,7 @@ package check
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/samber/lo"
@@ -12,7 +13,7 @@ import (
 )
 
 // longestListing is in lines. A longer one is a program, which nobody should take from a report unrun.
-const longestListing = 25
+const longestListing = 40
 
 var (
 	// technicalName matches what a listing cannot have made up: a setting (work_mem), a flag (--all) or a called function (now).
@@ -53,7 +54,7 @@ func (p *parser) fenced(lines []string) (rest []string) {
 		return strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(line, indent), "\t", "    "), " ")
 	})
 	text := strings.Trim(withoutAddresses(strings.Map(printable, strings.Join(code, "\n"))), "\n")
-	if strings.TrimSpace(text) != "" && len(code) <= longestListing {
+	if strings.TrimSpace(text) != "" {
 		marked := p.claim(mark)
 		listing := Claim{Kind: Listing, Text: text, Quotes: marked.Quotes, Assumed: marked.Assumed}
 		p.blocks = append(p.blocks, Block{Kind: Code, Claims: []Claim{listing}})
@@ -82,6 +83,8 @@ func (g *Grounds) groundListing(c Claim) (Claim, Flaw) {
 	switch {
 	case len(unknown) > 0:
 		return c, Flaw{Name, strings.Join(lo.Uniq(unknown), ", ")}
+	case strings.Count(c.Text, "\n") >= longestListing:
+		return c, Flaw{Length, strconv.Itoa(longestListing)}
 	case len(cited) == 0:
 		return c, Flaw{Fault: Uncited}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // ownFigure matches the words that tell a reader that a figure is the writer's own, in English and Japanese.
-var ownFigure = regexp.MustCompile(`(?i)\b(?:assum\w*|suppos\w*|if|say|try|example|e\.g|such as|` +
+var ownFigure = regexp.MustCompile(`(?i)\b(?:assum\w*|suppos\w*|if|say|try\w*|example|e\.g|such as|` +
 	`suggest\w*|propos\w*|start\w*|illustrat\w*|hypothetic\w*)\b` +
 	`|仮定|仮に|想定|とすると|とすれば|場合|例え|たとえば|目安|推奨|提案|試[すし]`)
 

@@ -199,3 +199,12 @@ func TestAFigureThatACalculationOnlyMentionsBringsNoFormula(t *testing.T) {
 		}
 	}
 }
+
+func TestAListingThatIsTooLongGoesToRepairAndIsCounted(t *testing.T) {
+	judge := new(scriptedJudge)
+	blocks := Parse("```\n"+strings.Repeat("open\n", longestListing+1)+"```\n[S1]", tides)
+	_, tally, err := Verify(t.Context(), judge, blocks, NewGrounds(tides, ""))
+	if err != nil || tally != (Tally{Checked: 1, Removed: 1}) || judge.flaws[0].Fault != Length {
+		t.Errorf("the tally is %+v and the flaws are %+v, %v", tally, judge.flaws, err)
+	}
+}
