@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -68,12 +69,15 @@ type pageCache struct {
 	bySource *cache[*page]
 	// begun says when the reading of a page that is still under way began.
 	begun sync.Map
+	// cutting has a place for each core. Many searches bring hundreds of pages at once, and if all of those took
+	// turns at the cores, so would whatever cannot wait: an acknowledgement to Slack, or the renewal of a lease.
+	cutting chan struct{}
 }
 
 func newPageCache(reader *read.Reader) *pageCache {
 	return &pageCache{
 		reader: reader, pages: newCache(cacheBytes, (*page).size), searches: newCache(cacheBytes, sizeOf),
-		bySource: newCache(cacheBytes, (*page).size),
+		bySource: newCache(cacheBytes, (*page).size), cutting: make(chan struct{}, runtime.GOMAXPROCS(0)),
 	}
 }
 
@@ -94,7 +98,11 @@ func (s *pageCache) cut(
 	ctx context.Context, source evidence.Source, text string, parse func(evidence.Source, string) evidence.Document,
 ) *page {
 	key := evidence.Hash(source.URL, source.Provider, source.Title, source.Date, text)
-	p, _ := s.pages.load(ctx, key, request{}, func() (*page, error) { return s.remember(newPage(parse(source, text))), nil })
+	p, _ := s.pages.load(ctx, key, request{}, func() (*page, error) {
+		s.cutting <- struct{}{}
+		defer func() { <-s.cutting }()
+		return s.remember(newPage(parse(source, text))), nil
+	})
 	return p // nil too if ctx has ended
 }
 

@@ -2,6 +2,8 @@ package source
 
 import (
 	"context"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"dossier/research"
+	"dossier/research/evidence"
 )
 
 func TestAQueryCannotCommandTheEngine(t *testing.T) {
@@ -70,6 +73,22 @@ func TestStoppingOneRunDoesNotFailAnotherThatSharesItsSearch(t *testing.T) {
 		synctest.Wait()
 		if got, err := c.load(t.Context(), "key", request{}, func() (int, error) { return 7, nil }); got != 7 || err != nil {
 			t.Errorf("load = %d, %v", got, err)
+		}
+	})
+}
+
+func TestNoMorePagesAreCutAtOnceThanThereAreCores(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pages := newPageCache(nil)
+		start := time.Now()
+		each(3*runtime.GOMAXPROCS(0), func(i int) {
+			pages.cut(t.Context(), evidence.Source{}, strconv.Itoa(i), func(evidence.Source, string) evidence.Document {
+				time.Sleep(time.Second)
+				return evidence.Document{}
+			})
+		})
+		if took := time.Since(start); took != 3*time.Second {
+			t.Errorf("three pages for each core took %v", took)
 		}
 	})
 }
