@@ -25,9 +25,9 @@ type Method interface {
 	Prepare(context.Context, Assignment) error
 	// Report takes an approved outline to a report. If the Assignment is Stopping, it returns what is checked already.
 	Report(context.Context, Assignment) (Outcome, error)
-	// Answer answers the run's question, and Check rules on its claim.
+	// Answer answers the run's question, and Verdict rules on its claim.
 	Answer(context.Context, Assignment) (Outcome, error)
-	Check(context.Context, Assignment) (Outcome, error)
+	Verdict(context.Context, Assignment) (Outcome, error)
 	// Amend deals with the run's PendingExchange. Its outcome is an Answer, a Reply, or a Patch with the Report that results.
 	Amend(context.Context, Assignment) (Outcome, error)
 }

@@ -112,6 +112,12 @@ type Frontend interface {
 	Open(ctx context.Context, a Attachment) (evidence.Document, error)
 }
 
+// A Gatekeeper is a Frontend whose runs have a Place. Without one, such a run reads only what is for everyone.
+type Gatekeeper interface {
+	// Clear says what a run may read now. It is asked before every task, since audiences and memberships change.
+	Clear(ctx context.Context, run Run) (Clearance, error)
+}
+
 // An Alerter is a Frontend that can tell a run's people of a problem while the store takes no writes.
 // Its run waits for a full store to have room. The run of any other Frontend ends with ErrFull.
 type Alerter interface {

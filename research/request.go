@@ -75,7 +75,7 @@ type Card struct {
 	Share string `json:"share"`
 }
 
-// A Place is where a run is shown. A terminal's run has none.
+// A Place is where a run is shown. A run with none is the operator's own, as in the terminal, and may read every private source.
 type Place struct {
 	Channel string `json:"channel,omitempty"`
 	// Thread is set if the run lives in a thread that a person began.

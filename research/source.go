@@ -89,9 +89,3 @@ type Channel struct {
 	Name string
 	Source
 }
-
-// A Gatekeeper is a Frontend whose runs have a Place. Without one, such a run reads only what is for everyone.
-type Gatekeeper interface {
-	// Clear says what a run may read now. It is asked before every task, since audiences and memberships change.
-	Clear(ctx context.Context, run Run) (Clearance, error)
-}

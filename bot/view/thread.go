@@ -1,5 +1,5 @@
 // Package view says what Slack should show: a run's thread, the modals and the
-// lists. Its functions are pure; package bot does the writing.
+// lists. Its functions are pure; package thread writes the threads, and package bot the rest.
 package view
 
 import (

@@ -111,8 +111,8 @@ type Drafts struct {
 	released research.Report
 }
 
-// Write prepares all parts and the summary to be written side by side.
-func (c *Composer) Write(ctx context.Context, story Storyline, released research.Report) *Drafts {
+// PlanDrafts lists the parts and the summary, and calls no model yet.
+func (c *Composer) PlanDrafts(ctx context.Context, story Storyline, released research.Report) *Drafts {
 	d := &Drafts{storyline: story, released: released}
 	summary := Part{Section: research.SummaryID, Words: summaryWords(c.material.Words)}
 	for _, part := range slices.Concat(story.Parts, []Part{summary}, story.Overview) {

@@ -79,7 +79,7 @@ func (d *desk) report() (research.Report, compose.Review) {
 	if err != nil {
 		d.Fatal(err)
 	}
-	drafts := d.composer.Write(ctx, story, research.Report{})
+	drafts := d.composer.PlanDrafts(ctx, story, research.Report{})
 	report, err := d.composer.Check(ctx, drafts, func(research.Report) error { return nil })
 	if err != nil {
 		d.Fatal(err)

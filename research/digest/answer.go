@@ -71,9 +71,9 @@ func closest(question string, paragraphs []evidence.Passage) []evidence.Passage 
 	return lo.Take(lo.Filter(ranked, func(p evidence.Passage, _ int) bool { return share(p) == best }), most)
 }
 
-// Check finds a claim supported where a source has it as whole sentences, and contradicted
+// Verdict finds a claim supported where a source has it as whole sentences, and contradicted
 // where one says the same but for a figure. The newest such source decides.
-func (m Method) Check(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+func (m Method) Verdict(ctx context.Context, a research.Assignment) (research.Outcome, error) {
 	found, err := m.Gatherer.For(a).Typed(ctx, gather.Search{Limit: searchPassages, Vital: true}, a.Run.Request.Topic)
 	if err != nil {
 		return research.Outcome{}, err

@@ -29,11 +29,11 @@ func (o *owner) wanted(r journal.Record) []*task {
 	case r.Status == research.Working && r.Request.Kind == research.KindAsk:
 		return []*task{o.resultTask("ask", payer, method.Answer)}
 	case r.Status == research.Working && r.Request.Kind == research.KindCheck:
-		return []*task{o.resultTask("check", payer, method.Check)}
+		return []*task{o.resultTask("check", payer, method.Verdict)}
 	case r.Status == research.Working:
-		write := o.resultTask("write", payer, method.Report)
-		write.report = true
-		return []*task{write}
+		report := o.resultTask("report", payer, method.Report)
+		report.report = true
+		return []*task{report}
 	case (r.Status == research.Done || r.Status == research.Stopped) && r.PendingExchange() >= 0:
 		return []*task{o.exchangeTask(r.PendingExchange(), r.Exchanges[r.PendingExchange()].By)}
 	}

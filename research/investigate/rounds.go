@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// rankingQueries is how many queries a reader gives. All rank the pages in hand, and one or two that those do not meet go to a provider.
+	// rankingQueries is how many queries a reader gives. All rank the pages in hand, and of those that these do not meet,
+	// the first Effort.Queries go to a provider.
 	rankingQueries = 3
 	// relevanceFloor is the share of the best score below which a passage is about something else.
 	relevanceFloor = 0.25

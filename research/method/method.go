@@ -1,5 +1,6 @@
 // Package method is the research.Method that asks a model: read widely, decide once, write side by side.
-// Start at [Method.Plan], which makes the outline, and [Method.Report], which names every later stage and what it is given.
+// Start at [Method.Plan], which makes the outline, and go on to [Method.Report], which calls the later stages in order.
+// The table in docs/method.md gives the function of each.
 package method
 
 import (
@@ -85,8 +86,8 @@ func (m Method) Prepare(ctx context.Context, a research.Assignment) error {
 	if err := in.ChoosePerspectives(ctx); err != nil {
 		return err
 	}
-	in, load := m.investigator(a)
-	if load.slowed { // a scarce allowance is kept for reports that are wanted
+	in, load := m.investigator(a) // sized again, now that the limit may be known
+	if load.slowed {              // a scarce allowance is kept for reports that are wanted
 		return nil
 	}
 	outline := a.Run.Outline()
@@ -133,7 +134,7 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 		return research.Outcome{}, err
 	}
 
-	// Investigate: the perspectives and the sections question the sources, and keep passages in a notebook.
+	// Perspectives, Read and Notebook: the interviewers and the sections question the sources, and keep passages.
 	// Beside them a grid, if there is one, is researched and checked cell by cell.
 	notebook, err := investigateOutline(ctx, in, a.Run, outline)
 	if err != nil {
@@ -144,15 +145,16 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 		return research.Outcome{}, in.Sources.NothingFound(in.Kit.Gaps.List())
 	}
 
-	// Decide: one call reads the whole notebook, and fixes the answer, its figures and the parts.
+	// Storyline: one call reads the whole notebook, and fixes the answer, its figures and the parts.
 	writer := notebook.composer(in, a.Run)
 	story, err := storyline(ctx, writer, load)
 	if err != nil {
 		return research.Outcome{}, err
 	}
 
-	// Write and check every part side by side, releasing sections in order. Beside the check, review the whole.
-	drafts := writer.Write(ctx, story, notebook.released(a.Run))
+	// Write, Check and Review. Each part is written when it is first needed, so all are written and checked side by side,
+	// and sections are released in order. The review reads the unchecked whole meanwhile.
+	drafts := writer.PlanDrafts(ctx, story, notebook.released(a.Run))
 	if load.tight {
 		drafts.PutSummaryLast()
 	}
@@ -221,8 +223,8 @@ func (m Method) CapIn(ctx context.Context, a research.Assignment) (research.Spok
 	return amend.CapIn(ctx, in.Kit, a.Run.Request.Topic)
 }
 
-// Check rules on the run's claim, or on those of its documents.
-func (m Method) Check(ctx context.Context, a research.Assignment) (research.Outcome, error) {
+// Verdict rules on the run's claim, or on those of its documents.
+func (m Method) Verdict(ctx context.Context, a research.Assignment) (research.Outcome, error) {
 	in, _ := m.investigator(a)
 	if a.Run.Request.ChecksDocuments() {
 		return grid.Researcher{Kit: in.Kit, Sources: in.Sources, Brief: in.Brief}.CheckDocuments(ctx, in.Effort.Notebook)

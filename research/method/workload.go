@@ -79,7 +79,8 @@ func (m Method) fullWorkload(depth research.Depth) workload {
 }
 
 // workload is the full one, cut down to the rate limits and to what the assignment may spend.
-// It is among the inputs of stored steps, so it depends on nothing that can change under one outline.
+// It is among the inputs of stored steps, so it depends on nothing that can change under one outline:
+// the rate limits are learnt until the first outline is made, and then stay as it recorded them.
 func (m Method) workload(a research.Assignment, outline research.Outline) workload {
 	allowances := m.allowances(a.Run)
 	w := m.fullWorkload(a.Run.Request.Depth)
