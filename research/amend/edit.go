@@ -54,12 +54,11 @@ func (r *reviser) replace(old, claim check.Claim) {
 	}
 }
 
-func (r *reviser) drop(e edit) {
+func (r *reviser) drop(claim check.Claim) {
 	count := len(r.report.Claims())
-	r.report = r.report.Replaced(map[string][]check.Claim{e.target.ID: nil})
+	r.report = r.report.Replaced(map[string][]check.Claim{claim.ID: nil})
 	r.report.Tally.Removed += count - len(r.report.Claims())
-	r.retired = append(r.retired, check.Cited([]check.Claim{e.target}, r.read)...)
-	r.quoteAgainst(e.target, e.news)
+	r.retired = append(r.retired, check.Cited([]check.Claim{claim}, r.read)...)
 }
 
 // add puts a claim after another, unless the report says it already. What follows a cell or a listing gets a paragraph of its own.

@@ -145,7 +145,7 @@ func (r *reviser) revising(doubted suspects, fresh []evidence.Passage) (revising
 	return task, fresh
 }
 
-// An edit puts an unchecked claim in the place of its target, or with an ID of its own after it. With no text it drops the target.
+// An edit puts an unchecked claim in the place of its target, or with an ID of its own after it. With no text it rejects the target.
 type edit struct {
 	target, claim check.Claim
 	// news are the new passages that it is made for.
@@ -196,7 +196,7 @@ func (r *reviser) callsFor(e edit, doubted suspects) bool {
 		return e.adds() || !slices.ContainsFunc(r.table.cells, func(cell check.Claim) bool { return cell.ID == e.target.ID })
 	case e.adds():
 		return len(e.news) > 0
-	case e.claim.Text == "": // A quote that has gone does not show that a fact is false. Reasoning goes with its premises.
+	case e.claim.Text == "": // A quote that has gone does not show that a fact is false.
 		return isSuspect && len(e.news) > 0 && (!s.Lost || s.Outdated)
 	}
 	return isSuspect || len(e.news) > 0 || e.claim.IsReasoned()

@@ -16,7 +16,7 @@ import (
 // refresh holds a report against its sources as they are today, and against what its questions find today.
 //
 // Code finds the quotes that have gone and the sentences that are new. The fast model weighs those, and the writer is called
-// only if any of it bears on the report. A claim changes or goes only for a passage that speaks against it; otherwise it is marked.
+// only if any of it bears on the report. A claim is corrected or marked, and never removed.
 // After an error nothing is kept, so whatever was new is still new the next time.
 func (a Amender) refresh(ctx context.Context, condition string) (amendment, error) {
 	today, unread, err := a.lookAgain(ctx)
@@ -133,10 +133,8 @@ func (r *reviser) account(before research.Report) []research.ClaimChange {
 	answer := lo.FirstOrEmpty(before.Summary.Claims())
 	for _, claim := range before.Claims() {
 		was := old[claim.ID]
-		is, stands := now[claim.ID]
+		is := now[claim.ID]
 		switch {
-		case !stands:
-			tell(research.ClaimChange{Change: research.Removed, Before: was, Against: r.against[claim.ID]})
 		case is.Text != was.Text:
 			isAnswer := r.told.AnswerChanged && claim.ID == answer.ID
 			tell(research.ClaimChange{Change: research.Changed, Before: was, After: is, IsAnswer: isAnswer})

@@ -1,10 +1,14 @@
 package amend
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/samber/lo"
 
 	"dossier/research"
 	"dossier/research/check"
@@ -58,6 +62,85 @@ func TestACalculationFollowsItsCorrectedPremiseOrIsMarked(t *testing.T) {
 	}
 }
 
+func TestNewsDeletesNoClaimWhateverTheWriterSays(t *testing.T) {
+	texts := []string{"The Orlen crane lifts 12 tonnes.", "It needs two operators."}
+	cited := stagetest.Page("Crane", texts...).Passages()
+	claims := check.NewGrounds(cited, "").Sound("The Orlen crane lifts 12 tonnes [S1]. It needs two operators [S1].")
+	var run research.Run
+	run.Request.Topic = "cranes"
+	run.Report.Sections = []research.Section{{ID: "a", Blocks: check.Identify([]check.Block{{Kind: check.Paragraph, Claims: claims}}, "a")}}
+
+	const notice = "The Orlen crane will be retired in May."
+	for name, c := range map[string]struct {
+		today []string
+		doubt check.Doubt
+	}{
+		"its quote stands":   {append([]string{notice}, texts...), check.Disputed},
+		"its quote has gone": {[]string{notice, texts[1]}, check.Withdrawn},
+	} {
+		t.Run(name, func(t *testing.T) {
+			page := stagetest.Page("Crane", c.today...)
+			a, model := refresher(t, run, research.Memory{Passages: cited, Seen: evidence.Fingerprints{}.With(cited...)}, page)
+			model.Hook(stagetest.Replying(map[string]string{
+				"weigh":  `{"findings":[{"source":"S1","why":"It is retired.","outdates":[1]}]}`,
+				"revise": `{"edits":[{"sentence":1,"action":"drop","text":"","against":["S1"]}],"answer_changed":false,"meets_wish":false}`,
+			}))
+			done, err := a.refresh(t.Context(), "")
+			after := done.report.Claims()
+			if err != nil || !slices.Equal(check.Texts(after), texts) || after[0].Doubt != c.doubt {
+				t.Fatalf("the report now has %+v, %v", after, err)
+			}
+			if told := done.patch.Claims; len(told) != 1 || !strings.Contains(fmt.Sprint(told[0].Against), notice) {
+				t.Errorf("the account is %+v", told)
+			}
+		})
+	}
+}
+
+func TestANewPageIsFoundByTheTitleOfACitedSource(t *testing.T) {
+	cited := stagetest.Page("Orlen crane", "The Orlen crane lifts 12 tonnes.")
+	memory := research.Memory{Passages: cited.Passages(), Seen: evidence.Fingerprints{}.With(cited.Passages()...)}
+	claims := check.NewGrounds(memory.Passages, "").Sound("The Orlen crane lifts 12 tonnes [S1].")
+	var run research.Run
+	run.Request.Topic = "unloading"
+	run.Report.Sections = []research.Section{{ID: "a", Blocks: []check.Block{{Kind: check.Paragraph, Claims: claims}}}}
+	advisory := stagetest.Passage("Advisory", "The hook of the Orlen crane may crack in frost.")
+	advisory.Source.Date = "2030-03-01"
+	undated := stagetest.Passage("History", "The Orlen crane was built in Varde.")
+
+	a, _ := refresher(t, run, memory, cited)
+	library := byTitle{&stagetest.Library{Pages: map[string]evidence.Document{cited.Source.URL: cited}}, cited.Source.Title, advisory, undated}
+	a.Run.Created = time.Date(2030, 3, 1, 0, 0, 0, 0, time.UTC)
+	a.Sources = gather.New(library).For(research.Assignment{Run: run, Journal: a.Kit.Journal})
+	_, text, err := a.lookAgain(t.Context())
+	if err != nil || !slices.Equal(evidence.IDs(text.fresh), []string{advisory.ID}) ||
+		!slices.Equal(evidence.IDs(text.ofUnknownAge), []string{undated.ID}) {
+		t.Errorf("it found %+v, %v", text, err)
+	}
+}
+
+// byTitle is a library that finds two passages for one query, and nothing for any other.
+type byTitle struct {
+	*stagetest.Library
+	title          string
+	dated, undated evidence.Passage
+}
+
+func (l byTitle) Search(_ context.Context, q research.Query) (research.Results, error) {
+	return research.Results{Passages: lo.Ternary(q.Text == l.title, []evidence.Passage{l.dated, l.undated}, nil)}, nil
+}
+
+// refresher returns an Amender whose library has one page.
+func refresher(t *testing.T, run research.Run, memory research.Memory, page evidence.Document) (Amender, *llmtest.Server) {
+	kit, model := stagetest.Kit(t, Prompts, judge.Prompts)
+	library := &stagetest.Library{Pages: map[string]evidence.Document{page.Source.URL: page}}
+	a := Amender{Run: run, Memory: memory}
+	a.Kit = kit
+	a.Brief = stagetest.Brief
+	a.Sources = gather.New(library).For(research.Assignment{Run: run, Journal: kit.Journal})
+	return a, model
+}
+
 func TestAReportWithNoRecordOfItsSourcesGainsNoOldFactAsNews(t *testing.T) {
 	const price = "A berth at Orlen costs 40 crowns a month."
 	cited := stagetest.Page("Price list", price).Passages()
@@ -75,17 +158,12 @@ func TestAReportWithNoRecordOfItsSourcesGainsNoOldFactAsNews(t *testing.T) {
 		"an undated correction": {"", "1", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			kit, model := stagetest.Kit(t, Prompts, judge.Prompts)
+			page := stagetest.Page("Price list", price, "A berth at Orlen has no power supply.")
+			page.Source.Date = c.date
+			a, model := refresher(t, run, research.Memory{Passages: cited, SeenInPart: true}, page)
 			model.Hook(stagetest.Replying(map[string]string{
 				"weigh": `{"findings":[{"source":"S1","why":"It matters.","outdates":[` + c.outdates + `]}]}`,
 			}))
-			page := stagetest.Page("Price list", price, "A berth at Orlen has no power supply.")
-			page.Source.Date = c.date
-			library := &stagetest.Library{Pages: map[string]evidence.Document{page.Source.URL: page}}
-			a := Amender{Run: run, Memory: research.Memory{Passages: cited, SeenInPart: true}}
-			a.Kit = kit
-			a.Brief = stagetest.Brief
-			a.Sources = gather.New(library).For(research.Assignment{Run: run, Journal: kit.Journal})
 
 			outcome, err := a.conclude(a.refresh(t.Context(), ""))
 			calledWriter := slices.ContainsFunc(model.Requests(), func(r llmtest.Request) bool { return r.Task == "revise" })

@@ -3,6 +3,7 @@ package amend
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -24,7 +25,7 @@ type reviser struct {
 	condition string
 	// meetsWish is true once the writer has found a change that meets the condition.
 	meetsWish bool
-	// against holds the new quotes for which a claim was dropped or marked, by its ID.
+	// against holds the new quotes for which a claim was marked, by its ID.
 	against map[string][]check.Quote
 	// table is set if the edits follow a changed table, rather than news.
 	table *changedTable
@@ -149,8 +150,12 @@ func (r *reviser) reviseOnce(ctx context.Context, doubted suspects, fresh []evid
 	for _, e := range edits {
 		claim, stands := passed[e.claim.ID]
 		switch {
+		case e.claim.Text == "" && r.table != nil: // A person asked for the change that made it pointless.
+			r.drop(e.target)
 		case e.claim.Text == "":
-			r.drop(e)
+			// No check can vouch for a deletion, and it takes with it the sentences that lean on the claim. So news deletes nothing.
+			r.quoteAgainst(e.target, e.news)
+			r.markIfUnchanged(r.report, e.target.ID, suspicion{Lost: doubted[e.target.ID].Lost, Passages: e.news})
 		case !stands:
 			failed.add(e.claim.ID, suspicion{Lost: doubted[e.claim.ID].Lost, Passages: e.news})
 		case e.adds():
@@ -162,9 +167,16 @@ func (r *reviser) reviseOnce(ctx context.Context, doubted suspects, fresh []evid
 	return failed, r.retitle(ctx, proposed.headings)
 }
 
-// quoteAgainst notes the passages that speak against a claim, so that people can see why it went or was marked.
+// quoteAgainst notes the passages that speak against a claim, so that people can see why it was marked.
 func (r *reviser) quoteAgainst(claim check.Claim, passages []evidence.Passage) {
-	r.against[claim.ID] = check.QuotesFor(claim.Text, passages)
+	r.against[claim.ID] = lo.Map(passages, func(p evidence.Passage, _ int) check.Quote {
+		// In an edited passage, the sentence nearest to the claim may be the old one that it was written from.
+		gained := r.Memory.Seen.Unseen(p)
+		if len(gained) > 0 && len(gained) < len(evidence.Sentences(p.Text)) {
+			return check.QuoteFor(strings.Join(gained, " "), p)
+		}
+		return check.QuoteFor(claim.Text, p)
+	})
 	r.report.Sources = r.report.Sources.With(passages)
 }
 
@@ -183,20 +195,24 @@ func (r *reviser) markIfUnchanged(before research.Report, id string, s suspicion
 	})
 }
 
-// leftBehind returns the claims that rest on one which changed, and which the writer either was not asked about
-// or left with the old figure.
+// leftBehind returns the claims that rest on one which changed or was spoken against, and which the writer
+// either was not asked about or left with the old figure.
 func (r *reviser) leftBehind(before research.Report, shown map[string]bool) suspects {
 	now := lo.KeyBy(r.report.Claims(), func(c check.Claim) string { return c.ID })
 	left := suspects{}
 	for _, old := range before.Claims() {
-		if now[old.ID].Text == old.Text {
+		standing := now[old.ID].Text
+		if now[old.ID].Doubt != old.Doubt && standing == old.Text && lo.HasKey(r.against, old.ID) {
+			standing = ""
+		}
+		if standing == old.Text {
 			continue
 		}
-		corrected := figures.Claimed(old.Text).Without(figures.Of(now[old.ID].Text))
+		corrected := figures.Claimed(old.Text).Without(figures.Of(standing))
 		corrections := check.Cited([]check.Claim{now[old.ID], {Quotes: r.against[old.ID]}}, r.read)
 		for _, claim := range restingOn(before.Claims(), []string{old.ID}) {
 			stale := len(corrected.Without(figures.Of(claim.Text))) < len(corrected)
-			if now[claim.ID].Text == claim.Text && (stale || !shown[claim.ID]) {
+			if now[claim.ID].Text == claim.Text && now[claim.ID].Doubt == claim.Doubt && (stale || !shown[claim.ID]) {
 				left.add(claim.ID, suspicion{Stale: stale, Passages: corrections})
 			}
 		}
