@@ -6,6 +6,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"dossier/bot/api"
+	"dossier/research"
 )
 
 const (
@@ -22,21 +23,22 @@ func (p *pass) checkChannel() error {
 	if last == nil || last.leftAlone() || !isWorking(p.run) || min(time.Since(last.Written), time.Since(p.ChannelChecked)) < quietFor {
 		return nil
 	}
-	if wait, err := p.Shared.Take(p.ctx, "slack/channel-checks", channelCheckEvery, channelCheckBurst); err != nil || wait > 0 {
-		return nil //nolint:nilerr // The engine soon shows the run again.
+	wait, err := p.Shared.Take(p.ctx, "slack/channel-checks", channelCheckEvery, channelCheckBurst)
+	if err != nil || wait > 0 { // The engine soon shows the run again.
+		return research.StoreProblem(err)
 	}
 	p.ChannelChecked = time.Now()
 	info, err := p.slack.GetConversationInfoContext(p.ctx, &slack.GetConversationInfoInput{ChannelID: last.Channel})
-	switch {
-	case api.ObstacleOf(api.Refusal(err)) == api.NotInChannel:
-		return p.giveUp(key, api.Refusal(err))
-	case err != nil: // Any other failure says nothing of the channel.
-	case info.IsArchived:
-		return p.giveUp(key, "is_archived")
-	case !info.IsMember && !info.IsIM && !info.IsMpIM:
-		return p.giveUp(key, "not_in_channel")
+	code := api.Refusal(err)
+	if err == nil && info.IsArchived {
+		code = "is_archived"
+	} else if err == nil && !info.IsMember && !info.IsIM && !info.IsMpIM {
+		code = "not_in_channel"
 	}
-	return nil
+	if api.ObstacleOf(code) != api.NotInChannel { // Any other failure says nothing of the channel.
+		return nil
+	}
+	return p.giveUp(key, code)
 }
 
 // newestWrite returns the post in the run's own channel that was written last, if there is any.

@@ -72,10 +72,10 @@ type unwatched struct{}
 func (unwatched) Pause(string, time.Time)  {}
 func (unwatched) Unanswered(string) func() { return func() {} }
 
-// task opens one that may use the whole of the caps.
-func (p process) task(j *journal.Journal, payer string) (ctx context.Context, end func() error) {
+// task opens one of Ann's that may use the whole of the caps.
+func (p process) task(j *journal.Journal) (ctx context.Context, end func() error) {
 	ctx = research.Spending(p.Context(), research.ForChecks)
-	return budget.NewMeter(j, p.quotas).Open(ctx, budget.Task{Payer: payer, Watcher: unwatched{}})
+	return budget.NewMeter(j, p.quotas).Open(ctx, budget.Task{Payer: "ann", Watcher: unwatched{}})
 }
 
 // call reserves most tokens, and a second later has cost actual ones, at a dollar for each thousand.
@@ -105,7 +105,7 @@ func TestCallsWaitForWhatOthersHaveOnlyReserved(t *testing.T) {
 		inProcess(t, caps, func(p process) {
 			var calls sync.WaitGroup
 			for _, run := range []string{"one", "two"} {
-				ctx, end := p.task(p.own(run), "ann")
+				ctx, end := p.task(p.own(run))
 				defer func() { p.must(end()) }()
 				for range 6 {
 					calls.Go(func() {
@@ -129,7 +129,7 @@ func TestADailyCapIsNeverPassedAndRefusesOnlyWhatDoesNotFit(t *testing.T) {
 			var tasks sync.WaitGroup
 			var refusals sync.Map
 			for _, most := range sizes.Example(seed) {
-				ctx, end := p.task(p.own(research.NewID()), "ann")
+				ctx, end := p.task(p.own(research.NewID()))
 				tasks.Go(func() {
 					if err := call(ctx, most, most/2); err != nil {
 						refusals.Store(most, research.ProblemOf(err))
@@ -150,7 +150,7 @@ func TestADailyCapIsNeverPassedAndRefusesOnlyWhatDoesNotFit(t *testing.T) {
 			}
 			// Another replica finds exactly what is left.
 			p.quotas = budget.NewQuotas(p.store, budget.Caps{PersonDaily: limit}.OrDefaults())
-			ctx, end := p.task(p.own("last"), "ann")
+			ctx, end := p.task(p.own("last"))
 			if left < 0 || call(ctx, left+1, 0) == nil || call(ctx, left, 0) != nil {
 				p.Errorf("seed %d: the store does not have %d tokens left", seed, left)
 			}
@@ -162,7 +162,7 @@ func TestADailyCapIsNeverPassedAndRefusesOnlyWhatDoesNotFit(t *testing.T) {
 func TestTheMonthIsCountedHoweverSlowTheStoreIs(t *testing.T) {
 	inProcess(t, budget.Caps{}, func(p process) {
 		p.store.delay = time.Minute
-		ctx, end := p.task(p.own("run"), "ann")
+		ctx, end := p.task(p.own("run"))
 		p.must(call(ctx, 1000, 500))
 		p.must(end())
 		p.wantMonth(500)
@@ -176,7 +176,7 @@ func TestTheNextOwnerCountsWhatADeadOneSpent(t *testing.T) {
 	} {
 		inProcess(t, budget.Caps{}, func(p process) {
 			dead := p.own("run")
-			ctx, _ := p.task(dead, "ann")
+			ctx, _ := p.task(dead)
 			p.must(call(ctx, 1000, 500))
 			p.must(dead.Flush())
 			p.must(letGo(p.own("run")))
@@ -188,7 +188,7 @@ func TestTheNextOwnerCountsWhatADeadOneSpent(t *testing.T) {
 func TestABillThatIsPostedAgainCountsOnce(t *testing.T) {
 	inProcess(t, budget.Caps{}, func(p process) {
 		j := p.own("run")
-		ctx, end := p.task(j, "ann")
+		ctx, end := p.task(j)
 		p.must(call(ctx, 1000, 500))
 		p.store.losesAnswer.Store(true)
 		if end() == nil || len(j.Spending().Bills) != 1 {
@@ -202,7 +202,7 @@ func TestABillThatIsPostedAgainCountsOnce(t *testing.T) {
 
 func TestWaitingForARateLimitIsNotWorkingTime(t *testing.T) {
 	inProcess(t, budget.Caps{Time: 10 * time.Minute}, func(p process) {
-		ctx, end := p.task(p.own("run"), "ann")
+		ctx, end := p.task(p.own("run"))
 		start := time.Now()
 		for _, wait := range []time.Duration{time.Hour, 30 * time.Minute} { // They overlap, and so count once.
 			research.AccountOf(ctx).Pause("the model", start.Add(wait))

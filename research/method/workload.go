@@ -150,7 +150,8 @@ func (w workload) demand(sections, words int) demand {
 		judgedPerWord  = 20 // tokens of cited passages
 	)
 	if w.grid.alone { // Only a summary is written, from the passages behind the cells.
-		w.Effort = investigate.Effort{Reading: w.Reading, Notebook: min(w.Reading, w.Notebook)}
+		w.Perspectives = 0
+		w.Notebook = min(w.Reading, w.Notebook)
 		sections = 0
 		words = 0
 	}
