@@ -9,7 +9,7 @@ import (
 	"dossier/bot/thread"
 	"dossier/research"
 	"dossier/research/phrase"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var waitsForRoom = phrase.Text{
@@ -19,7 +19,7 @@ var waitsForRoom = phrase.Text{
 // Alert implements research.Alerter. The message is in no ledger, so it is posted once and never edited or deleted.
 func (b *Bot) Alert(ctx context.Context, run research.Run, records research.Ledger, problem *research.Problem) {
 	b.log.Error("the store cannot keep a run", "run", run.ID, "cause", problem.Cause)
-	text := render.Advice(problem, run.Language)
+	text := wording.Advice(problem, run.Language)
 	if problem.Cause == research.CauseFull {
 		text += " " + waitsForRoom.In(run.Language)
 	}

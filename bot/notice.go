@@ -15,7 +15,7 @@ import (
 	"dossier/bot/view"
 	"dossier/research"
 	"dossier/research/phrase"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 const (
@@ -86,7 +86,7 @@ func (n *notifier) reason(err error, language string) blocks.Line {
 	if problem.Cause == research.CauseStore || problem.Cause == research.CauseInternal {
 		n.log.Warn("cannot serve a request", "error", err)
 	}
-	return blocks.Line{blocks.Text(blocks.Clip(render.Advice(problem, language), 1000))}
+	return blocks.Line{blocks.Text(blocks.Clip(wording.Advice(problem, language), 1000))}
 }
 
 // explain tells one person what went wrong, and what to do next.

@@ -229,3 +229,6 @@ type Share struct {
 	// Report is the version that was shared. Later patches do not reach it.
 	Report Report `json:"report"`
 }
+
+// Spent is what the first result cost, or what has been spent toward one.
+func (r Run) Spent() Usage { return cmp.Or(r.Receipt, r.Usage) }

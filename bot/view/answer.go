@@ -6,7 +6,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -43,9 +43,9 @@ func (t *thread) result() {
 		return
 	}
 	if t.run.Digest || t.run.Status != research.Done {
-		doc.Note(render.Receipt(t.run))
+		doc.Note(wording.Receipt(t.run))
 	} else {
-		doc.Note(dotted(render.Receipt(t.run), Cap(t.run), t.text(byAI)))
+		doc.Note(dotted(wording.Receipt(t.run), Cap(t.run), t.text(byAI)))
 	}
 	doc.Buttons(append(buttons, t.button(Queries, queriesLabel, Ref{}), t.deleteButton())...)
 	t.add(t.reply("result", text), &doc)
@@ -67,12 +67,12 @@ func (t *thread) onlyQuotes(answer research.Answer) bool { return t.run.Digest &
 
 func (t *thread) unanswered(answer research.Answer) string {
 	if t.onlyQuotes(answer) {
-		return t.text(render.ClosestQuotes)
+		return t.text(wording.ClosestQuotes)
 	}
 	if answer.Missing == "" && len(answer.Hops) > 0 {
 		return t.text(onlyFindings)
 	}
-	return t.text(render.Unanswered)
+	return t.text(wording.Unanswered)
 }
 
 // answer writes the short answer, then the chain that led to it. It returns the notification.
@@ -94,10 +94,10 @@ func (t *thread) answer(doc *blocks.Doc, answer research.Answer) string {
 		doc.Para(p.claim(finding)...)
 	}
 	if answer.Missing != "" && !t.onlyQuotes(answer) {
-		doc.Para(blocks.Text(t.text(render.MissingLink, answer.Missing)))
+		doc.Para(blocks.Text(t.text(wording.MissingLink, answer.Missing)))
 	}
 	if len(answer.Skipped) > 0 {
-		doc.Para(blocks.Text(render.SkippedText(answer.Skipped, string(t.voice))))
+		doc.Para(blocks.Text(wording.SkippedText(answer.Skipped, string(t.voice))))
 	}
 	t.gaps(doc, answer.Gaps)
 	p.sourceList(doc, answerClaims(answer))
@@ -124,7 +124,7 @@ func (t *thread) verdict(doc *blocks.Doc, verdict research.Verdict) string {
 	case research.Contradicted:
 		mark = "❌ "
 	}
-	ruling := mark + render.RulingText(verdict.Ruling, t.run.Language)
+	ruling := mark + wording.RulingText(verdict.Ruling, t.run.Language)
 	doc.Heading(ruling)
 	doc.Para(append(t.line(checkedFor, blocks.User(t.run.Request.Requester)), t.aside(t.run.Request.Topic))...)
 	prose{t.voice, verdict.Sources}.quotes(doc, verdict.Quotes)

@@ -8,7 +8,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -53,7 +53,7 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 	// A claim's premises are among all those of its result.
 	among := func(all, claims []check.Claim) (exhibits []exhibit) {
 		for _, claim := range claims {
-			exhibits = append(exhibits, exhibit{claim: claim, basis: render.Basis(claim, all, run.Language)})
+			exhibits = append(exhibits, exhibit{claim: claim, basis: wording.Basis(claim, all, run.Language)})
 		}
 		return exhibits
 	}
@@ -74,7 +74,7 @@ func (v voice) exhibits(run research.Run, ref Ref) (title string, exhibits []exh
 	for _, section := range run.Report.All() {
 		if section.ID == ref.Section {
 			exhibits = among(run.Report.Claims(), check.Standalone(section.Blocks))
-			return render.SectionTitle(section, run.Language), exhibits, run.Report.Sources
+			return wording.SectionTitle(section, run.Language), exhibits, run.Report.Sources
 		}
 	}
 	for _, exchange := range run.Exchanges {

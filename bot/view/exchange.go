@@ -9,6 +9,7 @@ import (
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -58,7 +59,7 @@ func (t *thread) exchange(exchange research.Exchange) {
 	case exchange.Patch != nil:
 		post.Text = t.patch(&doc, exchange)
 	default:
-		post.Text = render.Advice(exchange.Problem, string(t.voice))
+		post.Text = wording.Advice(exchange.Problem, string(t.voice))
 		doc.Para(t.line(requestOf, t.person(exchange.By), blocks.Text(post.Text))...)
 	}
 	t.add(post, &doc)
@@ -82,7 +83,7 @@ func (t *thread) pending(exchange research.Exchange) {
 	}
 	if !exchange.Early {
 		post.Delay = slow
-		delay := render.Delay(t.run.Progress, string(t.voice))
+		delay := wording.Delay(t.run.Progress, string(t.voice))
 		if delay != "" {
 			doc.Para(blocks.Text("⏸ " + delay))
 		}
@@ -96,7 +97,7 @@ func (t *thread) patch(doc *blocks.Doc, exchange research.Exchange) string {
 	const shown = 12 // claims; a large refresh would otherwise fill the thread
 	patch := *exchange.Patch
 	headline := requestOf
-	text := render.PatchSummary(patch, string(t.voice))
+	text := wording.PatchSummary(patch, string(t.voice))
 	switch {
 	case exchange.Scheduled:
 		headline = watchFound
@@ -125,12 +126,12 @@ type exhibit struct {
 	was   check.Claim
 	// against holds the quotes that speak against the claim.
 	against []check.Quote
-	// basis is as render.Basis gives it.
+	// basis is as wording.Basis gives it.
 	basis []string
 }
 
 func (v voice) changed(change research.ClaimChange) exhibit {
-	e := exhibit{label: render.ChangeLabel(change, string(v)) + ": ", claim: change.Claim(), against: change.Against}
+	e := exhibit{label: wording.ChangeLabel(change, string(v)) + ": ", claim: change.Claim(), against: change.Against}
 	if change.Change == research.Changed {
 		e.was = change.Before
 	}
@@ -156,11 +157,11 @@ func (p prose) exhibit(doc *blocks.Doc, e exhibit) {
 		if isQuote(e.was) {
 			was = ""
 		}
-		doc.Para(p.aside(p.text(render.Was, was)))
+		doc.Para(p.aside(p.text(wording.Was, was)))
 		p.quotes(doc, e.was.Quotes)
 	}
 	if len(e.against) > 0 {
-		doc.Para(p.aside(p.text(render.Against)))
+		doc.Para(p.aside(p.text(wording.Against)))
 		p.quotes(doc, e.against)
 	}
 }

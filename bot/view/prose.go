@@ -10,7 +10,9 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var underHeading = words{En: "under “%s”", Ja: "「%s」より"}
@@ -23,11 +25,11 @@ type prose struct {
 
 // claim returns a sentence and a numbered link to each of its sources.
 func (p prose) claim(c check.Claim) (line blocks.Line) {
-	c = render.Marked(c, string(p.voice))
+	c = wording.Marked(c, string(p.voice))
 	for _, span := range c.Spans() {
 		line = append(line, blocks.Span{Text: span.Text, Code: span.Code, Bold: span.Bold})
 	}
-	for i, citation := range render.Citations(c, p.sources) {
+	for i, citation := range cite.Citations(c, p.sources) {
 		if i == 0 && render.Space(c.Text) != "" { // unbreakable, or a marker that wraps seems to open the next sentence
 			line = append(line, blocks.Text("\u00a0"))
 		}
@@ -59,7 +61,7 @@ func (p prose) write(doc *blocks.Doc, text []check.Block) {
 		case check.Code:
 			listing := first.Claims[0]
 			doc.Code(listing.Text)
-			doc.Para(append(blocks.Line{p.aside(p.text(render.NotRun))}, p.claim(check.Claim{Quotes: listing.Quotes})...)...)
+			doc.Para(append(blocks.Line{p.aside(p.text(wording.NotRun))}, p.claim(check.Claim{Quotes: listing.Quotes})...)...)
 		case check.Header:
 			columns := lo.Map(first.Columns, func(column string, _ int) string { return render.Unmarked(column) })
 			p.table(doc, columns, p.rows(group[1:]))
@@ -99,7 +101,7 @@ func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 		row := []blocks.Line{{blocks.Bold(render.Unmarked(block.Title))}}
 		for _, cell := range block.Claims {
 			if cell.Text == "" {
-				row = append(row, blocks.Line{p.aside(p.text(render.UnknownCell))})
+				row = append(row, blocks.Line{p.aside(p.text(wording.UnknownCell))})
 				continue
 			}
 			// Links that spell out their quotes would soon make a table too large for one message.
@@ -117,12 +119,12 @@ func (p prose) rows(table []check.Block) (rows [][]blocks.Line) {
 // quotes sets each quote verbatim, with its source, page and date.
 func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 	var line blocks.Line
-	for i, citation := range render.Evidence(quotes, p.sources) {
+	for i, citation := range cite.Evidence(quotes, p.sources) {
 		page := citation.Place(string(p.voice))
 		if i > 0 {
 			line = append(line, newline, newline)
 		}
-		title := marker(citation.N) + " " + blocks.Clip(render.SourceTitle(citation.Source), 120)
+		title := marker(citation.N) + " " + blocks.Clip(cite.SourceTitle(citation.Source), 120)
 		// A table's header is needed to read a row. A heading goes with the source, where it cannot pass for part of the quote.
 		isHeader := func(l string, _ int) bool { return strings.Contains(l, " | ") }
 		header, headings := lo.FilterReject(strings.Split(citation.Quote.Under, "\n"), isHeader)
@@ -135,7 +137,7 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 			under = p.text(underHeading, blocks.Clip(heading, 200))
 		}
 		line = append(line, blocks.Text(citation.Quote.Text+"\n— "), blocks.Link(title, citation.Link()))
-		if details := dotted(under, page, render.Origin(citation.Source, string(p.voice))); details != "" {
+		if details := dotted(under, page, cite.Origin(citation.Source, string(p.voice))); details != "" {
 			line = append(line, blocks.Text(" · "+details))
 		}
 	}
@@ -145,16 +147,16 @@ func (p prose) quotes(doc *blocks.Doc, quotes []check.Quote) {
 // sourceList names the sources that claims cite. It is a list so that a long one is divided between its lines.
 func (p prose) sourceList(doc *blocks.Doc, claims []check.Claim) {
 	var items []blocks.Line
-	for _, citation := range render.Cited(claims, p.sources) {
-		title := blocks.Clip(render.SourceTitle(citation.Source), 80)
+	for _, citation := range cite.Cited(claims, p.sources) {
+		title := blocks.Clip(cite.SourceTitle(citation.Source), 80)
 		item := blocks.Line{blocks.Text(marker(citation.N) + " "), blocks.Link(title, citation.Link())}
 		if citation.Source.Undated || citation.Source.Link != "" { // A message or a ticket is told from the next by its date.
-			item = append(item, blocks.Text(" · "+render.Origin(citation.Source, string(p.voice))))
+			item = append(item, blocks.Text(" · "+cite.Origin(citation.Source, string(p.voice))))
 		}
 		items = append(items, item)
 	}
 	if len(items) > 0 {
-		doc.Heading(p.text(render.SourcesHeading))
+		doc.Heading(p.text(wording.SourcesHeading))
 		doc.Bullets(items...)
 	}
 }
@@ -165,9 +167,9 @@ func (v voice) gaps(doc *blocks.Doc, gaps []research.Gap) {
 	}
 	items := make([]blocks.Line, len(gaps))
 	for i, gap := range gaps {
-		items[i] = blocks.Line{blocks.Text(render.GapText(gap, string(v)))}
+		items[i] = blocks.Line{blocks.Text(wording.GapText(gap, string(v)))}
 	}
-	doc.Heading(v.text(render.GapsHeading))
+	doc.Heading(v.text(wording.GapsHeading))
 	doc.Bullets(items...)
 }
 

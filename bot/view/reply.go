@@ -9,6 +9,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -83,7 +84,7 @@ func (v voice) wording(reply research.Reply) string {
 	case reply.Obstacle != "":
 		return v.text(obstacles[reply.Obstacle])
 	case reply.CapUSD > 0:
-		return v.text(capSet, render.Dollars(reply.CapUSD))
+		return v.text(capSet, wording.Dollars(reply.CapUSD))
 	case reply.Spent != nil:
 		return v.spending(*reply.Spent)
 	}
@@ -112,9 +113,9 @@ func (v voice) spending(spent research.Spent) string {
 
 func (v voice) total(t research.Total) string {
 	if t.USD == 0 {
-		return render.Tokens(t.Tokens, string(v))
+		return wording.Tokens(t.Tokens, string(v))
 	}
-	return dotted(render.Tokens(t.Tokens, string(v)), render.Dollars(t.USD))
+	return dotted(wording.Tokens(t.Tokens, string(v)), wording.Dollars(t.USD))
 }
 
 // Cap says what a run may spend, if somebody has set that.
@@ -122,7 +123,7 @@ func Cap(run research.Run) string {
 	if run.Request.BudgetUSD == 0 {
 		return ""
 	}
-	return spendingCap.In(run.Language, render.Dollars(run.Request.BudgetUSD))
+	return spendingCap.In(run.Language, wording.Dollars(run.Request.BudgetUSD))
 }
 
 // retelling posts a copy's summary. The whole of a translation is in its files.
@@ -139,7 +140,7 @@ func (t *thread) retelling(key, exchange, by string, retelling research.Retellin
 	}
 	p.write(&doc, report.Summary.Blocks)
 	v.gaps(&doc, report.Gaps)
-	doc.Note(dotted(render.TallyText(report.Tally, retelling.Language), v.text(byAI)))
+	doc.Note(dotted(wording.TallyText(report.Tally, retelling.Language), v.text(byAI)))
 	doc.Buttons(blocks.Button(Evidence, v.text(evidenceLabel), Ref{Run: t.run.ID, Exchange: exchange}.String()))
 	p.sourceList(&doc, report.Summary.Claims())
 	t.add(t.reply(key, cmp.Or(firstSentence(report), report.Title)), &doc)

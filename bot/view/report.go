@@ -10,6 +10,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -43,11 +44,11 @@ func (t *thread) sections() {
 			continue
 		}
 		var doc blocks.Doc
-		title := render.SectionTitle(section, t.run.Language)
+		title := wording.SectionTitle(section, t.run.Language)
 		doc.Title(title)
 		prose{t.voice, t.run.Report.Sources}.write(&doc, section.Blocks)
 		if section.WrongLanguage {
-			doc.Note(t.text(render.WrongLanguage))
+			doc.Note(t.text(wording.WrongLanguage))
 		}
 		doc.Buttons(t.button(Evidence, evidenceLabel, Ref{Section: section.ID}))
 		t.add(t.reply("section/"+section.ID, title), &doc)
@@ -81,9 +82,9 @@ func (t *thread) closing() {
 	if result.Version > 1 {
 		doc.Note(t.text(newestFiles, result.Version))
 	}
-	doc.Note(render.Receipt(run))
+	doc.Note(wording.Receipt(run))
 	if run.Digest {
-		doc.Note(render.DigestNotice(run.Language))
+		doc.Note(wording.DigestNotice(run.Language))
 	} else if run.Status == research.Done {
 		doc.Note(t.text(lo.Ternary(run.Request.Kind == research.KindResearch, writtenByAI, byAI)))
 	}
@@ -140,6 +141,6 @@ func (t *thread) files(post Post, run research.Run, formats []render.Format) {
 	}
 	var doc blocks.Doc
 	doc.Note(t.text(uploadsRefused))
-	post.Text = render.Title(run)
+	post.Text = wording.Title(run)
 	t.add(post, &doc)
 }

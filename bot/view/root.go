@@ -9,7 +9,7 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -65,7 +65,7 @@ func (t *thread) root() {
 		return
 	}
 	if active(t.run.Status) {
-		delay := render.Delay(t.run.Progress, t.run.Language)
+		delay := wording.Delay(t.run.Progress, t.run.Language)
 		post.Progress = fmt.Sprint(t.run.Status, t.run.OpenProposal() != nil, t.run.Progress.Queued > 0, delay)
 		doc.Para(blocks.Text(t.progress()))
 		doc.Note(Cap(t.run))
@@ -79,7 +79,7 @@ func (t *thread) root() {
 
 func (t *thread) progress() string {
 	progress := t.run.Progress
-	delay := render.Delay(progress, t.run.Language)
+	delay := wording.Delay(progress, t.run.Language)
 	var lines []string
 	switch {
 	case t.run.OpenProposal() != nil:
@@ -182,7 +182,7 @@ func (t *thread) failure() {
 		return
 	}
 	var doc blocks.Doc
-	advice := "⚠️ " + render.Advice(t.run.Problem, t.run.Language)
+	advice := "⚠️ " + wording.Advice(t.run.Problem, t.run.Language)
 	doc.Para(blocks.Text(advice))
 	if research.HasCause(t.run.Problem, research.CauseCurrency, research.CauseCapUnread) { // Only other words can help.
 		doc.Buttons(t.deleteButton())

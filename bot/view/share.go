@@ -6,6 +6,7 @@ import (
 	"dossier/bot/blocks"
 	"dossier/research"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -40,7 +41,7 @@ func (t *thread) cards() {
 		}
 		doc.Para(credit...)
 		if t.run.Digest {
-			doc.Note(render.DigestNotice(t.run.Language))
+			doc.Note(wording.DigestNotice(t.run.Language))
 			doc.Note(t.text(cardFooter))
 		} else {
 			doc.Note(dotted(t.text(byAI), t.text(cardFooter)))

@@ -9,7 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"dossier/research"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var (
@@ -90,13 +90,13 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 		}
 	}
 	for _, perspective := range run.Perspectives {
-		angles = append(angles, render.PerspectiveName(perspective, run.Language))
+		angles = append(angles, wording.PerspectiveName(perspective, run.Language))
 	}
 	summary.Removed = v.labelled(dropped, gone)
 	if n := len(run.Outlines); n > 1 && samePlan(run.Outlines[n-2], run.Outline()) {
 		summary.Removed = v.text(sameOutline)
 	}
-	open := []string{render.Advice(run.Outline().Refused, run.Language)}
+	open := []string{wording.Advice(run.Outline().Refused, run.Language)}
 	for _, assumption := range run.Outline().Assumptions {
 		open = append(open, v.text(assumed, assumption))
 	}
@@ -109,7 +109,7 @@ func SummariseOutline(run research.Run) (summary OutlineSummary) {
 	}
 	summary.Open = joined("\n", open...)
 	summary.Particulars = joined("\n", v.labelled(perspectives, angles), v.labelled(willSearch, v.reach(run)), v.estimate(run),
-		render.LimitNotice(run.Outline().Estimate, run.Language))
+		wording.LimitNotice(run.Outline().Estimate, run.Language))
 	return summary
 }
 
@@ -139,7 +139,7 @@ func (v voice) labelled(label words, items []string) string {
 
 func (v voice) reach(run research.Run) (names []string) {
 	for _, provider := range run.Searched {
-		names = append(names, render.ProviderName(provider, run.Language))
+		names = append(names, wording.ProviderName(provider, run.Language))
 	}
 	for _, attachment := range run.Attachments {
 		names = append(names, attachment.Name)
@@ -154,7 +154,7 @@ func (v voice) reach(run research.Run) (names []string) {
 		names = append(names, v.labelled(onlySites, sites))
 	}
 	if run.Request.Since != "" {
-		names = append(names, render.Since.In(run.Language, run.Request.Since))
+		names = append(names, wording.Since.In(run.Language, run.Request.Since))
 	}
 	return names
 }
@@ -162,7 +162,7 @@ func (v voice) reach(run research.Run) (names []string) {
 // estimate says what approval will bring. A digest costs nothing, but is not what most people expect.
 func (v voice) estimate(run research.Run) string {
 	if run.Digest {
-		return render.DigestNotice(run.Language)
+		return wording.DigestNotice(run.Language)
 	}
 	outline := run.Outline()
 	estimate := outline.Estimate
@@ -170,11 +170,11 @@ func (v voice) estimate(run research.Run) string {
 	if outline.IsOnlyGrid() {
 		parts = nil
 	}
-	parts = append(parts, render.Duration(max(estimate.Time.Round(5*time.Second), 5*time.Second), run.Language))
+	parts = append(parts, wording.Duration(max(estimate.Time.Round(5*time.Second), 5*time.Second), run.Language))
 	if estimate.USD > 0 {
-		parts = append(parts, render.Dollars(estimate.USD))
+		parts = append(parts, wording.Dollars(estimate.USD))
 	} else if estimate.Tokens > 0 {
-		parts = append(parts, render.Tokens(estimate.Tokens, run.Language))
+		parts = append(parts, wording.Tokens(estimate.Tokens, run.Language))
 	}
 	parts = append(parts, Cap(run))
 	if outline.Version > 1 {

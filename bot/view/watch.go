@@ -5,7 +5,7 @@ import (
 
 	"dossier/bot/blocks"
 	"dossier/research"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 // The IDs of the buttons that act on a watch.
@@ -72,7 +72,7 @@ func (t *thread) watchStatus(doc *blocks.Doc) {
 }
 
 func (v voice) watchLine(w research.Watch) string {
-	return dotted(render.ScheduleText(w.Schedule, string(v)), render.WatchStatus(w, string(v)))
+	return dotted(wording.ScheduleText(w.Schedule, string(v)), wording.WatchStatus(w, string(v)))
 }
 
 func (v voice) watchButtons(run string, w research.Watch) []slack.BlockElement {
@@ -105,13 +105,13 @@ func (t *thread) watchReply(key, by string, reply research.Reply) {
 	case w == nil:
 		text = t.text(watchEnded)
 	case w.Paused != "":
-		text = t.text(watchIs, render.WatchStatus(*w, t.run.Language))
+		text = t.text(watchIs, wording.WatchStatus(*w, t.run.Language))
 		if reply.Problem != nil {
-			text += "\n" + render.Advice(reply.Problem, t.run.Language)
+			text += "\n" + wording.Advice(reply.Problem, t.run.Language)
 		}
 		hint = t.text(howToResume)
 	default:
-		text = t.text(willCheck, render.ScheduleText(w.Schedule, t.run.Language), render.WatchTime(w.Next, w.Schedule, t.run.Language))
+		text = t.text(willCheck, wording.ScheduleText(w.Schedule, t.run.Language), wording.WatchTime(w.Next, w.Schedule, t.run.Language))
 		text += "\n" + t.condition(*w)
 		hint = t.text(howToPause)
 		if !t.run.Digest { // It takes a model to read a schedule.

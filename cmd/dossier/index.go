@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"dossier/cmd/internal/app"
-	"dossier/research/render"
 	"dossier/research/source/folder"
+	"dossier/research/wording"
 )
 
 const (
@@ -75,10 +75,10 @@ func unreadLines(sources *app.Sources) (lines []string) {
 	}
 	unread := sources.Folder.Unread()
 	if len(unread.Skipped) > 0 {
-		lines = append(lines, render.SkippedText(unread.Skipped, "en"))
+		lines = append(lines, wording.SkippedText(unread.Skipped, "en"))
 	}
 	for _, gap := range unread.Failed[:min(len(unread.Failed), maxNamedFiles)] {
-		lines = append(lines, render.GapText(gap, "en"))
+		lines = append(lines, wording.GapText(gap, "en"))
 	}
 	return lines
 }

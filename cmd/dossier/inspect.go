@@ -13,9 +13,10 @@ import (
 	"dossier/cmd/internal/app"
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
 	"dossier/research/evidence"
 	"dossier/research/read"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 type searchCmd struct {
@@ -53,7 +54,7 @@ func (c searchCmd) Run(s *session) error {
 		}
 		for _, gap := range results.Gaps {
 			if len(results.Passages) > 0 || gap.Kind != research.GapUnreadable { // or else all such files are named below
-				s.notef("%s", render.GapText(gap, "en"))
+				s.notef("%s", wording.GapText(gap, "en"))
 			}
 		}
 		if err := c.print(s, results.Passages); err != nil || len(results.Passages) > 0 {
@@ -75,7 +76,7 @@ func (c searchCmd) print(s *session, passages []evidence.Passage) error {
 		found = append(found, foundPassage{p.Source.Title, address, p.Source.Date, p.Headings, p.Page, p.Text})
 		fmt.Fprintf(&text, "[%d] %s\n%s", i+1, strings.Join(append([]string{p.Source.Title}, p.Headings...), " › "), address)
 		if p.Page > 0 {
-			cited := render.Citation{Source: p.Source, Quote: check.Quote{Page: p.Page, Under: strings.Join(p.Headings, "\n")}}
+			cited := cite.Citation{Source: p.Source, Quote: check.Quote{Page: p.Page, Under: strings.Join(p.Headings, "\n")}}
 			text.WriteString(", " + cited.Place("en"))
 		}
 		fmt.Fprintf(&text, "\n%s\n\n", strings.TrimSpace(p.Columns+"\n"+p.Text))

@@ -9,7 +9,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/engine"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 type listCmd struct {
@@ -84,7 +84,7 @@ func listWatch(w *research.Watch) *listedWatch {
 		return nil
 	}
 	return &listedWatch{
-		Owner: w.Owner, Schedule: render.ScheduleText(w.Schedule, "en"), Condition: w.Condition,
-		Next: w.Next, Checked: w.Checked, Paused: w.Paused, status: render.WatchStatus(*w, "en"),
+		Owner: w.Owner, Schedule: wording.ScheduleText(w.Schedule, "en"), Condition: w.Condition,
+		Next: w.Next, Checked: w.Checked, Paused: w.Paused, status: wording.WatchStatus(*w, "en"),
 	}
 }

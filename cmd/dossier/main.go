@@ -21,7 +21,7 @@ import (
 	"dossier/cmd/internal/app"
 	"dossier/cmd/internal/telemetry"
 	"dossier/research"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 type commandLine struct {
@@ -135,7 +135,7 @@ func isUsage(err error) bool {
 // sentence says what went wrong and what to do next.
 func sentence(err error) string {
 	if problem, ok := errors.AsType[*research.Problem](err); ok {
-		return render.Advice(problem, "en")
+		return wording.Advice(problem, "en")
 	}
 	if errors.Is(err, context.Canceled) {
 		return "Interrupted."

@@ -14,6 +14,7 @@ import (
 	"dossier/cmd/internal/app"
 	"dossier/research"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 type mcpCmd struct {
@@ -213,9 +214,9 @@ func (t mcpTools) await(ctx context.Context, call *mcp.CallToolRequest, id strin
 	case err != nil:
 		return mcpDocument{}, err
 	case run.Status == research.Failed:
-		return mcpDocument{}, errors.New(render.Advice(run.Problem, run.Language))
+		return mcpDocument{}, errors.New(wording.Advice(run.Problem, run.Language))
 	}
-	entry := research.Entry{ID: id, Kind: run.Request.Kind, Status: run.Status, Title: render.Title(run), Created: run.Created}
+	entry := research.Entry{ID: id, Kind: run.Request.Kind, Status: run.Status, Title: wording.Title(run), Created: run.Created}
 	return documentOf(entry, textOf(run)), nil
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/render"
 	"dossier/research/source/sourcetest"
+	"dossier/research/wording"
 )
 
 // A small model is allowed to fail, but only with a plain reason: never a crash, a hang or an unchecked claim.
@@ -26,7 +26,7 @@ func TestARealModelGivesACheckedReportOrAPlainReason(t *testing.T) {
 	_ = p.cmd.Wait() // the status is looked at below
 	t.Log(&p.err)
 	if p.cmd.ProcessState.ExitCode() == exitFailed {
-		if strings.Contains(p.err.String(), render.Advice(&research.Problem{Cause: research.CauseInternal}, "en")) {
+		if strings.Contains(p.err.String(), wording.Advice(&research.Problem{Cause: research.CauseInternal}, "en")) {
 			t.Error("it failed without a reason")
 		}
 		p.runID()

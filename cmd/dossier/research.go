@@ -12,7 +12,7 @@ import (
 	"dossier/research"
 	"dossier/research/engine"
 	"dossier/research/evidence"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 // requestFlags are those of every kind of run.
@@ -182,7 +182,7 @@ func hasResult(run research.Run) bool {
 func (o outputFlags) conclude(s *session, run research.Run) error {
 	switch {
 	case run.Status == research.Failed:
-		s.notef("%s\n%s", render.Advice(run.Problem, run.Language), retryPhrase.In(run.Language, run.ID))
+		s.notef("%s\n%s", wording.Advice(run.Problem, run.Language), retryPhrase.In(run.Language, run.ID))
 		return errReported
 	case !hasResult(run):
 		s.notef("%s", cancelledPhrase.In(run.Language))
@@ -191,7 +191,7 @@ func (o outputFlags) conclude(s *session, run research.Run) error {
 	if err := o.deliver(s, run); err != nil {
 		return err
 	}
-	s.notef("%s", render.Receipt(run))
+	s.notef("%s", wording.Receipt(run))
 	if run.Answer != nil && !run.Answer.Answered {
 		return errReported
 	}

@@ -16,7 +16,7 @@ import (
 
 	"dossier/bot/view"
 	"dossier/research"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 var errNoInput = errors.New("no input is left")
@@ -58,7 +58,7 @@ func (t *terminal) decide(run research.Run, lines *bufio.Reader, send func(resea
 		if !ok || problem.Cause != research.CauseTooLong {
 			return err
 		}
-		fmt.Fprintln(t.notes, render.Advice(problem, run.Language))
+		fmt.Fprintln(t.notes, wording.Advice(problem, run.Language))
 	}
 }
 

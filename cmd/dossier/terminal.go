@@ -16,6 +16,7 @@ import (
 	"dossier/research"
 	"dossier/research/read"
 	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 // A terminal is the research.Frontend of the command line. It prints each thing once, as the run gains it.
@@ -74,7 +75,7 @@ func (t *terminal) Show(_ context.Context, run research.Run, _ research.Ledger) 
 	if run.Status == research.Reviewing && answered > t.reviewed {
 		t.reviewed = answered
 		if len(run.Exchanges) > 0 {
-			t.print(cmp.Or(render.Advice(run.Exchanges[len(run.Exchanges)-1].Problem, run.Language), view.Cap(run)))
+			t.print(cmp.Or(wording.Advice(run.Exchanges[len(run.Exchanges)-1].Problem, run.Language), view.Cap(run)))
 		}
 		t.clearStatus()
 		replace(t.awaiting, run)
@@ -174,8 +175,8 @@ func statusOf(run research.Run) (stage, figures string) {
 		return refreshingPhrase.In(lang), ""
 	case run.Status != research.Planning && run.Status != research.Working:
 		return "", ""
-	case render.Delay(p, lang) != "":
-		return render.Delay(p, lang), ""
+	case wording.Delay(p, lang) != "":
+		return wording.Delay(p, lang), ""
 	case run.Request.Kind != research.KindResearch:
 		return searchingPhrase.In(lang), figures
 	case run.Status == research.Planning:

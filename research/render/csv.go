@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"dossier/research"
+	"dossier/research/cite"
+	"dossier/research/wording"
 )
 
 // CSV renders a result's first table, with each row's sources in a last column. A result with no table gives its claims and their evidence.
@@ -37,10 +39,10 @@ func (r result) evidenceRecords() [][]string {
 }
 
 func (r result) tableRecords(t table) [][]string {
-	records := [][]string{append(each(t.columns, Unmarked), SourcesHeading.In(r.lang))}
+	records := [][]string{append(each(t.columns, Unmarked), wording.SourcesHeading.In(r.lang))}
 	for _, row := range t.rows {
 		record := append([]string{Unmarked(row.Title)}, each(row.Claims, r.cellText)...)
-		sources := each(Cited(row.Claims, r.refs), Citation.address)
+		sources := each(cite.Cited(row.Claims, r.refs), cite.Citation.Address)
 		records = append(records, append(record, strings.Join(sources, " ")))
 	}
 	return records

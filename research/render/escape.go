@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"dossier/research/check"
+	"dossier/research/phrase"
 )
 
 var (
@@ -16,17 +17,17 @@ var (
 )
 
 // escape makes text mean itself in Markdown. It leaves alone what could not be markup, so that the file reads well raw.
-func escape(text string) string { return escapeSpans([]check.Span{{Text: oneLine(text)}}) }
+func escape(text string) string { return escapeSpans([]check.Span{{Text: phrase.OneLine(text)}}) }
 
 // escapeProse is escape for text whose code spans are meant.
-func escapeProse(text string) string { return escapeSpans(check.Spans(oneLine(text))) }
+func escapeProse(text string) string { return escapeSpans(check.Spans(phrase.OneLine(text))) }
 
 // escapeClaim is escapeProse for a claim, with its lead in bold.
 func escapeClaim(c check.Claim) string {
 	lead, rest := c.CutLead()
 	// Markdown ends bold text only where a word ends, or before a space or a stop.
 	endsWell := rest == "" || isWordRune(lastRune(lead)) || strings.IndexAny(rest, " .,:;。、：") == 0
-	if oneLine(lead) == "" || !endsWell {
+	if phrase.OneLine(lead) == "" || !endsWell {
 		return escapeProse(c.Text)
 	}
 	space := strings.TrimSuffix(rest, strings.TrimLeft(rest, " "))

@@ -14,6 +14,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/phrase"
 )
 
 // An independent renderer must find the same elements whatever the text, and the text's own characters in them.
@@ -41,7 +42,7 @@ func TestTextNeverBecomesMarkup(t *testing.T) {
 		"<", "<b>", "&amp;", "&", "https://evil.test/a", "www.evil.test", "me@evil.test",
 	}), 1, 8)
 	rapid.Check(t, func(t *rapid.T) {
-		text := oneLine(strings.Join(pieces.Draw(t, "pieces"), ""))
+		text := phrase.OneLine(strings.Join(pieces.Draw(t, "pieces"), ""))
 		if text == "" {
 			t.Skip()
 		}

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"dossier/research/check"
+	"dossier/research/cite"
 	"dossier/research/phrase"
+	"dossier/research/wording"
 )
 
 var (
@@ -20,15 +22,15 @@ var (
 // An evidenceLine is a claim with one of its quotes, as a spreadsheet lists it. Reasoning that has no quote has no Citation.
 type evidenceLine struct {
 	section, claim, basis string
-	Citation
+	cite.Citation
 }
 
 // evidenceLines lists every claim of a result, once for each of its quotes.
 func (r result) evidenceLines() (lines []evidenceLine) {
 	add := func(section string, blocks []check.Block) {
 		for _, c := range check.Standalone(blocks) {
-			line := evidenceLine{section: Unmarked(section), claim: Unmarked(c.Text), basis: strings.Join(Basis(c, r.claims, r.lang), "\n")}
-			citations := Evidence(c.Quotes, r.refs)
+			line := evidenceLine{section: Unmarked(section), claim: Unmarked(c.Text), basis: strings.Join(wording.Basis(c, r.claims, r.lang), "\n")}
+			citations := cite.Evidence(c.Quotes, r.refs)
 			if len(citations) == 0 && line.basis != "" {
 				lines = append(lines, line)
 			}
@@ -42,7 +44,7 @@ func (r result) evidenceLines() (lines []evidenceLine) {
 	}
 	add(r.title, r.lead)
 	for _, s := range r.sections {
-		add(SectionTitle(s, r.lang), s.Blocks)
+		add(wording.SectionTitle(s, r.lang), s.Blocks)
 	}
 	return lines
 }
@@ -52,19 +54,8 @@ func (l evidenceLine) cells(lang string) []string {
 	if l.N == 0 {
 		return []string{l.section, l.claim, l.basis, "", "", "", "", ""}
 	}
-	source := SourceTitle(l.Source) + aside(l.Place(lang), lang)
-	return []string{l.section, l.claim, l.basis, l.words(), strconv.Itoa(l.N), source, l.Source.Date, l.address()}
-}
-
-// words returns the quote under the heading or the table's header that says what it is about.
-func (c Citation) words() string { return strings.TrimSpace(c.Quote.Under + "\n" + c.Quote.Text) }
-
-// address is a page's, or a private document's path.
-func (c Citation) address() string {
-	if u := webAddress(c.Source); u != nil {
-		return u.String()
-	}
-	return oneLine(c.Source.URL)
+	source := cite.SourceTitle(l.Source) + phrase.Aside(l.Place(lang), lang)
+	return []string{l.section, l.claim, l.basis, l.Words(), strconv.Itoa(l.N), source, l.Source.Date, l.Address()}
 }
 
 func inLanguage(texts []phrase.Text, lang string) []string {

@@ -15,6 +15,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
+	"dossier/research/wording"
 )
 
 const (
@@ -99,9 +101,9 @@ func (r result) tableSheet(t table) sheet {
 
 // comment gives all that a cell rests on.
 func (r result) comment(c check.Claim) string {
-	parts := []string{strings.Join(Basis(c, r.claims, r.lang), "\n")}
-	for _, q := range Evidence(c.Quotes, r.refs) {
-		parts = append(parts, fmt.Sprintf("%s\n— [%d] %s", q.words(), q.N, Attribution(q, r.lang)))
+	parts := []string{strings.Join(wording.Basis(c, r.claims, r.lang), "\n")}
+	for _, q := range cite.Evidence(c.Quotes, r.refs) {
+		parts = append(parts, fmt.Sprintf("%s\n— [%d] %s", q.Words(), q.N, cite.Attribution(q, r.lang)))
 	}
 	return strings.Join(lo.Compact(parts), "\n\n")
 }

@@ -1,5 +1,5 @@
-// Package render turns a run's result into files (formats.go lists them), all from one shape (result.go). It also holds the
-// words that Slack and the terminal share, such as advice and receipts. Those are plain text, which their callers escape.
+// Package render turns a run's result into files (formats.go lists them), all from one shape (result.go).
+// Slack's messages share their rules of layout (layout.go).
 package render
 
 import (
@@ -18,6 +18,7 @@ import (
 
 	"dossier/research"
 	"dossier/research/phrase"
+	"dossier/research/wording"
 )
 
 // A Format is a kind of file that a result can be saved as.
@@ -75,7 +76,7 @@ func Exported(run research.Run, request string) []Format {
 func FileName(run research.Run, ext string) string {
 	const longest = 50 // characters, which stay under any file system's limit in bytes
 	separates := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
-	words := strings.FieldsFunc(strings.ToLower(Title(run)), separates)
+	words := strings.FieldsFunc(strings.ToLower(wording.Title(run)), separates)
 	name := cmp.Or(strings.Trim(lo.Substring(strings.Join(words, "-"), 0, longest), "-"), "report")
 	if run.Report.Version > 1 {
 		name += fmt.Sprint("-v", run.Report.Version)

@@ -14,7 +14,9 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
 	"dossier/research/phrase"
+	"dossier/research/wording"
 )
 
 var (
@@ -25,7 +27,7 @@ var (
 
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
-			"spans": check.Spans, "sourceTitle": SourceTitle, "origin": Origin,
+			"spans": check.Spans, "sourceTitle": cite.SourceTitle, "origin": cite.Origin,
 			"generator": func() string { return research.OutputMark },
 		}).Parse(pageHTML))
 	})
@@ -45,7 +47,7 @@ type page struct {
 	Lead                                         [][]pageBlock
 	Quotes                                       []pageQuote
 	Sections                                     []pageSection
-	Sources                                      []Citation
+	Sources                                      []cite.Citation
 	// ContentsAt is the section that the contents go above. The answer and its table come first, and need none if they are all.
 	ContentsAt int
 }
@@ -85,7 +87,7 @@ type pageMark struct {
 }
 
 type pageQuote struct {
-	Citation
+	cite.Citation
 	Attribution string
 }
 
@@ -101,9 +103,9 @@ func HTML(run research.Run) ([]byte, error) {
 func pageOf(run research.Run) page {
 	r := resultOf(run)
 	p := page{
-		Lang: cmp.Or(r.lang, "en"), Title: r.title, Receipt: Receipt(run),
+		Lang: cmp.Or(r.lang, "en"), Title: r.title, Receipt: wording.Receipt(run),
 		CSS:             template.CSS(pageCSS), // our own file
-		ContentsHeading: contentsHeading.In(r.lang), GapsHeading: GapsHeading.In(r.lang), SourcesHeading: SourcesHeading.In(r.lang),
+		ContentsHeading: contentsHeading.In(r.lang), GapsHeading: wording.GapsHeading.In(r.lang), SourcesHeading: wording.SourcesHeading.In(r.lang),
 		Notices: r.notices, Gaps: r.gapTexts(), Lead: r.pageGroups(r.lead), Quotes: r.pageQuotes(r.quotes), Sources: r.cited(),
 	}
 	if !run.Finished.IsZero() {
@@ -113,9 +115,9 @@ func pageOf(run research.Run) page {
 		p.Footer = writtenByModel.In(r.lang)
 	}
 	for i, s := range r.sections {
-		section := pageSection{ID: fmt.Sprint("section-", i+1), Title: SectionTitle(s, r.lang), Groups: r.pageGroups(s.Blocks)}
+		section := pageSection{ID: fmt.Sprint("section-", i+1), Title: wording.SectionTitle(s, r.lang), Groups: r.pageGroups(s.Blocks)}
 		if s.WrongLanguage {
-			section.Notice = WrongLanguage.In(r.lang)
+			section.Notice = wording.WrongLanguage.In(r.lang)
 		}
 		opensWithTable := lo.FirstOrEmpty(s.Blocks).Kind == check.Header
 		if s.ID == research.SummaryID || i == p.ContentsAt && opensWithTable {
@@ -141,7 +143,7 @@ func (r result) pageGroups(blocks []check.Block) (page [][]pageBlock) {
 				}
 			}
 			if b.Kind == check.Code {
-				block.Note = r.pageClaim(check.Claim{Text: NotRun.In(r.lang), Quotes: b.Claims[0].Quotes})
+				block.Note = r.pageClaim(check.Claim{Text: wording.NotRun.In(r.lang), Quotes: b.Claims[0].Quotes})
 			}
 			return block
 		}))
@@ -153,8 +155,8 @@ var signs = map[check.ClaimKind]string{check.Inference: "∴", check.Calculation
 
 func (r result) pageClaim(c check.Claim) pageClaim {
 	claim := pageClaim{
-		Text: strings.TrimSpace(c.Text), Spans: c.Spans(), Unknown: UnknownCell.In(r.lang), After: Space(c.Text),
-		Sign: signs[c.Kind], Basis: Basis(c, r.claims, r.lang),
+		Text: strings.TrimSpace(c.Text), Spans: c.Spans(), Unknown: wording.UnknownCell.In(r.lang), After: Space(c.Text),
+		Sign: signs[c.Kind], Basis: wording.Basis(c, r.claims, r.lang),
 	}
 	for _, q := range r.pageQuotes(c.Quotes) {
 		if !slices.ContainsFunc(claim.Marks, func(m pageMark) bool { return m.N == q.N }) {
@@ -167,5 +169,5 @@ func (r result) pageClaim(c check.Claim) pageClaim {
 }
 
 func (r result) pageQuotes(quotes []check.Quote) []pageQuote {
-	return each(Evidence(quotes, r.refs), func(c Citation) pageQuote { return pageQuote{c, Attribution(c, r.lang)} })
+	return each(cite.Evidence(quotes, r.refs), func(c cite.Citation) pageQuote { return pageQuote{c, cite.Attribution(c, r.lang)} })
 }

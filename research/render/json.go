@@ -8,6 +8,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
+	"dossier/research/wording"
 )
 
 // commonJSON is what every kind of run has.
@@ -121,10 +123,10 @@ func JSON(run research.Run) ([]byte, error) {
 	common := commonJSON{
 		Generator: research.OutputMark,
 
-		ID: run.ID, Topic: run.Request.Topic, Language: run.Language, Status: run.Status, Error: Advice(run.Problem, run.Language),
-		Gaps: r.gapTexts(), Queries: append([]string{}, run.Queries...), Usage: spent(run),
-		Sources: each(r.cited(), func(c Citation) sourceJSON {
-			return sourceJSON{c.N, SourceTitle(c.Source), cmp.Or(c.Source.Link, c.Source.URL), c.Source.Date}
+		ID: run.ID, Topic: run.Request.Topic, Language: run.Language, Status: run.Status, Error: wording.Advice(run.Problem, run.Language),
+		Gaps: r.gapTexts(), Queries: append([]string{}, run.Queries...), Usage: run.Spent(),
+		Sources: each(r.cited(), func(c cite.Citation) sourceJSON {
+			return sourceJSON{c.N, cite.SourceTitle(c.Source), cmp.Or(c.Source.Link, c.Source.URL), c.Source.Date}
 		}),
 	}
 	var value any
@@ -157,10 +159,12 @@ func (r result) researchJSON(common commonJSON, run research.Run) researchJSON {
 	}
 	out := researchJSON{
 		commonJSON: common, Title: r.title, Version: run.Report.Version, Digest: run.Digest, Check: r.tally, Claims: each(claims, r.claimJSON),
-		Tables:   each(r.tables(), table.json),
-		Sections: each(r.sections, func(s research.Section) sectionJSON { return sectionJSON{SectionTitle(s, r.lang), m.section(s)} }),
+		Tables: each(r.tables(), table.json),
+		Sections: each(r.sections, func(s research.Section) sectionJSON {
+			return sectionJSON{wording.SectionTitle(s, r.lang), m.section(s)}
+		}),
 		Interviews: each(run.Interviews, func(i research.Interview) interviewJSON {
-			return interviewJSON{PerspectiveName(i.Perspective, r.lang), each(i.Turns, func(t research.Turn) turnJSON {
+			return interviewJSON{wording.PerspectiveName(i.Perspective, r.lang), each(i.Turns, func(t research.Turn) turnJSON {
 				return turnJSON{t.Question, Join(t.Answer, func(c check.Claim) string { return c.Text })}
 			})}
 		}),
@@ -190,7 +194,7 @@ func (r result) claimJSON(c check.Claim) claimJSON {
 }
 
 func (r result) quotesJSON(quotes []check.Quote) []quoteJSON {
-	return each(Evidence(quotes, r.refs), func(c Citation) quoteJSON { return quoteJSON{c.N, c.Quote.Text, c.Quote.Page, c.Quote.Under} })
+	return each(cite.Evidence(quotes, r.refs), func(c cite.Citation) quoteJSON { return quoteJSON{c.N, c.Quote.Text, c.Quote.Page, c.Quote.Under} })
 }
 
 // each maps a slice. The result is never nil.

@@ -8,6 +8,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
+	"dossier/research/wording"
 )
 
 // Markdown renders any kind of run. Each citation opens its source at the quote, and the last heading is the source list.
@@ -22,17 +24,17 @@ func Text(run research.Run) string { return markdown{resultOf(run), false}.docum
 // PatchMarkdown says what a patch changed, with each claim's quotes. With no change it is one line.
 func PatchMarkdown(run research.Run, p research.Patch) string {
 	m := markdown{result: result{lang: run.Language, refs: run.Report.Sources, gaps: p.Gaps}}
-	parts := []string{escape(PatchSummary(p, m.lang))}
+	parts := []string{escape(wording.PatchSummary(p, m.lang))}
 	for _, change := range p.Claims {
 		claim := change.Claim()
-		parts = append(parts, "**"+ChangeLabel(change, m.lang)+"**: "+m.claim(claim))
+		parts = append(parts, "**"+wording.ChangeLabel(change, m.lang)+"**: "+m.claim(claim))
 		now, was := change.Quotes()
 		parts = append(parts, m.quoted(now)...)
 		if change.Change == research.Changed {
-			parts = append(append(parts, escapeProse(Was.In(m.lang, change.Before.Text))), m.quoted(was)...)
+			parts = append(append(parts, escapeProse(wording.Was.In(m.lang, change.Before.Text))), m.quoted(was)...)
 		}
 		if len(change.Against) > 0 {
-			parts = append(append(parts, Against.In(m.lang)), m.quoted(change.Against)...)
+			parts = append(append(parts, wording.Against.In(m.lang)), m.quoted(change.Against)...)
 		}
 	}
 	return paragraphs(append(parts, m.gapList()))
@@ -53,13 +55,13 @@ func (m markdown) document() string {
 	}
 	parts = append(append(parts, m.blocks(m.lead)), m.quoted(m.quotes)...)
 	for _, s := range m.sections {
-		parts = append(parts, "## "+escapeProse(SectionTitle(s, m.lang)), m.section(s))
+		parts = append(parts, "## "+escapeProse(wording.SectionTitle(s, m.lang)), m.section(s))
 	}
 	if len(m.gaps) > 0 {
-		parts = append(parts, "## "+GapsHeading.In(m.lang), m.gapList())
+		parts = append(parts, "## "+wording.GapsHeading.In(m.lang), m.gapList())
 	}
 	if list := m.sourceList(); list != "" {
-		parts = append(parts, "## "+SourcesHeading.In(m.lang), list)
+		parts = append(parts, "## "+wording.SourcesHeading.In(m.lang), list)
 	}
 	return paragraphs(parts)
 }
@@ -78,7 +80,7 @@ func paragraphs(parts []string) string {
 
 func (m markdown) section(s research.Section) string {
 	if s.WrongLanguage {
-		return "> " + WrongLanguage.In(m.lang) + "\n\n" + m.blocks(s.Blocks)
+		return "> " + wording.WrongLanguage.In(m.lang) + "\n\n" + m.blocks(s.Blocks)
 	}
 	return m.blocks(s.Blocks)
 }
@@ -147,7 +149,7 @@ func tableRow(cells []string) string {
 
 func (m markdown) claim(c check.Claim) string {
 	if c.Text == "" {
-		return "*" + UnknownCell.In(m.lang) + "*"
+		return "*" + wording.UnknownCell.In(m.lang) + "*"
 	}
 	citations := m.citations(c)
 	if citations == "" {
@@ -157,7 +159,7 @@ func (m markdown) claim(c check.Claim) string {
 }
 
 func (m markdown) citations(c check.Claim) (text string) {
-	for _, citation := range Citations(c, m.refs) {
+	for _, citation := range cite.Citations(c, m.refs) {
 		if link := citation.Link(); m.linked && link != "" {
 			text += fmt.Sprintf("[[%d]](%s)", citation.N, link)
 		} else {
@@ -168,8 +170,8 @@ func (m markdown) citations(c check.Claim) (text string) {
 }
 
 func (m markdown) quoted(quotes []check.Quote) (parts []string) {
-	for _, c := range Evidence(quotes, m.refs) {
-		parts = append(parts, fmt.Sprintf("> %s\n>\n> — [%d] %s", escape(c.Quote.Text), c.N, escape(Attribution(c, m.lang))))
+	for _, c := range cite.Evidence(quotes, m.refs) {
+		parts = append(parts, fmt.Sprintf("> %s\n>\n> — [%d] %s", escape(c.Quote.Text), c.N, escape(cite.Attribution(c, m.lang))))
 	}
 	return parts
 }
@@ -184,11 +186,11 @@ func (m markdown) gapList() (list string) {
 // sourceList is bulleted, since a renderer would renumber an ordered list that has lost an entry.
 func (m markdown) sourceList() (list string) {
 	for _, c := range m.cited() {
-		title := escape(SourceTitle(c.Source))
+		title := escape(cite.SourceTitle(c.Source))
 		if link := c.Link(); link != "" {
 			title = "[" + title + "](" + link + ")"
 		}
-		if origin := Origin(c.Source, m.lang); origin != "" {
+		if origin := cite.Origin(c.Source, m.lang); origin != "" {
 			title += " — " + escape(origin)
 		}
 		list += fmt.Sprintf("- [%d] %s\n", c.N, title)

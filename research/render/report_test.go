@@ -3,19 +3,13 @@ package render
 import (
 	"bytes"
 	"encoding/json"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"dossier/research"
 	"dossier/research/check"
-	"dossier/research/evidence"
-	"dossier/research/language"
 )
 
 var refs = research.References{
@@ -189,92 +183,11 @@ func TestHTMLIsOneInertFile(t *testing.T) {
 	}
 }
 
-func TestLinksOpenAtTheQuote(t *testing.T) {
-	for _, c := range []struct {
-		url, quote string
-		page       int
-		want       string
-	}{
-		{"https://example.com/a_(b)#top", "A well-known site, by R&D staff, was opened in May 1966.", 0, "https://example.com/a_%28b%29#top:~:text=A%20well%2Dknown%20site%2C%20by%20R%26D,in%20May%201966."},
-		{"https://example.com/t", "Orlen | 24 | 1966", 0, "https://example.com/t#:~:text=Orlen,1966"},
-		{"https://example.com/j", "潮、船。", 0, "https://example.com/j#:~:text=%E6%BD%AE,%E8%88%B9"},
-		{"https://me:secret@example.com/a.pdf?x=1|2", "Anything", 37, "https://example.com/a.pdf?x=1%7C2#page=37"},
-		{"javascript:alert(1)", "", 0, ""},
-		{"notes/a.md", "", 0, ""},
-	} {
-		if got := Link(evidence.Source{URL: c.url}, check.Quote{Text: c.quote, Page: c.page}); got != c.want {
-			t.Errorf("Link(%q) = %q, want %q", c.url, got, c.want)
-		}
-	}
-	if got := Link(evidence.Source{URL: "https://example.com/", Private: true}, check.Quote{}); got != "" {
-		t.Errorf("a private source links to %q", got)
-	}
-}
-
 func TestFileNamesAreSafe(t *testing.T) {
 	for title, want := range map[string]string{"../Tidal power: A/B?": "tidal-power-a-b-v2.md", "潮力発電の現状": "潮力発電の現状-v2.md", "???": "report-v2.md"} {
 		if got := FileName(research.Run{Report: research.Report{Title: title, Version: 2}}, "md"); got != want {
 			t.Errorf("FileName(%q) = %q, want %q", title, got, want)
 		}
-	}
-}
-
-func TestTheReceiptGivesTheTrueCounts(t *testing.T) {
-	run := finished()
-	for lang, want := range map[string]string{
-		"en": "1 min 5 s · 2 sources · 6 claims checked against sources (1 repaired, 2 removed) · 41k tokens · $0.12",
-		"ja": "1分5秒 · 出典 2 件 · 6 件の記述を出典と照合（修正 1、削除 2） · 41k トークン · $0.12",
-	} {
-		if run.Language = lang; Receipt(run) != want {
-			t.Errorf("got %q, want %q", Receipt(run), want)
-		}
-	}
-}
-
-func TestTheReceiptCountsThePlanningIfNobodyHadToApprove(t *testing.T) {
-	run := finished()
-	run.Request.AutoApprove, run.Created = true, run.Approved.Add(-4*time.Second)
-	if got := Receipt(run); !strings.HasPrefix(got, "1 min 9 s") {
-		t.Errorf("got %q", got)
-	}
-}
-
-// The causes are read from their source, so that a new one cannot be left without advice.
-func TestEveryCauseHasAdviceInBothLanguages(t *testing.T) {
-	file, err := parser.ParseFile(token.NewFileSet(), "../problem.go", nil, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	seen := map[string]bool{}
-	for node := range ast.Preorder(file) {
-		spec, ok := node.(*ast.ValueSpec)
-		if !ok || !strings.HasPrefix(spec.Names[0].Name, "Cause") || spec.Names[0].Name == "CauseInput" {
-			continue
-		}
-		cause, _ := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
-		for _, lang := range []string{"en", "ja"} {
-			text := Advice(&research.Problem{Cause: research.Cause(cause), Subject: "tokens"}, lang)
-			if seen[text] || strings.ContainsAny(text, "{%") || !language.Fits(text, lang) {
-				t.Errorf("%s in %s: %q", cause, lang, text)
-			}
-			seen[text] = true
-		}
-	}
-	if len(seen) != 2*len(advice) {
-		t.Errorf("%d pieces of advice for %d causes", len(seen), len(advice))
-	}
-}
-
-func TestAdviceNamesTheSettingToMend(t *testing.T) {
-	for problem, want := range map[*research.Problem]string{
-		{Cause: research.CauseKey, Subject: "Tavily"}:                             "TAVILY_API_KEY",
-		{Cause: research.CauseKey, Subject: "api.example.com"}:                    "OPENAI_API_KEY",
-		{Cause: research.CauseUnreachable, Subject: "SearXNG"}:                    "DOSSIER_SEARXNG_URL",
-		{Cause: research.CauseBlocked, Subject: "Wikipedia"}:                      "DOSSIER_CONTACT",
-		{Cause: research.CauseBudget, Subject: "time"}:                            "DOSSIER_MAX_TIME",
-		{Cause: research.CauseNoEvidence, Subject: "docs", Detail: "100% \x1b{}"}: "in your documents (I tried: 100% {})",
-	} {
-		requireAll(t, Advice(problem, "en"), want)
 	}
 }
 

@@ -3,10 +3,20 @@ package render
 import (
 	"strings"
 
-	"github.com/samber/lo"
-
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
+	"dossier/research/phrase"
+	"dossier/research/wording"
+)
+
+var (
+	contentsHeading = phrase.Text{En: "Contents", Ja: "目次"}
+	unfinished      = phrase.Text{
+		En: "This report is unfinished. It holds what had been checked when the work stopped.",
+		Ja: "このレポートは未完成です。作業が止まった時点で照合済みだった内容のみを収録しています。",
+	}
+	noneRun = phrase.Text{En: "The code in this report is by way of example, and has not been run.", Ja: "本稿のコードは例であり、実行はしていません"}
 )
 
 // A result is a report, an answer or a verdict, in the one shape that every format renders.
@@ -30,27 +40,27 @@ func resultOf(run research.Run) result {
 		r = answerResult(*run.Answer, run.Language, run.Digest)
 	case run.Verdict != nil:
 		v := run.Verdict
-		ruling := check.Claim{Text: RulingText(v.Ruling, run.Language), Quotes: v.Quotes}
+		ruling := check.Claim{Text: wording.RulingText(v.Ruling, run.Language), Quotes: v.Quotes}
 		r = result{lead: []check.Block{paragraph(ruling)}, quotes: v.Quotes, gaps: v.Gaps, claims: []check.Claim{ruling}, refs: v.Sources}
 	default:
 		rep := run.Report
-		marked := rep.Mapped(func(c check.Claim) check.Claim { return Marked(c, run.Language) })
+		marked := rep.Mapped(func(c check.Claim) check.Claim { return wording.Marked(c, run.Language) })
 		r = result{sections: marked.All(), gaps: rep.Gaps, refs: rep.Sources, tally: rep.Tally}
 		for _, s := range rep.All() { // a cell that is named as a premise needs its row and column
 			r.claims = append(r.claims, check.Standalone(s.Blocks)...)
 		}
 		if len(r.sections) > 0 && run.Digest {
-			r.notices = append(r.notices, DigestNotice(run.Language))
+			r.notices = append(r.notices, wording.DigestNotice(run.Language))
 		}
 		if len(r.sections) > 0 && (rep.Version == 0 || run.Status == research.Stopped) {
 			r.notices = append(r.notices, unfinished.In(run.Language))
 		}
 	}
 	if run.Problem != nil {
-		r.notices = append(r.notices, Advice(run.Problem, run.Language))
+		r.notices = append(r.notices, wording.Advice(run.Problem, run.Language))
 	}
 	r.lang = run.Language
-	r.title = Title(run)
+	r.title = wording.Title(run)
 	return r
 }
 
@@ -58,10 +68,10 @@ func answerResult(a research.Answer, lang string, digest bool) result {
 	r := result{lang: lang, gaps: a.Gaps, claims: a.Claims(), refs: a.Sources, tally: a.Tally}
 	opening := a.Short
 	if digest && len(a.Hops) > 0 {
-		opening = check.Claim{Text: ClosestQuotes.In(lang)}
+		opening = check.Claim{Text: wording.ClosestQuotes.In(lang)}
 		a.Missing = ""
 	} else if !a.Answered {
-		opening = check.Claim{Text: Unanswered.In(lang)}
+		opening = check.Claim{Text: wording.Unanswered.In(lang)}
 	}
 	r.lead = append([]check.Block{paragraph(opening)}, a.Table...)
 	for _, hop := range a.Hops {
@@ -76,10 +86,10 @@ func answerResult(a research.Answer, lang string, digest bool) result {
 		r.lead = append(r.lead, step)
 	}
 	if a.Missing != "" {
-		r.lead = append(r.lead, paragraph(check.Claim{Text: MissingLink.In(lang, a.Missing)}))
+		r.lead = append(r.lead, paragraph(check.Claim{Text: wording.MissingLink.In(lang, a.Missing)}))
 	}
 	if len(a.Skipped) > 0 {
-		r.lead = append(r.lead, paragraph(check.Claim{Text: SkippedText(a.Skipped, lang)}))
+		r.lead = append(r.lead, paragraph(check.Claim{Text: wording.SkippedText(a.Skipped, lang)}))
 	}
 	return r
 }
@@ -88,31 +98,8 @@ func paragraph(c check.Claim) check.Block {
 	return check.Block{Kind: check.Paragraph, Claims: []check.Claim{c}}
 }
 
-func (r result) cited() []Citation { return Cited(r.claims, r.refs) }
+func (r result) cited() []cite.Citation { return cite.Cited(r.claims, r.refs) }
 
 func (r result) gapTexts() []string {
-	return each(r.gaps, func(g research.Gap) string { return GapText(g, r.lang) })
-}
-
-// Groups splits blocks into what is laid out as one: a heading, a paragraph, a whole list or a whole table.
-func Groups(blocks []check.Block) (groups [][]check.Block) {
-	for _, b := range blocks {
-		first := lo.FirstOrEmpty(lo.LastOrEmpty(groups)).Kind
-		inList := b.Kind == first && (b.Kind == check.Item || b.Kind == check.Step)
-		if inList || b.Kind == check.Row && first == check.Header {
-			groups[len(groups)-1] = append(groups[len(groups)-1], b)
-		} else {
-			groups = append(groups, []check.Block{b})
-		}
-	}
-	return groups
-}
-
-// Attribution names a quote's source, with its origin, date and page.
-func Attribution(c Citation, lang string) string {
-	origin := Origin(c.Source, lang)
-	if c.Quote.Page > 0 {
-		origin = strings.TrimPrefix(origin+", "+c.Place(lang), ", ")
-	}
-	return SourceTitle(c.Source) + aside(origin, lang)
+	return each(r.gaps, func(g research.Gap) string { return wording.GapText(g, r.lang) })
 }

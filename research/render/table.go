@@ -9,6 +9,8 @@ import (
 	"github.com/samber/lo"
 
 	"dossier/research/check"
+	"dossier/research/phrase"
+	"dossier/research/wording"
 )
 
 // A table is one of a result's, with the heading that it stands under.
@@ -31,19 +33,19 @@ func (r result) tables() (tables []table) {
 	}
 	add(r.title, r.lead)
 	for _, s := range r.sections {
-		add(SectionTitle(s, r.lang), s.Blocks)
+		add(wording.SectionTitle(s, r.lang), s.Blocks)
 	}
 	return tables
 }
 
 // Unmarked returns a claim's text without the backticks of its code spans.
 func Unmarked(text string) string {
-	return oneLine(strings.Join(each(check.Spans(text), func(s check.Span) string { return s.Text }), ""))
+	return phrase.OneLine(strings.Join(each(check.Spans(text), func(s check.Span) string { return s.Text }), ""))
 }
 
 // cellText is what a cell shows where it has no citation marks.
 func (r result) cellText(c check.Claim) string {
-	return cmp.Or(Unmarked(c.Text), UnknownCell.In(r.lang))
+	return cmp.Or(Unmarked(c.Text), wording.UnknownCell.In(r.lang))
 }
 
 // A quantity is a cell that is one number, taken apart so that it can be put together as it was written.

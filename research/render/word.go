@@ -14,6 +14,8 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
+	"dossier/research/phrase"
 )
 
 //go:embed word.xml
@@ -28,7 +30,7 @@ var wordParts = []string{
 
 var wordTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("word").Funcs(template.FuncMap{
-		"x": escapeXML, "spans": check.Spans, "sourceTitle": SourceTitle, "origin": Origin, "tip": tip,
+		"x": escapeXML, "spans": check.Spans, "sourceTitle": cite.SourceTitle, "origin": cite.Origin, "tip": tip,
 		"lines": func(text string) []string { return strings.Split(text, "\n") },
 		// Each document replaces these.
 		"link": new(wordDocument).link, "list": new(wordDocument).list, "widths": new(wordDocument).widths,
@@ -99,7 +101,7 @@ func (d *wordDocument) widths(table []pageBlock) []int {
 }
 
 // tip cuts a quote to the length that Word shows.
-func tip(text string) string { return lo.Ellipsis(oneLine(text), 250) }
+func tip(text string) string { return lo.Ellipsis(phrase.OneLine(text), 250) }
 
 func escapeXML(text string) string {
 	var out strings.Builder

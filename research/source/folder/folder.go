@@ -17,7 +17,7 @@ import (
 	"dossier/research"
 	"dossier/research/evidence"
 	"dossier/research/read"
-	"dossier/research/render"
+	"dossier/research/wording"
 )
 
 // Provider is the name that the folder's sources carry.
@@ -232,7 +232,7 @@ func folderProblem(dir string, err error) error {
 
 // emptyProblem is that of a folder with no file that can be read.
 func emptyProblem(dir string, unread Unread) error {
-	why := render.SkippedText(unread.Skipped, "en")
+	why := wording.SkippedText(unread.Skipped, "en")
 	if len(unread.Failed) > 0 {
 		why += fmt.Sprintf(" For example, %s: %s.", unread.Failed[0].Subject, unread.Failed[0].Detail)
 	}

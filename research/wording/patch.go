@@ -1,4 +1,4 @@
-package render
+package wording
 
 import (
 	"strings"
@@ -61,7 +61,7 @@ func ChangeLabel(c research.ClaimChange, lang string) string {
 // Marked returns a claim whose text ends in its doubt, if the last refresh could not confirm it. A listing's text is left as it is.
 func Marked(c check.Claim, lang string) check.Claim {
 	if c.Kind != check.Listing {
-		c.Text += aside(doubts[c.Doubt].In(lang), lang)
+		c.Text += phrase.Aside(doubts[c.Doubt].In(lang), lang)
 	}
 	return c
 }
@@ -79,7 +79,7 @@ func PatchSummary(p research.Patch, lang string) string {
 		say(phrase.Text{En: "Brought back the text of version %d.", Ja: "第%d版の内容に戻しました。"}.In(lang, p.Restored))
 	}
 	for _, alike := range lo.PartitionBy(p.Sections, func(s research.SectionChange) research.Change { return s.Change }) {
-		titles := each(alike, func(s research.SectionChange) string {
+		titles := lo.Map(alike, func(s research.SectionChange, _ int) string {
 			return SectionTitle(research.Section{ID: s.ID, Title: s.Title}, lang)
 		})
 		say(about(sectionChanges[alike[0].Change], strings.Join(titles, betweenTitles.In(lang)), lang))
@@ -112,5 +112,5 @@ func PatchSummary(p research.Patch, lang string) string {
 	if p.Moved > 0 {
 		say(sourcesMoved.In(lang, counted(p.Moved, lang, "source", "出典 %d 件")))
 	}
-	return Join(said, func(c check.Claim) string { return c.Text })
+	return check.Join(said).Text
 }

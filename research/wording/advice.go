@@ -1,9 +1,11 @@
-package render
+package wording
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"dossier/research"
 	"dossier/research/phrase"
@@ -125,9 +127,9 @@ func Advice(p *research.Problem, lang string) string {
 		return ""
 	}
 	if p.Cause == research.CauseInput {
-		return oneLine(p.Detail)
+		return phrase.OneLine(p.Detail)
 	}
-	subject := oneLine(p.Subject)
+	subject := phrase.OneLine(p.Subject)
 	detail := p.Detail
 	setting := settingFor(p)
 	switch p.Cause {
@@ -136,7 +138,7 @@ func Advice(p *research.Problem, lang string) string {
 		subject = limit.name.In(lang)
 		setting = limit.setting
 	case research.CauseNoEvidence:
-		names := each(strings.Split(subject, ", "), func(provider string) string { return ProviderName(provider, lang) })
+		names := lo.Map(strings.Split(subject, ", "), func(provider string, _ int) string { return ProviderName(provider, lang) })
 		subject = cmp.Or(strings.Replace(strings.Join(names, ", "), "Your", "your", 1), phrase.Text{En: "the sources", Ja: "情報源"}.In(lang))
 		if detail != "" {
 			detail = phrase.Text{En: "I tried: %s", Ja: "試した検索: %s"}.In(lang, detail)
@@ -146,8 +148,8 @@ func Advice(p *research.Problem, lang string) string {
 	if p.Cause == research.CauseBlocked && setting == "" {
 		text = modelUsedUp.In(lang)
 	}
-	text = strings.NewReplacer("{}", subject, "{detail}", aside(detail, lang), "{setting}", setting).Replace(text)
-	return oneLine(text + " " + SkippedText(p.Skipped, lang))
+	text = strings.NewReplacer("{}", subject, "{detail}", phrase.Aside(detail, lang), "{setting}", setting).Replace(text)
+	return phrase.OneLine(text + " " + SkippedText(p.Skipped, lang))
 }
 
 // settingFor names the setting behind a service's trouble. Any service that is not a search provider is the model server.

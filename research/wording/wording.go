@@ -1,10 +1,10 @@
-package render
+// Package wording holds the words that Slack, the terminal and the files share, such as advice, receipts and what a change did.
+// They are plain text, which their callers escape.
+package wording
 
 import (
 	"cmp"
 	"strings"
-
-	"golang.org/x/text/width"
 
 	"dossier/research"
 	"dossier/research/phrase"
@@ -15,10 +15,6 @@ var (
 	SourcesHeading = phrase.Text{En: "Sources", Ja: "出典"}
 	GapsHeading    = phrase.Text{En: "What could not be found", Ja: "確認できなかった点"}
 	UnknownCell    = phrase.Text{En: "unknown", Ja: "不明"}
-	Page           = phrase.Text{En: "p. %d", Ja: "%dページ"}
-	undated        = phrase.Text{En: "undated", Ja: "日付不明"}
-	slidePlace     = phrase.Text{En: "slide %d", Ja: "スライド%d"}
-	sheetPlace     = phrase.Text{En: "sheet “%s”", Ja: "シート「%s」"}
 	// Since follows the names of the sources that a run searches.
 	Since = phrase.Text{En: "since %s", Ja: "%s 以降"}
 	// WrongLanguage goes above a section whose writer twice missed the report's language.
@@ -31,12 +27,6 @@ var (
 	// Unanswered opens an answer whose chain is broken, and MissingLink names the break.
 	Unanswered  = phrase.Text{En: "I could not answer this from the sources.", Ja: "情報源からは回答できませんでした。"}
 	MissingLink = phrase.Text{En: "Still missing: %s", Ja: "不足している情報: %s"}
-
-	contentsHeading = phrase.Text{En: "Contents", Ja: "目次"}
-	unfinished      = phrase.Text{
-		En: "This report is unfinished. It holds what had been checked when the work stopped.",
-		Ja: "このレポートは未完成です。作業が止まった時点で照合済みだった内容のみを収録しています。",
-	}
 )
 
 var sectionTitles = map[string]phrase.Text{
@@ -47,12 +37,12 @@ var sectionTitles = map[string]phrase.Text{
 
 // Title is the report's title, or else what was asked.
 func Title(run research.Run) string {
-	return oneLine(cmp.Or(run.Title(), run.Request.Topic))
+	return phrase.OneLine(cmp.Or(run.Title(), run.Request.Topic))
 }
 
 // SectionTitle also names the sections that have no title of their own.
 func SectionTitle(s research.Section, lang string) string {
-	return cmp.Or(oneLine(s.Title), sectionTitles[s.ID].In(lang))
+	return cmp.Or(phrase.OneLine(s.Title), sectionTitles[s.ID].In(lang))
 }
 
 var providerNames = map[string]phrase.Text{
@@ -99,22 +89,5 @@ func RulingText(r research.Ruling, lang string) string { return rulings[r].In(la
 
 // about puts the subject in place of a phrase's "{}", if it has one.
 func about(t phrase.Text, subject, lang string) string {
-	return strings.ReplaceAll(t.In(lang), "{}", oneLine(subject))
-}
-
-func aside(detail, lang string) string {
-	detail = strings.TrimRight(oneLine(detail), ".。")
-	if detail == "" {
-		return ""
-	}
-	return phrase.Text{En: " (%s)", Ja: "（%s）"}.In(lang, detail)
-}
-
-// Width is how many columns a character takes: two if it is Japanese.
-func Width(r rune) int {
-	kind := width.LookupRune(r).Kind()
-	if kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
+	return strings.ReplaceAll(t.In(lang), "{}", phrase.OneLine(subject))
 }

@@ -1,4 +1,5 @@
-package render
+// Package cite gives a quote its source's number and name, and a link that opens the source at its words.
+package cite
 
 import (
 	"cmp"
@@ -7,12 +8,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"dossier/research"
 	"dossier/research/check"
 	"dossier/research/evidence"
+	"dossier/research/phrase"
+)
+
+var (
+	pagePlace  = phrase.Text{En: "p. %d", Ja: "%dページ"}
+	undated    = phrase.Text{En: "undated", Ja: "日付不明"}
+	slidePlace = phrase.Text{En: "slide %d", Ja: "スライド%d"}
+	sheetPlace = phrase.Text{En: "sheet “%s”", Ja: "シート「%s」"}
 )
 
 // A Citation is a quote with its source, and that source's number.
@@ -33,11 +40,22 @@ func (c Citation) Place(lang string) string {
 	case c.Quote.Page == 0:
 		return ""
 	case isSheet:
-		return sheetPlace.In(lang, oneLine(sheet))
+		return sheetPlace.In(lang, phrase.OneLine(sheet))
 	case strings.HasSuffix(strings.ToLower(c.Source.URL), ".pptx"):
 		return slidePlace.In(lang, c.Quote.Page)
 	}
-	return Page.In(lang, c.Quote.Page)
+	return pagePlace.In(lang, c.Quote.Page)
+}
+
+// Words returns the quote under the heading or the table's header that says what it is about.
+func (c Citation) Words() string { return strings.TrimSpace(c.Quote.Under + "\n" + c.Quote.Text) }
+
+// Address is a page's, or a private document's path.
+func (c Citation) Address() string {
+	if u := webAddress(c.Source); u != nil {
+		return u.String()
+	}
+	return phrase.OneLine(c.Source.URL)
 }
 
 // Evidence resolves every quote, in order of number. Two may share a source.
@@ -72,58 +90,23 @@ func Cited(claims []check.Claim, refs research.References) (cited []Citation) {
 	return cited
 }
 
-// Join renders claims and runs them together. No space follows a Japanese sentence.
-func Join(claims []check.Claim, render func(check.Claim) string) string {
-	var out strings.Builder
-	for i, c := range claims {
-		if i > 0 && !strings.ContainsRune("。！？」』）", lastRune(claims[i-1].Text)) {
-			out.WriteByte(' ')
-		}
-		out.WriteString(render(c))
-	}
-	return out.String()
-}
-
-// Space is what goes between a text and its citation marks: nothing after Japanese.
-func Space(text string) string {
-	if r := lastRune(text); r >= '\u3000' && r <= '\u9FFF' || r >= '\uFF00' && r <= '\uFFEF' {
-		return ""
-	}
-	return " "
-}
-
-func lastRune(text string) rune {
-	r, _ := utf8.DecodeLastRuneInString(text)
-	return r
-}
-
 // SourceTitle is a source's title on one line, or else its address.
 func SourceTitle(s evidence.Source) string {
-	return cmp.Or(oneLine(s.Title), oneLine(s.URL))
+	return cmp.Or(phrase.OneLine(s.Title), phrase.OneLine(s.URL))
 }
 
 // Origin says where a source is from and when: "example.com, 2024-05-01", or a document's path.
 func Origin(s evidence.Source, lang string) string {
-	place := oneLine(s.URL)
+	place := phrase.OneLine(s.URL)
 	if u := webAddress(s); u != nil {
 		place = strings.TrimPrefix(u.Hostname(), "www.")
 	}
-	date := oneLine(s.Date)
+	date := phrase.OneLine(s.Date)
 	if s.Undated {
 		date = undated.In(lang)
 	}
 	parts := slices.DeleteFunc([]string{place, date}, func(p string) bool { return p == "" || p == SourceTitle(s) })
 	return strings.Join(parts, ", ")
-}
-
-// oneLine also drops what would act on a terminal, or reorder the text around it.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, strings.Join(strings.Fields(text), " "))
 }
 
 func webAddress(s evidence.Source) *url.URL {
@@ -190,4 +173,13 @@ func textFragment(quote string) string {
 
 func fragmentPart(words []string) string {
 	return strings.NewReplacer("+", "%20", "-", "%2D").Replace(url.QueryEscape(strings.Join(words, " ")))
+}
+
+// Attribution names a quote's source, with its origin, date and page.
+func Attribution(c Citation, lang string) string {
+	origin := Origin(c.Source, lang)
+	if c.Quote.Page > 0 {
+		origin = strings.TrimPrefix(origin+", "+c.Place(lang), ", ")
+	}
+	return SourceTitle(c.Source) + phrase.Aside(origin, lang)
 }

@@ -1,4 +1,4 @@
-package render
+package wording
 
 import (
 	"slices"
@@ -16,7 +16,6 @@ import (
 var NotRun = phrase.Text{En: "Example, not run.", Ja: "例（未実行）"}
 
 var (
-	noneRun    = phrase.Text{En: "The code in this report is by way of example, and has not been run.", Ja: "本稿のコードは例であり、実行はしていません"}
 	kindLabels = map[check.ClaimKind]phrase.Text{
 		check.Inference:   {En: "Inference: the writer's reasoning, which no source states", Ja: "推論: 出典の記述ではなく、執筆者の判断です"},
 		check.Calculation: {En: "Calculation, redone by code", Ja: "計算（コードで検算済み）"},
@@ -66,10 +65,4 @@ func kindCounts(claims []check.Claim, lang string) string {
 		return ""
 	}
 	return phrase.Text{En: "including %s", Ja: "うち%s"}.In(lang, strings.Join(counts, phrase.Text{En: ", ", Ja: "、"}.In(lang)))
-}
-
-// StepsBefore counts the steps that the list at groups[i] goes on from.
-func StepsBefore(groups [][]check.Block, i int) int {
-	earlier := slices.Concat(groups[:i]...)
-	return check.StepNumber(append(earlier, groups[i][0]), len(earlier)) - 1
 }

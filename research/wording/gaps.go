@@ -1,4 +1,4 @@
-package render
+package wording
 
 import (
 	"strings"
@@ -52,7 +52,7 @@ func GapText(g research.Gap, lang string) string {
 	if g.Kind == research.GapUnwritten && g.Subject == research.SummaryID {
 		g.Subject = SectionTitle(research.Section{ID: g.Subject}, lang)
 	}
-	return about(gapTexts[g.Kind], g.Subject, lang) + aside(g.Detail, lang)
+	return about(gapTexts[g.Kind], g.Subject, lang) + phrase.Aside(g.Detail, lang)
 }
 
 var skipTexts = map[research.SkipKind]phrase.Text{
@@ -76,7 +76,7 @@ func SkippedText(skipped []research.Skipped, lang string) string {
 			parts = append(parts, text.In(lang, s.Count))
 		case formats < maxFormats:
 			formats++
-			parts = append(parts, phrase.Text{En: "%d %s", Ja: "%[2]s %[1]d件"}.In(lang, s.Count, oneLine(string(s.Kind))))
+			parts = append(parts, phrase.Text{En: "%d %s", Ja: "%[2]s %[1]d件"}.In(lang, s.Count, phrase.OneLine(string(s.Kind))))
 		default:
 			others += s.Count
 		}

@@ -1,7 +1,6 @@
-package render
+package wording
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -10,13 +9,14 @@ import (
 
 	"dossier/research"
 	"dossier/research/check"
+	"dossier/research/cite"
 	"dossier/research/phrase"
 )
 
 // Receipt says in one line what a result took and how it was checked.
 func Receipt(run research.Run) string {
 	lang := run.Language
-	r := resultOf(run)
+	claims, sources, tally := checkedIn(run)
 	var parts []string
 	start := run.Approved // the time that people took to read the outline is not the run's
 	if start.IsZero() || run.Request.AutoApprove {
@@ -25,14 +25,14 @@ func Receipt(run research.Run) string {
 	if !start.IsZero() && run.Finished.After(start) {
 		parts = append(parts, Duration(run.Finished.Sub(start), lang))
 	}
-	parts = append(parts, counted(len(r.cited()), lang, "source", "出典 %d 件"))
-	if r.tally.Checked > 0 {
-		parts = append(parts, TallyText(r.tally, lang), kindCounts(r.claims, lang))
+	parts = append(parts, counted(len(cite.Cited(claims, sources)), lang, "source", "出典 %d 件"))
+	if tally.Checked > 0 {
+		parts = append(parts, TallyText(tally, lang), kindCounts(claims, lang))
 	}
-	usage := spent(run)
+	usage := run.Spent()
 	if usage.CachedTokens > 0 {
 		cached := phrase.Text{En: "%d%% cached", Ja: "%d%% はキャッシュ"}.In(lang, 100*usage.CachedTokens/usage.Tokens())
-		parts = append(parts, Tokens(usage.Tokens(), lang)+aside(cached, lang))
+		parts = append(parts, Tokens(usage.Tokens(), lang)+phrase.Aside(cached, lang))
 	} else if usage.Tokens() > 0 {
 		parts = append(parts, Tokens(usage.Tokens(), lang))
 	}
@@ -45,8 +45,16 @@ func Receipt(run research.Run) string {
 	return strings.Join(lo.Compact(parts), " · ")
 }
 
-// spent is what the first result cost, or what has been spent toward one.
-func spent(run research.Run) research.Usage { return cmp.Or(run.Receipt, run.Usage) }
+// checkedIn returns the claims of whichever result a run has, the sources that they may cite, and the check's counts.
+func checkedIn(run research.Run) ([]check.Claim, research.References, check.Tally) {
+	switch {
+	case run.Answer != nil:
+		return run.Answer.Claims(), run.Answer.Sources, run.Answer.Tally
+	case run.Verdict != nil:
+		return []check.Claim{{Quotes: run.Verdict.Quotes}}, run.Verdict.Sources, check.Tally{}
+	}
+	return run.Report.Claims(), run.Report.Sources, run.Report.Tally
+}
 
 // TallyText gives the check's counts.
 func TallyText(t check.Tally, lang string) string {
