@@ -61,7 +61,8 @@ func blocksOf(pieces []piece) []slack.Block {
 func cut(line Line) (lines []Line) {
 	weight := 0
 	for _, span := range line {
-		for rest, more := span.Text, true; more; more = rest != "" {
+		rest := span.Text
+		for more := true; more; more = rest != "" { // A mention has no text, and must be kept too.
 			span.Text = rest
 			if len(rest) > maxText {
 				span.Text = headOfWords(rest, maxText)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -40,7 +41,7 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 		return amendment{}, err
 	}
 	done := amendment{report: a.Run.Report}
-	var removed []check.Claim
+	var removed []research.Section
 	var table research.Section
 	for i, c := range changes {
 		section := results[i].section
@@ -51,7 +52,7 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 		}
 		if c.kind == research.Removed {
 			old, _ := done.report.Section(section.ID)
-			removed = append(removed, old.Claims()...)
+			removed = append(removed, old)
 		} else if len(section.Blocks) == 0 {
 			done.patch.Gaps = append(done.patch.Gaps, research.Gap{Kind: research.GapUnanswered, Subject: section.Title})
 			continue
@@ -63,23 +64,45 @@ func (a Amender) patch(ctx context.Context, message string, changes []change) (a
 		}
 	}
 	done.seen = done.read
-	done.report = withoutOrphans(done.report, removed)
-	if table.ID != "" {
+	done, err = a.followRemovals(ctx, removed, done)
+	if err == nil && table.ID != "" {
 		return a.followTable(ctx, message, table, done)
 	}
-	return done, nil
+	return done, err
 }
 
-// withoutOrphans drops the summary's claims that rest on removed claims alone.
-func withoutOrphans(report research.Report, removed []check.Claim) research.Report {
-	gone := lo.Map(removed, func(c check.Claim, _ int) string { return c.ID })
+// followRemovals takes out of the summary what only removed sections said. A claim that rests
+// on nothing else goes. If one also has a part that stays, a writer must separate the two.
+func (a Amender) followRemovals(ctx context.Context, removed []research.Section, done amendment) (amendment, error) {
+	gone := lo.Map(research.Report{Sections: removed}.Claims(), func(c check.Claim, _ int) string { return c.ID })
+	known := evidence.Distinct(done.read, a.Memory.Current(a.Memory.Passages))
+	left := check.Cited(research.Report{Sections: done.report.Sections}.Claims(), known)
+	lost := evidence.Except(check.Cited(research.Report{Sections: removed}.Claims(), known), left)
 	orphans := map[string][]check.Claim{}
-	for _, c := range report.Summary.Claims() {
+	mixed := false
+	for _, c := range done.report.Summary.Claims() {
 		if len(c.RestsOn) > 0 && lo.Every(gone, c.RestsOn) {
 			orphans[c.ID] = nil
+		} else if len(check.Cited([]check.Claim{c}, lost)) > 0 {
+			mixed = true
 		}
 	}
-	return report.Replaced(orphans)
+	done.report = done.report.Replaced(orphans)
+	if !mixed || len(left) == 0 {
+		return done, nil
+	}
+	titles := lo.Map(removed, func(s research.Section, _ int) string { return "“" + s.Title + "”" })
+	wish := "The report no longer has " + strings.Join(titles, " or ") + ". Take out what only that supported, and keep the rest word for word."
+	passages := evidence.Except(evidence.Distinct(check.Cited(done.report.Summary.Claims(), known), left), lost)
+	a.Run.Report = done.report
+	writer := a.composer(evidence.Fitting(passages, a.Effort.Notebook))
+	summary, tally, err := writer.Rewrite(ctx, done.report, research.PlannedSection{ID: research.SummaryID}, wish, 1)
+	if len(summary.Blocks) > 0 {
+		done.report.Summary = summary
+		done.report.Tally = done.report.Tally.Plus(tally)
+		done.patch.Sections = append(done.patch.Sections, research.SectionChange{Change: research.Changed, ID: research.SummaryID})
+	}
+	return done, err
 }
 
 // rewrite writes one section from all the report's evidence, and from new searches if the change needs them.

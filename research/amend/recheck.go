@@ -61,7 +61,9 @@ func (a Amender) cited(claims ...check.Claim) []evidence.Passage {
 
 // recheckAll looks again at claims side by side, then at all that rests on those that changed, and revises the report to match.
 // The claims stand alone, as check.Standalone gives them.
-func (a Amender) recheckAll(ctx context.Context, claims []check.Claim, reason string, evidenceFor func(check.Claim) []evidence.Passage) (amendment, error) {
+func (a Amender) recheckAll(
+	ctx context.Context, claims []check.Claim, reason string, evidenceFor func(check.Claim) []evidence.Passage,
+) (amendment, error) {
 	before := a.Run.Report
 	old := lo.KeyBy(before.Claims(), func(c check.Claim) string { return c.ID })
 	done := amendment{}
@@ -154,7 +156,9 @@ func narrowed(p evidence.Passage, q check.Quote) evidence.Passage {
 }
 
 // recheck returns a claim as the passages now have it, or nothing if they do not have it at all. statement is the claim put to stand alone.
-func (a Amender) recheck(ctx context.Context, claim check.Claim, statement, reason string, passages []evidence.Passage) ([]check.Claim, error) {
+func (a Amender) recheck(
+	ctx context.Context, claim check.Claim, statement, reason string, passages []evidence.Passage,
+) ([]check.Claim, error) {
 	place := lo.FlatMap(a.Run.Report.All(), func(s research.Section, _ int) []check.Block { return check.Alone(s.Blocks, claim) })
 	candidate := &place[len(place)-1].Claims[0]
 	if claim.Kind == check.Fact { // no passage states the other kinds, so they go straight to the check
