@@ -105,7 +105,8 @@ func pageOf(run research.Run) page {
 	p := page{
 		Lang: cmp.Or(r.lang, "en"), Title: r.title, Receipt: wording.Receipt(run),
 		CSS:             template.CSS(pageCSS), // our own file
-		ContentsHeading: contentsHeading.In(r.lang), GapsHeading: wording.GapsHeading.In(r.lang), SourcesHeading: wording.SourcesHeading.In(r.lang),
+		ContentsHeading: contentsHeading.In(r.lang),
+		GapsHeading:     wording.GapsHeading.In(r.lang), SourcesHeading: wording.SourcesHeading.In(r.lang),
 		Notices: r.notices, Gaps: r.gapTexts(), Lead: r.pageGroups(r.lead), Quotes: r.pageQuotes(r.quotes), Sources: r.cited(),
 	}
 	if !run.Finished.IsZero() {

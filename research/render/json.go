@@ -194,7 +194,9 @@ func (r result) claimJSON(c check.Claim) claimJSON {
 }
 
 func (r result) quotesJSON(quotes []check.Quote) []quoteJSON {
-	return each(cite.Evidence(quotes, r.refs), func(c cite.Citation) quoteJSON { return quoteJSON{c.N, c.Quote.Text, c.Quote.Page, c.Quote.Under} })
+	return each(cite.Evidence(quotes, r.refs), func(c cite.Citation) quoteJSON {
+		return quoteJSON{c.N, c.Quote.Text, c.Quote.Page, c.Quote.Under}
+	})
 }
 
 // each maps a slice. The result is never nil.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/samber/lo"
 
@@ -77,8 +78,9 @@ func (s remote) find(ctx context.Context, r request) ([]mcp.Item, error) {
 		return nil, nil
 	}
 	items, err := s.server.Search(ctx, strings.Join(words, " "), r.Since)
-	if err == nil && len(items) == 0 && len(words) > 1 {
-		items, err = s.findEach(ctx, r, words)
+	singles := lo.Uniq(lo.FlatMap(words, func(word string, _ int) []string { return withoutParticles(word) }))
+	if err == nil && len(items) == 0 && (len(words) > 1 || singles[0] != words[0]) {
+		items, err = s.findEach(ctx, r, singles)
 	}
 	// A server may list more than is read without ranking it, so those whose titles match come first.
 	if len(items) > remoteDocuments {
@@ -87,6 +89,16 @@ func (s remote) find(ctx context.Context, r request) ([]mcp.Item, error) {
 		items = slices.Concat(matching, items)
 	}
 	return lo.Take(lo.UniqBy(items, func(item mcp.Item) string { return item.ID }), remoteDocuments), err
+}
+
+// withoutParticles cuts Japanese, which has no spaces, at its hiragana. A single character between them is only the stem of a word.
+func withoutParticles(text string) []string {
+	pieces := strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
+	words := lo.Filter(pieces, func(piece string, _ int) bool { return lo.RuneLength(piece) > 1 })
+	if len(words) == 0 {
+		return []string{text}
+	}
+	return words
 }
 
 // findEach searches for the longest words one at a time, since those are likely the rarest.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -135,5 +136,24 @@ func TestProbeListsTheToolsOfAServerThatLacksTheNamedOne(t *testing.T) {
 	err := withServer(t, server).Probe(t.Context(), "wiki")
 	if err == nil || !strings.Contains(err.Error(), "no tool named read_page") || !strings.Contains(err.Error(), "fetch, search") {
 		t.Errorf("Probe = %v", err)
+	}
+}
+
+func TestProbeNamesAMissingArgumentAlthoughItFindsNothingToRead(t *testing.T) {
+	wiki := mcptest.New(nil)
+	schema := json.RawMessage(`{"type": "object", "required": ["page_id"]}`)
+	wiki.AddTool(&sdk.Tool{Name: "fetch", InputSchema: schema}, nil)
+	err := withServer(t, wiki.Serve(t, "wiki", research.Everyone)).Probe(t.Context(), "wiki")
+	if err == nil || !strings.Contains(err.Error(), `fetch needs "page_id"`) {
+		t.Errorf("Probe = %v", err)
+	}
+}
+
+func TestAJapaneseQuestionFindsAPageThatHasItsNouns(t *testing.T) {
+	wiki := mcptest.New(map[string]string{"規程": "国内出張の日当は1日3,000円とする。"})
+	query := research.Query{Text: "国内出張の日当はいくらですか", Private: true, Limit: 5}
+	found, err := withServer(t, wiki.Serve(t, "wiki", research.Everyone)).Search(t.Context(), query)
+	if err != nil || len(found.Passages) != 1 {
+		t.Errorf("Search = %+v, %v", found, err)
 	}
 }

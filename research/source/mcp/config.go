@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ type Config struct {
 	// These are as in other clients' files. A server has a Command or a URL.
 	Command  string            `json:"command"`
 	Args     []string          `json:"args"`
+	Dir      string            `json:"cwd"` // by default the folder of the file, and relative to that
 	Env      map[string]string `json:"env"`
 	URL      string            `json:"url"`
 	Headers  map[string]string `json:"headers"`
@@ -43,9 +45,6 @@ type Config struct {
 	Read     Tool              `json:"read"`
 	// WaitSeconds bounds each call.
 	WaitSeconds float64 `json:"wait_seconds"`
-
-	// dir is where the command runs: the folder of the file that names it.
-	dir string
 }
 
 // A Tool is one tool of a server, with the arguments that it is always given.
@@ -87,7 +86,9 @@ func Load(path string) (servers []Config, err error) {
 			continue
 		}
 		server.Name = strings.ToLower(name)
-		server.dir = filepath.Dir(path)
+		if !filepath.IsAbs(server.Dir) {
+			server.Dir = filepath.Join(filepath.Dir(path), server.Dir)
+		}
 		if err := server.settle(); err != nil {
 			return nil, fmt.Errorf("server %q: %w", name, err)
 		}
@@ -104,6 +105,9 @@ func misread(data []byte, err error) error {
 		return fmt.Errorf("line %d is not JSON: look for a stray comma, comment or quotation mark", line(syntax.Offset))
 	}
 	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	if isMismatch && mismatch.Type.Kind() == reflect.Slice {
+		return fmt.Errorf("on line %d, %s must be a list, in square brackets", line(mismatch.Offset), mismatch.Field)
+	}
 	if isMismatch {
 		return fmt.Errorf("on line %d, %s cannot be a JSON %s: see docs/company.md", line(mismatch.Offset), mismatch.Field, mismatch.Value)
 	}
@@ -170,6 +174,17 @@ func (c *Config) expandVariables() (err error) {
 		}
 	}
 	return err
+}
+
+// lacks returns the arguments that a server requires of the tool, and that it is not given.
+func (t Tool) lacks(inputSchema any) []string {
+	var schema struct{ Required []string }
+	var given map[string]json.RawMessage
+	encoded, _ := json.Marshal(inputSchema) // It was decoded from JSON.
+	if json.Unmarshal(encoded, &schema) != nil || json.Unmarshal(t.Arguments, &given) != nil {
+		return nil // The call itself will tell.
+	}
+	return slices.DeleteFunc(schema.Required, func(name string) bool { return given[name] != nil })
 }
 
 // filled returns the tool's arguments with each placeholder replaced by its value, which cannot leave its JSON string.

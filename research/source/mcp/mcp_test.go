@@ -34,11 +34,18 @@ func TestAnotherClientsFileNeedsOnlyAnAudience(t *testing.T) {
 	}
 }
 
+func TestACommandRunsInItsOwnFolder(t *testing.T) {
+	servers, err := load(t, `{"mcpServers": {"a": {"command": "a", "audience": ["hr"]}, "b": {"command": "b", "cwd": "b", "audience": ["hr"]}}}`)
+	if err != nil || servers[0].Dir == "" || servers[1].Dir != filepath.Join(servers[0].Dir, "b") {
+		t.Errorf("Load = %+v, %v", servers, err)
+	}
+}
+
 func TestAFileThatCannotWorkNamesItsFault(t *testing.T) {
 	for want, server := range map[string]string{
 		"has no audience":     `{"command": "wiki"}`,
 		"is not an audience":  `{"command": "wiki", "audience": ["*"]}`,
-		"audience cannot be":  `{"command": "wiki", "audience": "everyone"}`,
+		"must be a list":      `{"command": "wiki", "audience": "everyone"}`,
 		`either a "command"`:  `{"audience": ["everyone"]}`,
 		"must start with":     `{"url": "wiki.example.com", "audience": ["everyone"]}`,
 		"Streamable HTTP":     `{"url": "https://wiki.example.com", "type": "sse", "audience": ["everyone"]}`,

@@ -236,6 +236,13 @@ func (s *Server) tryTools(ctx context.Context) error {
 			return &Failure{"it would not list its tools", err.Error()}
 		}
 		offered = append(offered, tool.Name)
+		// The trial search may find nothing to read, so the arguments are held against what the server declares.
+		for _, used := range []Tool{s.config.Search, s.config.Read} {
+			missing := used.lacks(tool.InputSchema)
+			if used.Name == tool.Name && len(missing) > 0 {
+				return fmt.Errorf(`its tool %s needs %q: in DOSSIER_MCP, add that to its "arguments"`, tool.Name, missing[0])
+			}
+		}
 	}
 	for _, name := range []string{s.config.Search.Name, s.config.Read.Name} {
 		if !slices.Contains(offered, name) {

@@ -29,7 +29,7 @@ func (s *Server) transport() sdk.Transport {
 		}
 	}
 	command := exec.Command(c.Command, c.Args...) //nolint:noctx // The session ends it, and outlives any one search.
-	command.Dir = c.dir
+	command.Dir = c.Dir
 	command.Env = []string{} // Nil would mean all of ours.
 	for _, name := range inherited {
 		value, isSet := os.LookupEnv(name)
