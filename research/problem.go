@@ -15,6 +15,7 @@ const (
 	CauseTooLong     Cause = "too-long"    // the limit, in characters
 	CauseLargeGrid   Cause = "large-grid"  // the table's size, as rows × columns
 	CauseNoEvidence  Cause = "no-evidence" // the sources searched; Detail lists the queries tried
+	CauseAudience    Cause = "audience"    // none: every source is private, and none may be used where the run is
 	CauseNoClaims    Cause = "no-claims"   // the document that has nothing to check
 	CauseNeedsModel  Cause = "needs-model" // none: a document cannot be checked without a model
 	CauseUnverified  Cause = "unverified"  // none: there was evidence, but no claim passed the check

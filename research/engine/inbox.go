@@ -121,7 +121,7 @@ func (o *owner) makeWayFor(event research.Event, run research.Run) error {
 		o.haltTasks()
 	}
 	foundNothing := run.Problem != nil &&
-		research.HasCause(run.Problem, research.CauseNoEvidence, research.CauseUnverified, research.CauseUnreadable)
+		research.HasCause(run.Problem, research.CauseNoEvidence, research.CauseAudience, research.CauseUnverified, research.CauseUnreadable)
 	if event.Kind == research.EventRetry && foundNothing {
 		return o.journal.DeleteSteps() // going on from stored emptiness would only fail again
 	}

@@ -184,6 +184,10 @@ func (s *Sources) NothingFound(gaps []research.Gap) error {
 			return &research.Problem{Cause: research.CauseUnreadable, Subject: gap.Subject, Detail: gap.Detail}
 		}
 	}
+	noSource := len(s.scope.public)+len(s.scope.private)+len(s.scope.channels) == 0
+	if noSource && len(s.scope.withheld) > 0 && !research.WantsLinksOnly(run.Request.Topic) {
+		return &research.Problem{Cause: research.CauseAudience}
+	}
 	tried := lo.Take(s.assignment.Journal.Queries(), queriesShown)
 	if len(tried) == 0 {
 		tried = []string{queryText(run.Request.Topic)}

@@ -70,3 +70,21 @@ func TestAModelsQueriesStopGoingOutOnceItMayHaveReadPrivateText(t *testing.T) {
 		t.Errorf("the web was sent %q", got)
 	}
 }
+
+// hrOnly is a library whose one source may be used in one channel.
+type hrOnly struct{ stagetest.Library }
+
+func (*hrOnly) Providers() (public, private []string) { return nil, []string{"wiki"} }
+func (*hrOnly) Access(string) research.Access {
+	return research.Access{Audience: research.Audience{"#hr"}}
+}
+
+func TestOutsideEveryAudienceTheTopicIsNotBlamed(t *testing.T) {
+	for want, cleared := range map[research.Cause][]string{research.CauseAudience: nil, research.CauseNoEvidence: {"wiki"}} {
+		a := research.Assignment{Journal: new(stagetest.Journal), Clearance: research.Clearance{Sources: cleared}}
+		a.Run.Request = research.Request{Topic: "leave", Place: research.Place{Channel: "C1"}}
+		if err := gather.New(new(hrOnly)).For(a).NothingFound(nil); !research.HasCause(err, want) {
+			t.Errorf("cleared for %q: %v", cleared, err)
+		}
+	}
+}

@@ -26,6 +26,9 @@ var advice = map[research.Cause]phrase.Text{
 	research.CauseNoEvidence: {
 		En: "I found nothing to cite in {}{detail}. Try other words or a broader topic, or add sources with DOSSIER_SOURCES.",
 		Ja: "{} に引用できる情報が見つかりませんでした{detail}。言葉を変えるかトピックを広げる、または DOSSIER_SOURCES で情報源を追加してください。"},
+	research.CauseAudience: {
+		En: "None of my sources may be used here. Ask in a channel of their audience, or have the operator add this channel to it.",
+		Ja: "ここで使える情報源がありません。情報源の公開先のチャンネルで依頼するか、このチャンネルを公開先に加えるよう管理者に依頼してください。"},
 	research.CauseNoClaims: {
 		En: "I found no statement in {} that other sources could confirm or refute. Name the claim that you want checked.",
 		Ja: "{} には、他の出典で確認できる記述が見つかりませんでした。確認したい記述を指定してください。"},
