@@ -86,7 +86,7 @@ func (d *draft) mend() {
 	for i, s := range d.slots {
 		switch {
 		case s.gone, s.place == Code:
-		case s.before != nil && s.before.gone && refersBack(s.Text), d.lostItsList(i):
+		case s.before != nil && s.before.gone && refersBack(s.Text), d.lostItsList(i), d.lostItsListing(i):
 			s.gone = true
 		case s.before != nil && s.before.gone:
 			s.Text = withoutConnective(s.Text)
@@ -104,6 +104,12 @@ func (d *draft) lostItsList(i int) bool {
 		list = list[:end]
 	}
 	return len(list) > 0 && !slices.ContainsFunc(list, func(s *slot) bool { return !s.gone })
+}
+
+// lostItsListing reports whether a sentence points to the listing that follows it, which is gone.
+func (d *draft) lostItsListing(i int) bool {
+	next := lo.NthOrEmpty(d.slots, i+1)
+	return next != nil && next.place == Code && next.gone && pointsAhead.MatchString(d.slots[i].Text)
 }
 
 // result returns the blocks without what is gone.

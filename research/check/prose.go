@@ -24,6 +24,7 @@ var (
 		`これ|それ[はがをにもらで]|この|その|こうした|そうした|そこで|ここで|彼|同[社氏国年市書法]|前者|後者|両者|いずれも)`)
 	// These only look like references.
 	selfContained = regexp.MustCompile(`^(?:It (?:is|was|can be|may be) (?:\w+ ){1,2}(?:to|that)\b|Both .+ and |Neither .+ nor |これまで)`)
+	pointsAhead   = regexp.MustCompile(`(?i)\b(?:below|following|these|this)\b|[:：]$|以下|次の`)
 	exception     = regexp.MustCompile(`^(?:However|But|Except|Unless|ただし|しかし)`)
 )
 

@@ -208,3 +208,21 @@ func TestAListingThatIsTooLongGoesToRepairAndIsCounted(t *testing.T) {
 		t.Errorf("the tally is %+v and the flaws are %+v, %v", tally, judge.flaws, err)
 	}
 }
+
+func TestAnOperandMayBeInAnotherUnitOfItsMeasure(t *testing.T) {
+	grounds := NewGrounds(tides, "We keep 2 TB.")
+	for formula, want := range map[string]Fault{"2000*24": Sound, "2400*20": Formula} {
+		claim := Claims(Parse("That is 48,000 GB [=S1; "+formula+"].", tides))[0]
+		if _, flaw := grounds.Ground(claim, ""); flaw.Fault != want {
+			t.Errorf("%s has the flaw %+v, want %q", formula, flaw, want)
+		}
+	}
+}
+
+func TestASentenceThatPointsToAListingGoesWithIt(t *testing.T) {
+	blocks := Parse("1. It has 24 turbines [S1]. Apply the settings below [=].\n```\nmade_up = 1\n```\n[S1]", tides)
+	checked, _, err := Verify(t.Context(), new(scriptedJudge), blocks, NewGrounds(tides, ""))
+	if got := Join(Claims(checked)).Text; err != nil || got != "It has 24 turbines." {
+		t.Errorf("what stands is %q, %v", got, err)
+	}
+}

@@ -31,6 +31,7 @@ func (v *verifier) repairAll(ctx context.Context) (repairs []repair, _ error) {
 	}
 	for i, s := range lo.Take(flawed, len(replies)) {
 		if c, ok := v.replacement(s, Parse(strings.TrimPrefix(replies[i], s.subject), task.Passages)); ok {
+			v.grounds = v.grounds.With(c) // The next repair may use its result.
 			candidate := *s
 			candidate.Claim = &c
 			repairs = append(repairs, repair{s, &candidate})

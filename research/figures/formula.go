@@ -79,8 +79,8 @@ func (f Formula) DependsOn(operand float64) bool {
 	return math.Abs(changed-f.Result) > 1e-9*math.Abs(f.Result)
 }
 
-// conversions are the factors between units, which a formula may use without a source.
-var conversions = []float64{
+// factors are those between units, which a formula may use without a source.
+var factors = []float64{
 	24, 30, 31, 52, 60, 168, 360, 365, 365.25, 366, 720, 730, 1440, 3600, 86400, // of time
 	100, 1e3, 1e4, 1e6, 1e8, 1e9, 1 << 10, 1 << 20, 1 << 30,
 }
@@ -88,7 +88,7 @@ var conversions = []float64{
 // IsCommon reports whether an operand needs no source: it converts a unit, or is a small count.
 func IsCommon(operand float64) bool {
 	const largestCount = 12
-	return slices.Contains(conversions, operand) || operand <= largestCount && operand == math.Trunc(operand)
+	return slices.Contains(factors, operand) || operand <= largestCount && operand == math.Trunc(operand)
 }
 
 // forms returns the numbers that a formula may write for one reading of a figure: "2 million" is 2000000 or 2, and 20% is 20 or 0.2.
@@ -103,12 +103,22 @@ func (f figure) forms(a amount) []amount {
 	return forms
 }
 
-// HasOperand reports whether the set has a figure of exactly this value, in its own unit or in the base unit of its measure.
+// conversions returns an amount in each unit of its measure.
+func (a amount) conversions() (converted []amount) {
+	for _, entry := range unitNames {
+		if entry.unit.measure == a.unit.measure {
+			converted = append(converted, amount{value: a.in(entry.unit), unit: entry.unit})
+		}
+	}
+	return converted
+}
+
+// HasOperand reports whether the set has a figure of exactly this value, in any unit of its measure: 2 TB is also 2000.
 func (s Set) HasOperand(value float64) bool {
 	for _, f := range s {
 		for _, a := range f.readings {
 			isValue := func(form amount) bool { return math.Abs(form.value-value) <= 1e-9*math.Abs(value) }
-			if slices.ContainsFunc(f.forms(a), isValue) || isValue(amount{value: a.value * a.unit.size}) {
+			if slices.ContainsFunc(f.forms(a), isValue) || slices.ContainsFunc(a.conversions(), isValue) {
 				return true
 			}
 		}

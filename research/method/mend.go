@@ -92,7 +92,8 @@ func finished(report research.Report, gaps []research.Gap, outline research.Outl
 		states := func(c check.Claim) bool { return evidence.Coverage(g.Subject, c.Text) >= mostWords }
 		return g.Kind == research.GapUnanswered && slices.ContainsFunc(facts, states)
 	})
-	if compose.WordsOf(report.Claims()) < outline.Words/2 && !stopped && !outline.IsOnlyGrid() {
+	cutShort := stopped || slices.Contains(report.Gaps, research.Gap{Kind: research.GapBudget})
+	if compose.WordsOf(report.Claims()) < outline.Words/2 && !cutShort && !outline.IsOnlyGrid() {
 		report.Gaps = research.MergeGaps(report.Gaps, []research.Gap{{Kind: research.GapThin}})
 	}
 	if outline.Estimate.ReadsLess {

@@ -141,6 +141,9 @@ func (m Method) Report(ctx context.Context, a research.Assignment) (research.Out
 		return research.Outcome{}, err
 	}
 	in.Kit.Gaps.Add(notebook.Gaps...)
+	if load.capped {
+		in.Kit.Gaps.Add(research.Gap{Kind: research.GapBudget})
+	}
 	if len(notebook.Excerpts.Passages) == 0 {
 		return research.Outcome{}, in.Sources.NothingFound(in.Kit.Gaps.List())
 	}
