@@ -41,6 +41,11 @@ func (w workload) smaller(onlyDollarsAreShort bool) workload {
 	} else {
 		w.Reading = max(w.Reading*4/5, leastReading)
 	}
+	// A report can be no longer than its evidence allows, and a shorter one has fewer sections to search and write for.
+	const bytesPerWord, fewestSections = 10, 2
+	w.words = min(w.words, w.Notebook/bytesPerWord)
+	w.maxSections = min(w.maxSections, max(w.words/w.partWords, fewestSections))
+	w.minSections = min(w.minSections, w.maxSections)
 	if w.Reading < 4*leastReading {
 		w.Turns = min(w.Turns, 1)
 		w.SectionTurns = 1

@@ -19,7 +19,7 @@ func TestACapInDollarsCutsSearchesBeforeReading(t *testing.T) {
 	if !w.capped || w.Turns*w.SectionTurns >= full.Turns*full.SectionTurns || w.Reading != full.Reading || w.Notebook < full.Notebook/2 {
 		t.Errorf("half a dollar left %+v", w)
 	}
-	for _, usd := range []float64{0.25, 0.3, 0.4, 0.6} {
+	for _, usd := range []float64{0.15, 0.2, 0.3, 0.4, 0.6} {
 		w := within(usd)
 		if cost := m.forecast(w, w.maxSections, w.words).USD; cost > usd {
 			t.Errorf("a cap of $%v is planned to cost $%v", usd, cost)
