@@ -138,7 +138,7 @@ func (g *Grounds) Ground(c Claim, subject string) (Claim, Flaw) {
 func (g *Grounds) groundFact(c Claim, subject string) (Claim, Flaw) {
 	whole := subject + c.Text
 	cited, flaw := g.source(c.Text, termsOf(whole), g.cited(c))
-	passages := g.at(cited...)
+	passages := g.at(g.withContext(c.Text, cited)...)
 	c.Quotes = QuotesFor(whole, passages)
 	// The quotes must hold the figures by themselves, a derived figure's operands included.
 	quoted := slices.Clone(passages)

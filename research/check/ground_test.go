@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -93,6 +94,22 @@ func TestQuotationsMustBeThePassagesWords(t *testing.T) {
 	} {
 		if got := Mechanical(c.claim, c.text); got != c.want {
 			t.Errorf("Mechanical(%q) = %q, want %q", c.claim, got, c.want)
+		}
+	}
+}
+
+func TestAFactIsGivenThePassagesThatItsOwnLeanOn(t *testing.T) {
+	shown := passages("Two gates guard the lock.", "These open at dawn.", "The keeper, Ines Orlen, tends the gates.", "Seals avoid Skarra.")
+	shown[1].Source = shown[0].Source
+	shown[1].Position = 1
+	for text, want := range map[string]string{
+		"The gates open at dawn [S2].":                 "[S2][S1]",
+		"Two gates guard the lock of Ines Orlen [S1].": "[S1][S3]",
+		"Two gates guard the lock [S1].":               "[S1]",
+	} {
+		claim, _ := NewGrounds(shown, "").Ground(Claims(Parse(text, shown))[0], "")
+		if got := Labelled(claim, shown); !strings.HasSuffix(got, ". "+want) {
+			t.Errorf("got %q, want it to cite %s", got, want)
 		}
 	}
 }
