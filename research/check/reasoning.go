@@ -104,8 +104,11 @@ func (g *Grounds) redo(c *Claim, known, stated figures.Set) (results []float64, 
 		if err != nil {
 			return nil, Flaw{Formula, fmt.Sprintf("%s: %v", text, err)}
 		}
+		// Numbers that need no source come last, so that one is taken for a premise's only if nothing else grounds the formula.
+		isGiven := func(operand float64, _ int) bool { return known.HasOperand(operand) || !figures.IsCommon(operand) }
+		given, common := lo.FilterReject(formula.Operands, isGiven)
 		grounded := false
-		for _, operand := range formula.Operands {
+		for _, operand := range slices.Concat(given, common) {
 			isResult := func(result float64) bool { return figures.Rounds(operand, result) }
 			premise := slices.IndexFunc(g.premises, func(p Claim) bool {
 				return figures.Of(p.Text).HasOperand(operand) || slices.ContainsFunc(resultsOf(p), isResult)

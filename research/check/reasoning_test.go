@@ -226,3 +226,12 @@ func TestASentenceThatPointsToAListingGoesWithIt(t *testing.T) {
 		t.Errorf("what stands is %q, %v", got, err)
 	}
 }
+
+func TestAUnitsFactorIsNotTakenForAnotherCalculationsResult(t *testing.T) {
+	grounds := NewGrounds(tides, "")
+	grounds = grounds.With(grounds.Sound("Two units yield 1,000 kW [=S4; 500*2].")...)
+	claim, flaw := grounds.Ground(Claims(Parse("Assuming 5 ms each, that is 200 a second [=S1; assume 5; 1000/5].", tides))[0], "")
+	if flaw.Fault != Sound || len(claim.Formulas) != 1 || len(claim.Quotes) != 1 {
+		t.Errorf("got %+v, with the flaw %+v", claim, flaw)
+	}
+}

@@ -11,7 +11,9 @@ func TestACapInDollarsCutsSearchesBeforeReading(t *testing.T) {
 		Writer: research.Price{In: 2, Cached: 0.1, CacheWrite: 2.5, Out: 10}, Fast: research.Price{In: 0.1, Out: 0.5}, Search: 0.008,
 	}}
 	full := m.fullWorkload(research.Standard)
-	within := func(usd float64) workload { return m.withinCaps(full, research.Assignment{Tokens: 10_000_000, USD: usd}) }
+	within := func(usd float64) workload {
+		return m.withinCaps(full, research.Assignment{Tokens: 10_000_000, USD: usd})
+	}
 	if w := within(5); w != full {
 		t.Errorf("an ample cap left %+v", w)
 	}
