@@ -83,9 +83,6 @@ func (g *Grounds) With(premises ...Claim) *Grounds {
 	return &more
 }
 
-// Passages returns those that a draft may cite.
-func (g *Grounds) Passages() []evidence.Passage { return g.shown }
-
 // Nearest returns the passages that match a text best.
 func (g *Grounds) Nearest(text string, limit int) []evidence.Passage {
 	return evidence.PassagesOf(evidence.Rank(text, limit, g.index()))
