@@ -30,7 +30,7 @@ func (r *reviser) verify(ctx context.Context, by judge.Judge, claims, doubted []
 		return c.Doubt != "" || slices.ContainsFunc(doubted, func(d check.Claim) bool { return d.ID == c.ID })
 	})
 	passages := evidence.Distinct(check.Cited(claims, r.read), evidence.Except(check.Cited(premises, r.read), r.retired))
-	checked, _, err := check.Verify(ctx, by, blocks, check.NewGrounds(passages, r.Brief.Said()).With(premises...))
+	checked, _, err := check.Verify(ctx, by, blocks, r.Brief.Grounds(passages).With(premises...))
 	return lo.KeyBy(check.Claims(checked), func(c check.Claim) string { return c.ID }), err
 }
 
@@ -95,7 +95,7 @@ func (r *reviser) retitle(ctx context.Context, wanted []retitling) error {
 	titles, err := stage.Each(wanted, func(_ int, t retitling) (string, error) {
 		claims := claimsUnder(r.report, check.Plain(t.Old))
 		blocks := []check.Block{{Kind: check.Heading, Title: check.Plain(t.New)}, {Kind: check.Item, Claims: claims}}
-		grounds := check.NewGrounds(check.Cited(claims, r.read), r.Brief.Said()).With(r.report.Claims()...)
+		grounds := r.Brief.Grounds(check.Cited(claims, r.read)).With(r.report.Claims()...)
 		checked, _, err := check.Verify(ctx, judge.Judge{Kit: r.Kit, NoRepair: true}, blocks, grounds)
 		return lo.FirstOrEmpty(checked).Title, err
 	})

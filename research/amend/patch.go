@@ -88,6 +88,10 @@ func (a Amender) followRemovals(ctx context.Context, removed []research.Section,
 		}
 	}
 	done.report = done.report.Replaced(orphans)
+	// In the summary's table, a row that this has emptied would read as "unknown".
+	done.report.Summary.Blocks = lo.Reject(done.report.Summary.Blocks, func(b check.Block, _ int) bool {
+		return b.Kind == check.Row && len(check.Claims([]check.Block{b})) == 0
+	})
 	if !mixed || len(left) == 0 {
 		return done, nil
 	}

@@ -178,6 +178,6 @@ func (a Amender) recheck(
 	}
 	candidate.Doubt = ""
 	candidate.Quotes = check.QuotesFor(statement, passages)
-	checked, _, err := check.Verify(ctx, judge.Judge{Kit: a.Kit}, place, check.NewGrounds(passages, a.Brief.Said()))
+	checked, _, err := check.Verify(ctx, judge.Judge{Kit: a.Kit}, place, a.Brief.Grounds(passages))
 	return check.Claims(checked), err
 }

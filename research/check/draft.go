@@ -106,10 +106,10 @@ func (d *draft) lostItsList(i int) bool {
 	return len(list) > 0 && !slices.ContainsFunc(list, func(s *slot) bool { return !s.gone })
 }
 
-// lostItsListing reports whether a sentence points to the listing that follows it, which is gone.
+// lostItsListing reports whether an instruction points to the listing that follows it, which is gone.
 func (d *draft) lostItsListing(i int) bool {
 	next := lo.NthOrEmpty(d.slots, i+1)
-	return next != nil && next.place == Code && next.gone && pointsAhead.MatchString(d.slots[i].Text)
+	return next != nil && next.place == Code && next.gone && d.slots[i].IsReasoned() && pointsAhead.MatchString(d.slots[i].Text)
 }
 
 // result returns the blocks without what is gone.

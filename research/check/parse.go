@@ -99,8 +99,9 @@ func (p *parser) line(raw string) {
 // heading adds a heading, or if its text is really a statement, the paragraph.
 func (p *parser) heading(text, paragraph string) {
 	p.flush()
+	isBold := text != paragraph
 	switch title := p.claim(text).Text; {
-	case evidence.Words(title) > longestHeading || anyMark.MatchString(text) && endsSentence(title):
+	case evidence.Words(title) > longestHeading || (isBold || anyMark.MatchString(text)) && endsSentence(title):
 		p.start(Paragraph, paragraph)
 		p.flush()
 	case title != "":

@@ -30,6 +30,8 @@ func TestParseFindsEveryClaimAndItsLabels(t *testing.T) {
 		{"Japanese emphasis", "**「重要」**です。[S4]", "**「重要」**です。 [S4]"},
 		{"a bold label", "- **Big tides.** They turn [S1].", "- **Big tides**: They turn. [S1]"},
 		{"a step's title", "1. **Open the lock at dawn.** Boats pass [S1].", "1. **Open the lock at dawn**. [=S1] Boats pass. [S1]"},
+		{"a bold verdict with no mark", "**Build it now.**\n\nTides turn [S1].", "**Build it now**.\n\nTides turn. [S1]"},
+		{"a bold abbreviation", "**Acme Inc.** makes gates [S1].", "**Acme Inc**. makes gates. [S1]"},
 		{"a bold verdict", "**Build it [=S1]. Do so now.** Tides turn [S1].", "**Build it**. [=S1] Do so now. Tides turn. [S1]"},
 		{"a bold verdict by itself", "**Build it now [=S1].**", "**Build it now**. [=S1]"},
 		{"bold later on", "Tides **turn** [S1]. **Seals** swim [S2].", "Tides turn. [S1] Seals swim. [S2]"},

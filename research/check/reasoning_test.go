@@ -225,6 +225,10 @@ func TestASentenceThatPointsToAListingGoesWithIt(t *testing.T) {
 	if got := Join(Claims(checked)).Text; err != nil || got != "It has 24 turbines." {
 		t.Errorf("what stands is %q, %v", got, err)
 	}
+	blocks = Parse("Fishing boats pass through this lock [S1].\n```\nmade_up = 1\n```\n[S1]", tides)
+	if checked, _, _ = Verify(t.Context(), new(scriptedJudge), blocks, NewGrounds(tides, "")); len(Claims(checked)) != 1 {
+		t.Errorf("a fact went with the listing: %+v", checked)
+	}
 }
 
 func TestAUnitsFactorIsNotTakenForAnotherCalculationsResult(t *testing.T) {

@@ -67,7 +67,11 @@ var (
 
 // withPlainLabel makes a line's bold label part of its first sentence, with no stray space after a Japanese colon.
 func withPlainLabel(line string) string {
-	return strings.Replace(shortLabel.ReplaceAllString(line, "**$1:** $2"), "：** ", "：**", 1)
+	label := shortLabel.FindStringSubmatch(line)
+	if label != nil && !midSentence.MatchString(label[1]+".") { // The stop of "Acme Inc." is part of the name.
+		line = shortLabel.ReplaceAllString(line, "**$1:** $2")
+	}
+	return strings.Replace(line, "：** ", "：**", 1)
 }
 
 // leadOf returns the words of a block's first sentence that its writer set in bold.

@@ -3,7 +3,6 @@ package compose
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/samber/lo"
 
@@ -80,7 +79,7 @@ type Composer struct {
 func New(kit stage.Kit, brief stage.Brief, outline research.Outline, excerpts stage.Excerpts, findings []string) *Composer {
 	return &Composer{
 		kit:     kit,
-		grounds: check.NewGrounds(excerpts.Passages, brief.Said()+"\nToday: "+brief.Today.Format(time.DateOnly)),
+		grounds: brief.Grounds(excerpts.Passages),
 		material: Material{
 			Brief: brief, Excerpts: excerpts, Findings: findings,
 			Title: outline.Title, Shape: outline.Shape, Sections: outline.Sections, Words: outline.Words,

@@ -100,7 +100,9 @@ func (c *Composer) Rewrite(
 	for _, t := range texts {
 		whole = whole.plus(t)
 	}
-	if planned.ID != research.SummaryID {
+	if planned.ID == research.SummaryID {
+		whole = whole.asSummary()
+	} else {
 		others := lo.Reject(report.Sections, func(s research.Section, _ int) bool { return s.ID == planned.ID })
 		whole = whole.withoutRepeats(research.Report{Sections: others}.Claims())
 	}

@@ -58,6 +58,15 @@ func (t text) withoutRepeats(earlier []check.Claim) text {
 	return t
 }
 
+// asSummary returns no blocks if only the table is left, which is no summary. Its claims count as removed.
+func (t text) asSummary() text {
+	if lo.FirstOrEmpty(t.blocks).Kind == check.Heading {
+		t.tally.Removed += len(check.Claims(t.blocks))
+		t.blocks = nil
+	}
+	return t
+}
+
 func (t text) section(id, title string) research.Section {
 	return research.Section{ID: id, Title: title, Blocks: t.blocks, WrongLanguage: t.wrongLanguage && len(t.blocks) > 0}
 }
@@ -77,6 +86,9 @@ func (c *Composer) draft(ctx context.Context, task writing) (text, error) {
 		blocks := check.Parse(reply.Text, task.Passages)
 		// The storyline gives the headings. One from the writer at the top would only repeat it.
 		blocks = lo.DropWhile(blocks, func(b check.Block) bool { return b.Kind == check.Heading })
+		if part.Section == research.SummaryID { // Its only heading is that of its table, by which the two are told apart.
+			blocks = slices.DeleteFunc(blocks, func(b check.Block) bool { return b.Kind == check.Heading })
+		}
 		if part.Heading != "" && len(blocks) > 0 {
 			blocks = slices.Insert(blocks, 0, check.Block{Kind: check.Heading, Title: part.Heading})
 		}
@@ -216,7 +228,7 @@ func (c *Composer) assemble(d *Drafts, checked []func() (text, error), release f
 			return report, hard
 		}
 		if s.ID == research.SummaryID { // it restates the body, so it cannot stand without one
-			whole = lo.Ternary(len(report.Sections) > 0, whole.withoutRepeats(nil), text{})
+			whole = lo.Ternary(len(report.Sections) > 0, whole.asSummary().withoutRepeats(nil), text{})
 		} else {
 			whole = whole.withoutRepeats(report.Claims())
 		}

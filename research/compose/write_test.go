@@ -257,3 +257,13 @@ func TestASectionWithNoEvidenceIsAGapAndCostsNoWriter(t *testing.T) {
 		t.Errorf("%d writers made\n%s\nwith the gaps %+v", writers, textOf(report), d.gaps.List())
 	}
 }
+
+func TestATableAloneIsNoSummary(t *testing.T) {
+	d := newDeskFor(t, 2000, map[string]string{"overview": "| Site | Turbines |\n|-|-|\n| Orlen | 24 [S1] |", "Plant": "Seals avoid the rotors [S2]."})
+	d.credulous = true
+	d.replies["storyline"] = `{"parts":[{"section":0,"heading":"Sites","point":"turbines"},{"section":1,"point":"seals"}]}`
+	report, _ := d.report()
+	if len(report.Summary.Blocks) > 0 || !slices.Contains(d.gaps.List(), research.Gap{Kind: research.GapUnwritten, Subject: research.SummaryID}) {
+		t.Errorf("the summary is %+v, with the gaps %+v", report.Summary, d.gaps.List())
+	}
+}

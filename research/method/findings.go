@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"dossier/research"
-	"dossier/research/check"
 	"dossier/research/compose"
 	"dossier/research/evidence"
 	"dossier/research/grid"
@@ -61,7 +60,7 @@ func (f findings) released(run research.Run) research.Report {
 		return run.Report
 	}
 	// The title was planned before the research, and an approval does not check its figures.
-	grounds := check.NewGrounds(f.table.Cited, stage.BriefOf(run).Said())
+	grounds := stage.BriefOf(run).Grounds(f.table.Cited)
 	planned.Title = cmp.Or(grounds.Vet(planned.Title), planned.Grid.Kind)
 	return f.table.AddTo(run.Report, planned)
 }

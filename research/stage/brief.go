@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"dossier/research"
+	"dossier/research/check"
 	"dossier/research/evidence"
 )
 
@@ -54,3 +55,8 @@ func Day(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
 
 // Said returns the asker's own words, which an inference or a calculation may rest on.
 func (b Brief) Said() string { return strings.Join(append([]string{b.Topic}, b.Wishes...), "\n") }
+
+// Grounds returns all that a report's claims may rest on: some passages, the asker's words and today's date.
+func (b Brief) Grounds(passages []evidence.Passage) *check.Grounds {
+	return check.NewGrounds(passages, b.Said()+"\nToday: "+b.Today.Format(time.DateOnly))
+}
