@@ -11,27 +11,44 @@ import (
 
 // This file finds the stops and the caps in what people say, since neither can wait for the work that it is to limit.
 
-// listening returns a task for each message that waits behind other work, since one that means stop cannot wait its turn.
+// listening returns a task for each message that waits behind other work, since a stop or a cap cannot wait its turn.
 func (o *owner) listening(r journal.Record) (tasks []*task) {
 	listener, listens := o.engine.config.Method.(research.Listener)
 	if !listens || r.Stopping || r.Status != research.Working && r.Finished.IsZero() {
 		return nil
 	}
 	for i, exchange := range r.Exchanges {
-		itsTurn := !r.Finished.IsZero() && i == r.PendingExchange()
-		if exchange.Settled() || exchange.Text == "" || itsTurn {
+		if !waitsItsTurn(r, i) || exchange.Text == "" {
 			continue
 		}
 		name := fmt.Sprint("listen/", i)
 		tasks = append(tasks, &task{name: name, payer: exchange.By, do: func(ctx context.Context, a research.Assignment) error {
 			intent, err := listener.IntentOf(ctx, a, exchange.Text)
-			if intent != research.IntentStop {
-				return err
+			switch intent {
+			case research.IntentStop:
+				return o.engine.Send(ctx, r.ID, research.Event{ID: stopID(exchange), Kind: research.EventStop, By: exchange.By})
+			case research.IntentCap:
+				return o.refuseCap(i)
 			}
-			return o.engine.Send(ctx, r.ID, research.Event{ID: stopID(exchange), Kind: research.EventStop, By: exchange.By})
+			return err
 		}})
 	}
 	return tasks
+}
+
+// waitsItsTurn reports whether an exchange is neither settled nor being dealt with.
+func waitsItsTurn(r journal.Record, i int) bool {
+	itsTurn := !r.Finished.IsZero() && i == r.PendingExchange()
+	return !r.Exchanges[i].Settled() && !itsTurn
+}
+
+// refuseCap answers a waiting message whose cap code cannot read, so that it can be sent again before the money is spent.
+func (o *owner) refuseCap(i int) error {
+	return o.update(func(r *journal.Record) {
+		if waitsItsTurn(*r, i) {
+			r.Exchanges[i].Problem = &research.Problem{Cause: research.CauseCapUnread}
+		}
+	}, nil)
 }
 
 // stopID names the stop that a message turned out to be.
