@@ -232,3 +232,6 @@ type Share struct {
 
 // Spent is what the first result cost, or what has been spent toward one.
 func (r Run) Spent() Usage { return cmp.Or(r.Receipt, r.Usage) }
+
+// CapUnread reports whether the outline answers a cap on spending that could not be read. Only a person may approve such a one.
+func (o Outline) CapUnread() bool { return o.Refused != nil && o.Refused.Cause == CauseCapUnread }

@@ -42,6 +42,9 @@ func (t *terminal) decide(run research.Run, lines *bufio.Reader, send func(resea
 	if run.Status != research.Reviewing {
 		return send(t.decideSearches(run, lines))
 	}
+	if t.yes && run.Outline().CapUnread() { // There may be nobody to ask, so the command ends and the outline waits.
+		return run.Outline().Refused
+	}
 	if t.yes {
 		return send(eventFor("yes", run.Outline().Version))
 	}

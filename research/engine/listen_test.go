@@ -36,3 +36,20 @@ func TestAnUnreadCapIsAnsweredWhileTheWorkGoesOn(t *testing.T) {
 	close(hold)
 	w.wantReport(wait())
 }
+
+func TestAnUnreadCapMakesAnOutlineWaitForAPerson(t *testing.T) {
+	w := newWorld(t, withPrices)
+	hold := make(chan struct{})
+	w.when("plan", "", llmtest.Fault{Hold: hold})
+	id := w.start(research.Request{Topic: sourcetest.Topic, Depth: research.Quick, AutoApprove: true})
+	wait := w.driving(id)
+	w.send(id, mentioning("do it for pocket change"))
+	w.await("the feedback", func(r research.Run) bool { return len(r.Feedback) == 1 })
+	close(hold)
+	run := w.await("the second outline", func(r research.Run) bool { return len(r.Outlines) == 2 })
+	if run.Status != research.Reviewing || run.Request.AutoApprove { // Slack shows no outline while AutoApprove is set.
+		t.Fatalf("the run is %s, with AutoApprove %v", run.Status, run.Request.AutoApprove)
+	}
+	w.send(id, research.Event{Kind: research.EventApprove, Version: 2})
+	w.wantReport(wait())
+}

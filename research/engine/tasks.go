@@ -64,6 +64,9 @@ func (o *owner) plan(ctx context.Context, a research.Assignment) error {
 		}
 		plan.Outline.Version = len(r.Outlines) + 1
 		r.Outlines = append(r.Outlines, plan.Outline)
+		if plan.Outline.CapUnread() {
+			r.Request.AutoApprove = false // Somebody wants a cap and none holds, so a person must see the outline and decide.
+		}
 		switch {
 		case len(r.Outlines) <= len(r.Feedback):
 		case r.Request.AutoApprove:
