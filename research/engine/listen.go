@@ -97,7 +97,14 @@ func (o *owner) capTask(r journal.Record) *task {
 			r.Request.BudgetUSD = cmp.Or(r.Request.BudgetUSD, spoken.USD) // A reply may have set one meanwhile.
 		}, nil)
 	}
-	return &task{name: "cap", payer: r.Request.Requester, do: do, fail: o.fail}
+	fail := func(p *research.Problem) error {
+		return o.update(func(r *journal.Record) {
+			if r.Request.MayNameCap { // Otherwise a reply has set a cap meanwhile.
+				o.recordFailure(r, p)
+			}
+		}, nil)
+	}
+	return &task{name: "cap", payer: r.Request.Requester, do: do, fail: fail}
 }
 
 // takeCap moves a cap on spending from a message's words to the run, where it holds from now on.
@@ -119,6 +126,10 @@ func (o *owner) takeCap(r *journal.Record, e *research.Event) bool {
 		return false
 	}
 	r.Request = capped
+	r.Request.MayNameCap = false // This cap outranks any in the topic.
+	if r.Status == research.Failed && r.Problem != nil && r.Problem.Cause == research.CauseCurrency {
+		retry(r, *e, o.journal.Spending().Usage)
+	}
 	e.Text = spoken.Rest
 	if spoken.Rest == "" {
 		exchange.Reply = &research.Reply{Intent: research.IntentCap, CapUSD: spoken.USD}

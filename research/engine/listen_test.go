@@ -53,3 +53,16 @@ func TestAnUnreadCapMakesAnOutlineWaitForAPerson(t *testing.T) {
 	w.send(id, research.Event{Kind: research.EventApprove, Version: 2})
 	w.wantReport(wait())
 }
+
+func TestACapInDollarsRevivesARunThatFailedOnItsCurrency(t *testing.T) {
+	for _, kind := range []research.Kind{research.KindResearch, research.KindAsk} {
+		w := newWorld(t, withPrices)
+		topic := sourcetest.Topic + ", you have 2 euros for this"
+		id := w.start(research.Request{Kind: kind, Topic: topic, Depth: research.Quick, AutoApprove: true})
+		w.wantProblem(w.drive(id).Problem, research.CauseCurrency)
+		run, _ := w.say(id, "max $0.50")
+		if run.Status != research.Done || run.Request.BudgetUSD != 0.5 {
+			t.Errorf("the %s run is %s (%v), with a cap of %v", kind, run.Status, run.Problem, run.Request.BudgetUSD)
+		}
+	}
+}

@@ -103,15 +103,17 @@ func (o *owner) resultTask(name, payer string, work work) *task {
 }
 
 func (o *owner) fail(p *research.Problem) error {
-	return o.update(func(r *journal.Record) {
-		if r.Stopping {
-			conclude(r, o.journal.Spending().Usage)
-			return
-		}
-		r.Status = research.Failed
-		r.Problem = p
-		r.Failures++
-	}, nil)
+	return o.update(func(r *journal.Record) { o.recordFailure(r, p) }, nil)
+}
+
+func (o *owner) recordFailure(r *journal.Record, p *research.Problem) {
+	if r.Stopping {
+		conclude(r, o.journal.Spending().Usage)
+		return
+	}
+	r.Status = research.Failed
+	r.Problem = p
+	r.Failures++
 }
 
 // exchangeTask deals with one request under a result. Its outcome and its effect on the report are one write.
