@@ -84,9 +84,15 @@ func (l *listener) onEvent(ctx context.Context, payload []byte) receipt {
 		// It may be mere chat, so nobody is told. If it is feedback, Slack sends it again or catching up finds it.
 		l.missed.Send()
 		return receipt{withheld: true}
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, context.Canceled) && !l.self.addressed(m):
 		return receipt{withheld: true}
+	case errors.Is(err, context.Canceled):
+		return receipt{withheld: true, late: l.explainOnce(m, &research.Problem{Cause: research.CauseStore}).then}
 	}
+	return l.explainOnce(m, err)
+}
+
+func (l *listener) explainOnce(m api.Message, err error) receipt {
 	return l.once(m, func(ctx context.Context) { l.notifier.explain(ctx, authorOf(m), err, languageOf(m.Text)) })
 }
 

@@ -28,6 +28,8 @@ const (
 	storeDeadline = 15 * time.Second
 	// followUpDeadline outlasts a rate limit's pause.
 	followUpDeadline = 2 * time.Minute
+	// shutdownGrace is how long storing, and then the follow-up, may each go on after a shutdown has begun.
+	shutdownGrace = 3 * time.Second
 )
 
 // A receipt is a handler's result. Slack wants its acknowledgement within three seconds, so a handler
@@ -143,11 +145,11 @@ func (s *socket) respond(ctx context.Context, request socketmode.Request, wait, 
 	defer s.logPanic()
 	impatience := time.AfterFunc(ackAfter, func() { ack(nil) })
 	defer impatience.Stop()
-	storing, cancel := context.WithTimeout(ctx, storeDeadline)
+	storing, cancel := withGrace(ctx, storeDeadline)
 	defer cancel()
 	result := s.handle(storing, request, wait, done)
 
-	following, cancel := context.WithTimeout(ctx, followUpDeadline)
+	following, cancel := withGrace(ctx, followUpDeadline)
 	defer cancel()
 	inTime := impatience.Stop()
 	if inTime && !result.withheld {
@@ -158,6 +160,16 @@ func (s *socket) respond(ctx context.Context, request socketmode.Request, wait, 
 	}
 	if result.then != nil {
 		result.then(following)
+	}
+}
+
+// withGrace is as context.WithTimeout, but outlives a shutdown for a moment, since Slack never sends again what was acknowledged.
+func withGrace(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	ctx, end := wait.Outlive(ctx, shutdownGrace)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	return ctx, func() {
+		cancel()
+		end()
 	}
 }
 

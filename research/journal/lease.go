@@ -40,13 +40,8 @@ func (j *Journal) LeaseLeft() time.Duration {
 // Finish makes a write that is owed even though the ownership has ended.
 // A slow store gets all the time that it needs, unless the worker is shutting down.
 func (j *Journal) Finish(write func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(j.worker))
+	ctx, cancel := wait.Outlive(j.worker, handOverTime)
 	defer cancel()
-	stop := context.AfterFunc(j.worker, func() {
-		wait.For(ctx, handOverTime)
-		cancel()
-	})
-	defer stop()
 	return write(ctx)
 }
 

@@ -16,6 +16,19 @@ func For(ctx context.Context, d time.Duration) bool {
 	}
 }
 
+// Outlive returns a context that ends only when ctx has been over for grace, or when it is cancelled itself.
+func Outlive(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		For(longer, grace)
+		cancel()
+	})
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
 // Backoff returns the wait after a number of failures in a row. It doubles from 100 ms up to longest.
 func Backoff(failures int, longest time.Duration) time.Duration {
 	return min(50*time.Millisecond<<min(failures, 20), longest)
