@@ -86,17 +86,16 @@ func (c *Client) complete(ctx context.Context, j *job) (prompt, completion, erro
 		if err != nil {
 			return p, completion{}, err
 		}
-		account := research.AccountOf(ctx)
-		settle, err := account.Reserve(ctx, j.model.usage(p.tokens, p.outputCap))
-		if err != nil {
+		pay := payment{account: research.AccountOf(ctx), most: j.model.usage(p.tokens, p.outputCap)}
+		if err := pay.reserve(ctx); err != nil {
 			return p, completion{}, err
 		}
-		var abandoned research.Usage
 		demand := c.demand(j.model, p)
 		// A server that has read a prompt charges for it, whether or not we stay for the reply.
-		demand.Abandoned = func() { abandoned = abandoned.Plus(j.model.usage(p.tokens, 0)) }
+		demand.Abandoned = func() { pay.settle(j.model.usage(p.tokens, 0)) }
+		demand.BeforeRetry = func() error { return pay.reserve(ctx) }
 		reply, err := c.send(provider.WithDemand(ctx, demand), j, p)
-		settle(reply.usage.Plus(abandoned))
+		pay.settle(reply.usage)
 		if err == nil {
 			return p, reply, nil
 		}
@@ -105,7 +104,7 @@ func (c *Client) complete(ctx context.Context, j *job) (prompt, completion, erro
 			return p, reply, c.explain(ctx, err, j.model.name)
 		}
 		j.adaptations++
-		c.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", account.Run())
+		c.log.InfoContext(ctx, "adapting to the model server", "model", j.model.name, "status", r.status, "run", pay.account.Run())
 	}
 }
 

@@ -2,6 +2,7 @@ package llm_test
 
 import (
 	"context"
+	"errors"
 	"math"
 	"testing"
 	"testing/synctest"
@@ -10,6 +11,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"dossier/research"
+	"dossier/research/budget"
 	"dossier/research/llm"
 	"dossier/research/llm/llmtest"
 )
@@ -114,11 +116,31 @@ func TestAPromptIsPaidForEvenIfItsReplyIsNotAwaited(t *testing.T) {
 				t.Fatal("a model that hangs has answered")
 			}
 		}
-		if spent := account.spent[0]; spent.PromptTokens != 2*account.reserved[0].PromptTokens || spent.USD == 0 {
-			t.Errorf("%d requests cost %+v", len(server.Requests()), spent)
+		for i, spent := range account.spent[:2] {
+			if spent.PromptTokens != account.reserved[i].PromptTokens || spent.USD == 0 {
+				t.Errorf("attempt %d cost %+v", i+1, spent)
+			}
 		}
-		if spent := account.spent[1]; spent != (research.Usage{}) {
+		if spent := account.spent[2]; spent != (research.Usage{}) {
 			t.Errorf("a call that was never sent cost %+v", spent)
+		}
+	})
+}
+
+func TestARetryAfterATimeoutKeepsToTheCap(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, server := inMemory(t, "gpt-6.2-sol")
+		account := &ledger{}
+		overCap := budget.OverCap("time")
+		server.Hook(func(llmtest.Request) llmtest.Fault {
+			account.mu.Lock()
+			defer account.mu.Unlock()
+			account.refusal = overCap
+			return llmtest.Fault{Hang: true}
+		})
+		err := client.Probe(research.WithAccount(t.Context(), account))
+		if !errors.Is(err, overCap) || len(server.Requests()) != 1 || len(account.spent) != 1 {
+			t.Errorf("%d requests cost %+v, and ended with %v", len(server.Requests()), account.spent, err)
 		}
 	})
 }

@@ -140,6 +140,8 @@ type Demand struct {
 	Time time.Duration
 	// Abandoned, if set, is called for each attempt that was sent and then timed out or was cancelled. The service may charge for it.
 	Abandoned func()
+	// BeforeRetry, if set, is called before each attempt but the first. Its error ends the request.
+	BeforeRetry func() error
 }
 
 // WithDemand returns a context whose requests each make this demand.

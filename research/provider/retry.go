@@ -106,6 +106,11 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		if !wait.For(ctx, backOff) {
 			return nil, ctx.Err()
 		}
+		if demand.BeforeRetry != nil {
+			if err := demand.BeforeRetry(); err != nil {
+				return nil, err
+			}
+		}
 	}
 }
 
