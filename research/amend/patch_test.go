@@ -41,3 +41,20 @@ func TestASummarySentenceLosesThePartThatARemovedSectionGaveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestARemovedSectionTakesItsRowOfTheSummarysTable(t *testing.T) {
+	passages := []evidence.Passage{stagetest.Passage("Prices", "A berth costs 40 crowns."), stagetest.Passage("Wildlife", "Seals avoid the rotors.")}
+	section := func(id, text string) research.Section {
+		return research.Section{ID: id, Title: id, Blocks: check.Identify(check.Parse(text, passages), id)}
+	}
+	const table = "### Findings\n| Of | Finding |\n|-|-|\n| Berths | 40 crowns [S1] |\n| Seals | Avoid the rotors [S2] |"
+	report := research.Report{
+		Summary:  section(research.SummaryID, "A berth costs 40 crowns [S1].\n\n"+table),
+		Sections: []research.Section{section("prices", passages[0].Text+" [S1]"), section("wildlife", passages[1].Text+" [S2]")},
+	}
+	a := Amender{Run: research.Run{Report: report.Linked()}, Memory: research.Memory{Passages: passages}}
+	done, err := a.patch(t.Context(), "cut the wildlife", []change{{kind: research.Removed, section: "wildlife"}})
+	if summary := check.Markdown(done.report.Summary.Blocks, passages); err != nil || !strings.HasSuffix(summary, "| Berths | 40 crowns [S1] |") {
+		t.Errorf("the summary is\n%s\n%v", summary, err)
+	}
+}
