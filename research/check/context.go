@@ -28,8 +28,7 @@ func (g *Grounds) withContext(text string, cited []int) []int {
 		}
 	}
 	for _, m := range properName.FindAllStringSubmatch(text, -1) {
-		name := strings.ToLower(m[1] + m[2])
-		hasName := func(p evidence.Passage) bool { return strings.Contains(strings.ToLower(p.Context()+"\n"+p.Text), name) }
+		hasName := mentions(m[1] + m[2])
 		if slices.ContainsFunc(g.at(all...), hasName) {
 			continue
 		}
@@ -42,3 +41,11 @@ func (g *Grounds) withContext(text string, cited []int) []int {
 
 // namePassages is how far down the passages nearest to a claim one is looked for that has its name. Further ones are about something else.
 const namePassages = 8
+
+// mentions returns a test of whether a passage, or what it is read under, has a name in any case.
+func mentions(name string) func(evidence.Passage) bool {
+	name = strings.ToLower(name)
+	return func(p evidence.Passage) bool { return strings.Contains(lowerCased(p), name) }
+}
+
+func lowerCased(p evidence.Passage) string { return strings.ToLower(p.Context() + "\n" + p.Text) }

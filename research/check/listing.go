@@ -69,7 +69,7 @@ func (g *Grounds) groundListing(c Claim) (Claim, Flaw) {
 	var unknown []string
 	for _, m := range technicalName.FindAllStringSubmatch(c.Text, -1) {
 		name := g.familyOf(strings.ToLower(m[1] + m[2] + m[3]))
-		hasName := func(p evidence.Passage) bool { return strings.Contains(strings.ToLower(p.Context()+p.Text), name) }
+		hasName := mentions(name)
 		if strings.Contains(own, name) || slices.ContainsFunc(cited, hasName) {
 			continue
 		}
@@ -107,7 +107,7 @@ func (g *Grounds) familyOf(name string) string {
 	}
 	member := regexp.MustCompile(`\b[a-z0-9]+_` + regexp.QuoteMeta(tail) + `\b`)
 	members := lo.FlatMap(g.shown, func(p evidence.Passage, _ int) []string {
-		return member.FindAllString(strings.ToLower(p.Context()+"\n"+p.Text), -1)
+		return member.FindAllString(lowerCased(p), -1)
 	})
 	if slices.Contains(members, name) || len(lo.Uniq(members)) < leastMembers {
 		return name
