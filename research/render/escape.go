@@ -27,7 +27,8 @@ func escapeClaim(c check.Claim) string {
 	lead, rest := c.CutLead()
 	// Markdown ends bold text only where a word ends, or before a space or a stop.
 	endsWell := rest == "" || isWordRune(lastRune(lead)) || strings.IndexAny(rest, " .,:;。、：") == 0
-	if phrase.OneLine(lead) == "" || !endsWell {
+	// Renderers read asterisks as part of an email address, and would make a link of it even from a code span.
+	if phrase.OneLine(lead) == "" || !endsWell || strings.Contains(c.Text, "@") {
 		return escapeProse(c.Text)
 	}
 	space := strings.TrimSuffix(rest, strings.TrimLeft(rest, " "))
